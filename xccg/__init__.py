@@ -1,0 +1,1 @@
+"""Neural CCG and constituency parsing in JAX."""

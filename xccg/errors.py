@@ -1,0 +1,17 @@
+"""Faults in what a user supplies, as opposed to bugs."""
+
+
+class XccgError(Exception):
+    """A fault that the command line reports in one line, without a traceback."""
+
+
+class InputError(XccgError):
+    """Bad input, with where it is (such as `train.auto:12`) and what is wrong with it."""
+
+    def __init__(self, place: object, cause: str) -> None:
+        super().__init__(place, cause)
+        self.place = str(place)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"

@@ -1,0 +1,142 @@
+"""CCGbank's AUTO format: a header line, then a derivation on one line."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from xccg.errors import InputError
+from xccg.formats.textfile import place, read_lines
+from xccg.grammar.category import Atom, Category, CategoryError, parse_category
+from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold
+
+BRACKETS = {"(": "-LRB-", ")": "-RRB-", "{": "-LCB-", "}": "-RCB-"}
+_ESCAPES = str.maketrans(BRACKETS)
+_ESCAPED = re.compile("|".join(BRACKETS.values()))
+_UNESCAPES = {name: bracket for bracket, name in BRACKETS.items()}
+
+_HEADER = re.compile(r"ID=(?P<id>\S*?),?(?:\s|$)(?:.*log probability=(?P<score>-?[\d.]+\d))?")
+_TOKEN = re.compile(
+    r"""\s*(?:
+        \(<L\s+(?P<leaf>\S+)\s+(?P<pos>\S+)\s+\S+\s+(?P<word>\S+)\s+\S+?>\s*\)
+      | \(<T\s+(?P<node>\S+)\s+\d+\s+(?P<arity>\d+)>
+      | \)
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+# ud2ccg sometimes runs two categories together, as in `S/NP)(S/NP`, `NPNP` or `NP\.,NP`.
+_FUSED = re.compile(r"\)\(|\.,|NPNP")
+# The one known slip in CCGbank, in wsj_0595.
+_REPAIRS = {r"((S[b]\NP)/NP)/": r"(S[b]\NP)/NP"}
+
+
+def escape(word: str) -> str:
+    """The word with its round and curly brackets spelt as treebanks spell them."""
+    return word.translate(_ESCAPES)
+
+
+def unescape(word: str) -> str:
+    return _ESCAPED.sub(lambda match: _UNESCAPES[match[0]], word) if "B-" in word else word
+
+
+def is_fused(category: Category) -> bool:
+    """Whether it is one of ud2ccg's run-together categories, which are read as opaque atoms."""
+    return bool(_FUSED.search(category.text))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def read_category(text: str) -> Category:
+    """Like `parse_category`, but puts up with the known slips of published treebanks."""
+    return Atom(text) if _FUSED.search(text) else parse_category(_REPAIRS.get(text, text))
+
+
+def parse_auto(line: str, where: str = "derivation") -> Derivation:
+    """Reads one derivation. Head digits are dropped, since few tools write them reliably."""
+    line = line.rstrip()
+    open_nodes: list[tuple[Category, int, list[Derivation]]] = []
+    at = 0
+
+    def fail(cause: str) -> InputError:
+        return InputError(where, f"malformed tree: {cause} (column {at + 1})")
+
+    while at < len(line):
+        token = _TOKEN.match(line, at)
+        if not token or (not open_nodes and not token.lastgroup):
+            raise fail(f"expected a node, found {line[at:].lstrip()[:30]!r}")
+        try:
+            if token["node"]:
+                open_nodes.append((read_category(token["node"]), int(token["arity"]), []))
+                at = token.end()
+                continue
+            if token["leaf"]:
+                category = read_category(token["leaf"])
+                done: Derivation = Leaf(category, unescape(token["word"]), token["pos"])
+            else:
+                category, arity, children = open_nodes.pop()
+                if len(children) != arity or arity not in (1, 2):
+                    raise fail(f"{category} declares {arity} children and has {len(children)}")
+                done = Node(category, tuple(children))
+        except CategoryError as error:
+            raise fail(str(error)) from None
+        at = token.end()
+        if not open_nodes:
+            if at < len(line):
+                raise fail("text follows the tree")
+            return done
+        open_nodes[-1][2].append(done)
+    raise fail("the line ends inside the tree")
+
+
+def read_auto(
+    path: str | Path, on_error: Callable[[InputError], None] | None = None
+) -> Iterator[Sentence]:
+    """Reads a file of derivations. A tree without a header takes its number as its id.
+
+    A malformed tree raises `InputError`, or is skipped and handed to `on_error` if that is given.
+    """
+
+    def report(error: InputError) -> None:
+        if on_error is None:
+            raise error
+        on_error(error)
+
+    header, header_place, count = None, "", 0
+    for number, line in read_lines(path):
+        line = line.strip()
+        if not line or line.startswith("#"):
+            continue
+        if next_header := _HEADER.match(line):
+            if header:
+                report(InputError(header_place, "malformed tree: a header has no tree after it"))
+            header, header_place = next_header, place(path, number)
+            continue
+        count += 1
+        try:
+            derivation = parse_auto(line, place(path, number))
+        except InputError as error:
+            report(error)
+        else:
+            score = float(header["score"]) if header and header["score"] else None
+            yield Sentence(header["id"] if header else str(count), derivation, score)
+        header = None
+    if header:
+        report(InputError(header_place, "malformed tree: a header has no tree after it"))
+
+
+def format_derivation(derivation: Derivation) -> str:
+    def leaf(_: int, leaf: Leaf) -> str:
+        return f"(<L {leaf.category} {leaf.pos} {leaf.pos} {escape(leaf.word)} {leaf.category}>)"
+
+    def node(node: Node, children: list[str]) -> str:
+        return f"(<T {node.category} {node.head} {len(children)}> {' '.join(children)} )"
+
+    return fold(derivation, leaf, node)
+
+
+def format_auto(sentence: Sentence) -> str:
+    """The header and the tree, each with its newline. A parse's header is depccg's."""
+    if sentence.score is None:
+        header = f"ID={sentence.id} PARSER=GOLD NUMPARSE=1"
+    else:
+        header = f"ID={sentence.id}, log probability={sentence.score:.6f}"
+    return f"{header}\n{format_derivation(sentence.derivation)}\n"

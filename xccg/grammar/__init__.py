@@ -1,0 +1,1 @@
+"""Categories, combinators, derivations and dependencies."""

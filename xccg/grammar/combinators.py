@@ -1,0 +1,129 @@
+"""The rules of CCG, written once over category values."""
+
+import functools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xccg.grammar.category import (
+    Atom,
+    Category,
+    Conjunct,
+    Functor,
+    featureless,
+    is_modifier,
+    is_punctuation,
+    is_raised,
+    spine,
+    unmarked,
+)
+from xccg.grammar.unification import bind, unify, with_variables
+
+LEFT, RIGHT = 0, 1
+MAX_DEGREE = 3
+CONJ = Atom("conj")
+GLUE = Atom("GLUE")
+"""The category of a node that only joins fragments."""
+
+
+class Rule(NamedTuple):
+    """How a node follows from its children.
+
+    The names are C&C's where it has one:
+
+    - `fa`, `ba`: application. `fc`, `bc`, `fx`, `bx`: composition, harmonic and crossed, with a
+      `g` in front when it passes on more than one argument.
+    - `conj`: a coordinator or a comma takes the right conjunct. `coord`: two conjuncts unite.
+    - `lp`, `rp`: punctuation is absorbed. `ltc`, `rtc`: the type changes as it is absorbed.
+    - `tr`, `lex`: unary type-raising and type-changing.
+    - `glue` joins fragments, and `other` is a binary node that follows none of these.
+    """
+
+    name: str
+    functor: int | None = None
+    """In application and composition, the child that takes the other as its argument."""
+    degree: int = 0
+    """In composition, how many arguments of the other child pass on to the result."""
+
+
+def compose(functor: Category, other: Category, slash: str, degree: int) -> Category | None:
+    """`X/Y  Y|Z1…|Zd  =>  X|Z1…|Zd` and its mirror image. Degree 0 is application."""
+    functor, other = with_variables(functor), with_variables(other)
+    passed = spine(other)[:degree]
+    if not isinstance(functor, Functor) or functor.slash not in (slash, "|"):
+        return None
+    if isinstance(other, Conjunct) or len(passed) < degree:
+        return None
+    argument = passed[-1].result if passed else other
+    if (values := unify(functor.argument, argument)) is None:
+        return None
+    if is_modifier(functor) and not passed:
+        return bind(argument, values[1])
+    result = bind(functor.result, values[0])
+    for outer in reversed(passed):
+        result = Functor(result, outer.slash, bind(outer.argument, values[1]))
+    # In CCGbank, [nb] marks only the determiner's own category.
+    return Atom("NP") if result.text == "NP[nb]" else result
+
+
+def _compositions(left: Category, right: Category, degree: int) -> Iterator[tuple[Rule, Category]]:
+    for side, functor, other, slash in ((LEFT, left, right, "/"), (RIGHT, right, left, "\\")):
+        if (result := compose(functor, other, slash, degree)) is not None:
+            kind = "a" if degree == 0 else "c" if spine(other)[degree - 1].slash == slash else "x"
+            yield Rule("g" * (degree > 1) + "fb"[side] + kind, side, degree), result
+
+
+def _coordinations(left: Category, right: Category) -> Iterator[tuple[Rule, Category]]:
+    if isinstance(right, Conjunct):
+        if not isinstance(left, Conjunct) and unify(left, right.category):
+            yield Rule("coord"), left
+    elif left == CONJ or (is_punctuation(left) and not is_punctuation(right)):
+        yield Rule("conj"), Conjunct(right)
+        yield Rule("conj"), Functor(right, "\\", right)  # As C&C and EasyCCG write it.
+    if left == CONJ:
+        yield Rule("conj"), right  # As ud2ccg writes it, with `X X => X` above.
+    elif left == right and not is_punctuation(left):
+        yield Rule("coord"), left
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def combine(left: Category, right: Category) -> tuple[tuple[Rule, Category], ...]:
+    """Every way in which two adjacent categories combine, the plainest first."""
+    found = list(_compositions(left, right, 0))
+    for degree in range(1, MAX_DEGREE + 1):
+        found += _compositions(left, right, degree)
+    if is_punctuation(right):
+        found.append((Rule("rp"), left))
+    if is_punctuation(left):
+        found.append((Rule("lp"), right))
+    return (*found, *_coordinations(left, right))
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def classify(parent: Category, *children: Category) -> Rule:
+    """The rule behind a node. Treebanks are loose with features, so shape alone may decide."""
+    if len(children) == 1:
+        raises = is_raised(parent) and spine(spine(parent)[0].argument)[0].argument
+        return Rule("tr" if raises and unify(raises, children[0]) else "lex")
+    if parent == GLUE:
+        return Rule("glue")
+    left, right = children
+    for view in (bind, featureless):
+        for rule, result in combine(view(left), view(right)):
+            if view(result) == view(parent):
+                return rule
+    if is_punctuation(left):
+        return Rule("ltc")
+    return Rule("rtc" if is_punctuation(right) else "other")
+
+
+def head_child(parent: Category, *children: Category) -> int:
+    """The child that supplies a node's head word, judged by the categories alone."""
+    rule = classify(parent, *children)
+    if rule.functor is not None:
+        functor = children[rule.functor]
+        defers = is_modifier(functor) or is_raised(functor) or featureless(functor).text == "NP/N"
+        return 1 - rule.functor if defers else rule.functor
+    if rule.name == "other":
+        left, right = children
+        return RIGHT if left == CONJ or unmarked(parent) == unmarked(right) != left else LEFT
+    return RIGHT if rule.name in ("conj", "lp", "ltc") else LEFT

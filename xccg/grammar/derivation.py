@@ -1,0 +1,92 @@
+"""Derivations, and walks over them that do not recurse, however deep they are."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from xccg.grammar.category import Category
+from xccg.grammar.combinators import GLUE, Rule, classify, head_child
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    category: Category
+    word: str
+    pos: str
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A constituent with one or two children. Its rule and head follow from the categories."""
+
+    category: Category
+    children: tuple[Derivation, ...]
+
+    @property
+    def child_categories(self) -> tuple[Category, ...]:
+        return tuple(child.category for child in self.children)
+
+    @property
+    def rule(self) -> Rule:
+        return classify(self.category, *self.child_categories)
+
+    @property
+    def head(self) -> int:
+        return head_child(self.category, *self.child_categories)
+
+
+Derivation = Leaf | Node
+
+
+class Sentence(NamedTuple):
+    """One entry of a treebank or of a parser's output."""
+
+    id: str
+    derivation: Derivation
+    score: float | None = None
+    """A parser's log probability."""
+
+
+def postorder(derivation: Derivation) -> Iterator[Derivation]:
+    """Children before parents and left before right: the order of shift-reduce actions."""
+    order, pending = [], [derivation]
+    while pending:
+        order.append(pending.pop())
+        if isinstance(order[-1], Node):
+            pending += order[-1].children
+    return reversed(order)
+
+
+def leaves(derivation: Derivation) -> list[Leaf]:
+    return [node for node in postorder(derivation) if isinstance(node, Leaf)]
+
+
+def fold(
+    derivation: Derivation, leaf: Callable[[int, Leaf], T], node: Callable[[Node, list[T]], T]
+) -> T:
+    """Computes a value bottom up: `leaf(index, leaf)`, then `node(node, children's values)`."""
+    stack: list[T] = []
+    index = 0
+    for item in postorder(derivation):
+        if isinstance(item, Leaf):
+            stack.append(leaf(index, item))
+            index += 1
+        else:
+            arity = len(item.children)
+            stack[-arity:] = [node(item, stack[-arity:])]
+    return stack[0]
+
+
+def glue(fragments: Iterable[Derivation]) -> Derivation:
+    """Joins fragments under `GLUE` nodes, which carry no dependency."""
+    return functools.reduce(lambda left, right: Node(GLUE, (left, right)), fragments)
+
+
+def is_complete(derivation: Derivation) -> bool:
+    """Whether it has a single root rather than joined fragments."""
+    return derivation.category != GLUE

@@ -1,0 +1,1 @@
+"""Scores for parses, and their significance."""

@@ -1,0 +1,1 @@
+"""Configs, training stages and model directories."""

@@ -1,0 +1,1 @@
+"""Beam search and k-best losses, for any transition system."""

@@ -1,0 +1,1 @@
+"""The POS tagger and the supertagger."""

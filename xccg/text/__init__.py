@@ -1,0 +1,1 @@
+"""Tokenising, vocabularies and word vectors."""

@@ -1,0 +1,1 @@
+"""Corpora, their splits, and conversion between treebanks."""
