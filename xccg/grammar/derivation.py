@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -50,6 +50,8 @@ class Sentence(NamedTuple):
     derivation: Derivation
     score: float | None = None
     """A parser's log probability."""
+    offsets: Sequence[tuple[int, int]] | None = None
+    """Where each token starts and ends in the raw text, in characters."""
 
 
 def postorder(derivation: Derivation) -> Iterator[Derivation]:
