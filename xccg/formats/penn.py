@@ -1,0 +1,107 @@
+"""Bracketed trees as in the Penn Treebank, on one line each or over several."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from xccg.errors import InputError
+from xccg.formats.auto import escape, unescape
+from xccg.formats.textfile import place, read_lines
+from xccg.grammar.tree import ROOT, Tree, fold_tree
+
+_TOKEN = re.compile(r"[()]|[^\s()]+")
+_ROOT_LABELS = ("(", ROOT, "ROOT")
+_SPACE = re.compile(r"\s")
+
+
+def _chunks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
+    """The tokens of each tree, with its first line.
+
+    A root bracket always starts a tree, and what trails a tree on its last line stays with it,
+    so that a missing or surplus bracket spoils only one.
+    """
+    chunk: list[str] = []
+    start = depth = 0
+    for number, line in lines:
+        if depth <= 0 and line.startswith(("*x*", "#")):  # The LDC's banner, or a comment.
+            continue
+        tokens = _TOKEN.findall(line)
+        for i, token in enumerate(tokens):
+            if token == "(" and chunk:
+                is_root = i == 0 and len(tokens) > 1 and tokens[1] in _ROOT_LABELS
+                if depth <= 0 or (is_root and chunk != ["("]):
+                    yield start, chunk
+                    chunk, depth = [], 0
+            if not chunk:
+                start = number
+            chunk.append(token)
+            depth += (token == "(") - (token == ")")
+    if chunk:
+        yield start, chunk
+
+
+def _build(tokens: list[str], where: str) -> Tree:
+    def fail(cause: str) -> InputError:
+        return InputError(where, f"malformed tree: {cause}")
+
+    open_nodes: list[tuple[list[str], list[Tree]]] = []
+    for i, token in enumerate(tokens):
+        if token == "(":
+            open_nodes.append(([], []))
+        elif not open_nodes:
+            raise fail(f"expected '(', found {token[:30]!r}")
+        elif token != ")":
+            names, children = open_nodes[-1]
+            if children or len(names) == 2:
+                raise fail(f"the word {token[:30]!r} has no tag")
+            names.append(token)
+        else:
+            names, children = open_nodes.pop()
+            if len(names) == 2 and children:
+                raise fail(f"the word {names[1][:30]!r} has no tag")
+            if open_nodes and not (children or len(names) == 2):
+                raise fail("a bracket is empty")
+            if open_nodes and not names:
+                raise fail("a phrase has no label")
+            word = unescape(names[1]) if len(names) == 2 else None
+            tree = Tree(names[0] if names else ROOT, tuple(children), word)
+            if open_nodes:
+                open_nodes[-1][1].append(tree)
+            elif i + 1 < len(tokens):
+                raise fail(f"{tokens[i + 1][:30]!r} follows the tree")
+            else:
+                return tree
+    raise fail("a bracket is not closed")
+
+
+def parse_penn(text: str, where: str = "tree") -> Tree:
+    """Reads one tree. An outer bracket without a label is given the label `TOP`."""
+    return _build(_TOKEN.findall(text), where)
+
+
+def read_penn(
+    path: str | Path, on_error: Callable[[InputError], None] | None = None
+) -> Iterator[Tree]:
+    """Reads a file of trees, with real brackets in place of `-LRB-` and the like in words.
+
+    A malformed tree raises `InputError`, or is skipped and handed to `on_error` if that is given.
+    """
+    for number, tokens in _chunks(read_lines(path)):
+        try:
+            tree = _build(tokens, place(path, number))
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+        else:
+            yield tree
+
+
+def format_penn(tree: Tree) -> str:
+    """The tree on one line. Brackets in a token are escaped, and spaces become underscores."""
+
+    def visit(node: Tree, children: list[str]) -> str:
+        body = " ".join(children) if node.word is None else _SPACE.sub("_", escape(node.word))
+        return f"({escape(node.label)} {body})"
+
+    return fold_tree(tree, visit)
