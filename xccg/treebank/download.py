@@ -1,0 +1,120 @@
+"""Fetching and unpacking archives, and writing files whole or not at all."""
+
+import hashlib
+import http.client
+import lzma
+import shutil
+import tarfile
+import urllib.request
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PureWindowsPath
+from typing import IO, NamedTuple
+
+from tqdm import tqdm
+
+from xccg.errors import InputError
+
+ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".zip")
+_TIMEOUT_SECONDS = 60
+_BLOCK = 1 << 16
+_DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+class Archive(NamedTuple):
+    url: str
+    sha256: str | None
+    """None where the host packs the archive on demand. The corpus then checks the files in it."""
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def download(archive: Archive, path: Path) -> None:
+    """Saves the archive at `path` if it arrives whole and has the pinned checksum."""
+    partial = _partial(path)
+    try:
+        try:
+            _receive(archive, partial)
+        except (OSError, http.client.HTTPException) as error:
+            cause = f"cannot be downloaded: {getattr(error, 'reason', error)}"
+            raise InputError(archive.url, f"{cause}; use --from with a local copy") from error
+        if archive.sha256 and (found := checksum(partial)) != archive.sha256:
+            raise InputError(archive.url, f"has the checksum {found}, not {archive.sha256}")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _receive(archive: Archive, path: Path) -> None:
+    with urllib.request.urlopen(archive.url, timeout=_TIMEOUT_SECONDS) as reply:
+        bar = tqdm(desc=archive.name, total=reply.length, unit="B", unit_scale=True, disable=None)
+        with bar, path.open("wb") as file:
+            while block := reply.read(_BLOCK):
+                bar.update(file.write(block))
+        if reply.length:
+            raise ConnectionError(f"the connection closed {reply.length} bytes early")
+
+
+def unpack(archive: Path, folder: Path, suffix: str) -> None:
+    """Copies the plain files that end in `suffix` out of a tar or zip archive.
+
+    Links are never made and no name may leave `folder`, so nothing is written outside it.
+    """
+    try:
+        for name, member in _members(archive):
+            # A Windows path knows both separators, and drives.
+            path = PureWindowsPath(name)
+            if path.anchor or any(part == ".." or part[1:2] == ":" for part in path.parts):
+                raise InputError(archive, f"the entry {name!r} leads outside the archive")
+            # macOS adds a `._` twin of each file.
+            if name.endswith(suffix) and not path.name.startswith("._"):
+                target = folder.joinpath(*path.parts)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("wb") as file:
+                    shutil.copyfileobj(member, file)
+    except _DAMAGE as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(archive, f"cannot be unpacked: {cause}") from error
+
+
+def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    if tarfile.is_tarfile(archive):
+        with tarfile.open(archive) as tar:
+            for entry in tar:
+                if entry.isfile() and (member := tar.extractfile(entry)):
+                    yield entry.name, member
+            # The compressor checks its stream only at the end, which tar need not reach.
+            while tar.fileobj and tar.fileobj.read(_BLOCK):
+                pass
+    elif zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            for name in zipped.namelist():
+                with zipped.open(name) as member:
+                    yield name, member
+    else:
+        raise InputError(archive, "is not a tar or zip archive")
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    """Writes every file under another name first, so an interruption leaves no half file."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        for name, content in files.items():
+            _partial(folder / name).write_bytes(content)
+        for name in files:
+            _partial(folder / name).replace(folder / name)
+    finally:
+        for name in files:
+            _partial(folder / name).unlink(missing_ok=True)
+
+
+def _partial(path: Path) -> Path:
+    return path.with_name(f".{path.name}.partial")
