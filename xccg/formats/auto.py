@@ -46,8 +46,13 @@ def is_fused(category: Category) -> bool:
 
 @functools.lru_cache(maxsize=1 << 14)
 def read_category(text: str) -> Category:
-    """Like `parse_category`, but puts up with the known slips of published treebanks."""
-    return Atom(text) if _FUSED.search(text) else parse_category(_REPAIRS.get(text, text))
+    """Like `parse_category`, but puts up with the known slips of published treebanks.
+
+    C&C's `S[X]` becomes the bare S that CCGbank writes for it.
+    """
+    if _FUSED.search(text):
+        return Atom(text)
+    return parse_category(_REPAIRS.get(text, text).replace("[X]", ""))
 
 
 def parse_auto(line: str, where: str = "derivation") -> Derivation:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 PUNCTUATION = frozenset({",", ".", ":", ";", "LRB", "RRB", "LQU", "RQU"})
+VERB_FEATURES = frozenset({"dcl", "b", "ng", "pss", "pt"})
 MAX_DEPTH = 64
 
 
@@ -171,6 +172,24 @@ def is_punctuation(category: Category) -> bool:
 def is_modifier(category: Category) -> bool:
     r"""Whether it has the shape `X/X` or `X\X`."""
     return isinstance(category, Functor) and category.result == category.argument
+
+
+def target(category: Category) -> Atom:
+    """The atom at the end of the spine: what the category yields once it has every argument."""
+    return next(part for part in positions(category) if isinstance(part, Atom))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def passes_head(category: Category) -> bool:
+    r"""Whether its argument heads its result, as with adjuncts and determiners.
+
+    Verbs such as *said*, `S[dcl]\S[dcl]`, and *help*, `(S[b]\NP)/(S[b]\NP)`, have only the shape
+    of a modifier.
+    """
+    if not is_modifier(category):
+        return featureless(category).text == "NP/N"
+    clause = featureless(spine(category)[0].argument).text in ("S", r"S\NP")
+    return not (clause and target(category).feature in VERB_FEATURES)
 
 
 def is_raised(category: Category) -> bool:

@@ -13,6 +13,7 @@ from xccg.grammar.category import (
     is_modifier,
     is_punctuation,
     is_raised,
+    passes_head,
     spine,
     unmarked,
 )
@@ -98,6 +99,13 @@ def combine(left: Category, right: Category) -> tuple[tuple[Rule, Category], ...
     return (*found, *_coordinations(left, right))
 
 
+def _is_conjunct_of(parent: Category, child: Category) -> bool:
+    r"""Whether the two are `X\X` and `X[conj]`, the two ways to write one thing."""
+    return isinstance(child, Conjunct) and featureless(parent) == featureless(
+        Functor(child.category, "\\", child.category)
+    )
+
+
 @functools.lru_cache(maxsize=1 << 16)
 def classify(parent: Category, *children: Category) -> Rule:
     """The rule behind a node. Treebanks are loose with features, so shape alone may decide."""
@@ -107,10 +115,14 @@ def classify(parent: Category, *children: Category) -> Rule:
     if parent == GLUE:
         return Rule("glue")
     left, right = children
-    for view in (bind, featureless):
+    # Beside punctuation, it is the features that tell a new adjunct from absorption.
+    strict = with_variables(parent) != parent and (is_punctuation(left) or is_punctuation(right))
+    for view in (bind,) if strict else (bind, featureless):
         for rule, result in combine(view(left), view(right)):
             if view(result) == view(parent):
                 return rule
+    if is_modifier(parent) and any(_is_conjunct_of(parent, child) for child in children):
+        return Rule("conj")
     if is_punctuation(left):
         return Rule("ltc")
     return Rule("rtc" if is_punctuation(right) else "other")
@@ -121,9 +133,11 @@ def head_child(parent: Category, *children: Category) -> int:
     rule = classify(parent, *children)
     if rule.functor is not None:
         functor = children[rule.functor]
-        defers = is_modifier(functor) or is_raised(functor) or featureless(functor).text == "NP/N"
+        defers = passes_head(functor) or is_raised(functor)
         return 1 - rule.functor if defers else rule.functor
     if rule.name == "other":
         left, right = children
         return RIGHT if left == CONJ or unmarked(parent) == unmarked(right) != left else LEFT
+    if rule.name == "conj" and isinstance(children[LEFT], Conjunct):
+        return LEFT
     return RIGHT if rule.name in ("conj", "lp", "ltc") else LEFT
