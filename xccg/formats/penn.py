@@ -9,16 +9,17 @@ from xccg.formats.auto import escape, unescape
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.tree import ROOT, Tree, fold_tree
 
-_TOKEN = re.compile(r"[()]|[^\s()]+")
-_ROOT_LABELS = ("(", ROOT, "ROOT")
-_SPACE = re.compile(r"\s")
+# Any space may indent, but a word may hold a thin or non-breaking space, as some in CRAFT do.
+_TOKEN = re.compile(r"[()]|(?<=\()[^\s()]+|[^\s()]+(?:[^\S\x00-\x7f]+[^\s()]+)*")
+_ROOT_LABELS = (["("], [ROOT], ["ROOT"])
+_SPACE = re.compile(r"\s", re.ASCII)
 
 
 def _chunks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
     """The tokens of each tree, with its first line.
 
-    A root bracket always starts a tree, and what trails a tree on its last line stays with it,
-    so that a missing or surplus bracket spoils only one.
+    A root bracket in the margin always starts a tree, and what trails a tree stays with it, so
+    that a missing or surplus bracket spoils only one.
     """
     chunk: list[str] = []
     start = depth = 0
@@ -28,7 +29,7 @@ def _chunks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]
         tokens = _TOKEN.findall(line)
         for i, token in enumerate(tokens):
             if token == "(" and chunk:
-                is_root = i == 0 and len(tokens) > 1 and tokens[1] in _ROOT_LABELS
+                is_root = i == 0 and line[0] == "(" and tokens[1:2] in _ROOT_LABELS
                 if depth <= 0 or (is_root and chunk != ["("]):
                     yield start, chunk
                     chunk, depth = [], 0

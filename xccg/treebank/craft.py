@@ -32,11 +32,11 @@ def _normalise_node(node: Tree, children: list[Tree]) -> Tree:
         return Tree(node.label, tuple(children))
     if (node.label, node.word) == (NULL, "*0*"):
         return Tree(NULL, word="0")
-    return Tree(node.label, word=SQUARE_BRACKETS.get(node.word, node.word))
+    return Tree(node.label, word="".join(SQUARE_BRACKETS.get(node.word, node.word).split()))
 
 
 def normalise(tree: Tree) -> Tree:
-    """Spells the null complementiser and square brackets as MASC's normalised trees do."""
+    """Spells the null complementiser and square brackets as MASC does, and drops spaces in words."""
     return fold_tree(tree, _normalise_node)
 
 

@@ -84,6 +84,8 @@ def _normalise_node(node: Tree, children: list[Tree | None]) -> Tree | None:
         label = _PARENTHESES[node.word]
     if label in ("CODE", "SU"):
         return None
+    if label in _PHRASES:  # A phrase label slipped into the place of a tag.
+        label = "XX"
     word = SQUARE_BRACKETS.get(node.word, node.word).replace("RSQUO", "'")
     return Tree("''" if label == '"' else label, word=word)
 

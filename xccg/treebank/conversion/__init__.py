@@ -1,0 +1,51 @@
+"""Penn-style trees to CCG derivations, by the method of Hockenmaier and Steedman (2007)."""
+
+from xccg.grammar.derivation import Derivation, Node, postorder
+from xccg.grammar.tree import ROOT, Tree
+from xccg.treebank.conversion.categories import own_category
+from xccg.treebank.conversion.derive import derive
+from xccg.treebank.conversion.phrase import ConversionError, Phrase, from_tree, words
+from xccg.treebank.conversion.punctuation import mark_punctuation
+from xccg.treebank.conversion.reshaping import reshape
+from xccg.treebank.conversion.rules import rule_name
+from xccg.treebank.conversion.traces import mark_gaps, resolve_traces
+
+__all__ = ["ConversionError", "convert_tree"]
+
+MAX_ATOMS = 16
+
+
+def convert_tree(tree: Tree) -> Derivation:
+    """The derivation of a tree with function tags and traces. It has every word of the tree."""
+    root = Phrase(ROOT, [from_tree(tree)])
+    tokens = words(root)
+    if not tokens:
+        raise ConversionError("the tree has no words")
+    try:
+        mark_punctuation(tokens)
+        resolve_traces(root)
+        reshape(root)
+        mark_gaps(root)
+        derivation = derive(root, own_category(root))
+    except RecursionError:
+        raise ConversionError("the tree is nested too deeply") from None
+    _check(derivation)
+    return derivation
+
+
+def _check(derivation: Derivation) -> None:
+    for node in postorder(derivation):
+        if node.category.atom_count > MAX_ATOMS:
+            raise ConversionError(f"a category has more than {MAX_ATOMS} atoms")
+        if isinstance(node, Node):
+            if not rule_name(node.category, *node.child_categories):
+                raise ConversionError("a node follows no listed rule")
+            if _unary_chain(node) > 2:
+                raise ConversionError("more than two unary rules follow one another")
+
+
+def _unary_chain(node: Derivation) -> int:
+    length = 0
+    while isinstance(node, Node) and len(node.children) == 1:
+        node, length = node.children[0], length + 1
+    return length

@@ -1,0 +1,69 @@
+"""The closed list of rules that converted derivations use."""
+
+import functools
+
+from xccg.grammar.category import (
+    Category,
+    Conjunct,
+    Functor,
+    is_punctuation,
+    parse_category,
+)
+from xccg.grammar.combinators import CONJ, classify
+
+
+def _categories(text: str) -> list[Category]:
+    return [parse_category(part) for part in text.split()]
+
+
+_VERB_PHRASES = r"S[ng]\NP S[pss]\NP S[to]\NP S[adj]\NP S[dcl]\NP S[b]\NP"
+_ADVERBIALS = r"S/S S\S (S\NP)/(S\NP) (S\NP)\(S\NP)"
+_TYPE_CHANGES = [
+    ("N", "NP"),
+    (r"S[ng]\NP S[to]\NP S[dcl]", "NP"),
+    (_VERB_PHRASES, rf"NP\NP N\N {_ADVERBIALS}"),
+    (r"S[dcl]/NP (S[to]\NP)/NP", r"NP\NP N\N (S\NP)\(S\NP)"),
+    (
+        "NP S[dcl] S[q] S[wq] S[inv] S[frg] S[ng] S[pss] S[dcl]/S[dcl]",
+        rf"NP\NP N\N NP/NP {_ADVERBIALS}",
+    ),
+]
+TYPE_CHANGES = frozenset(
+    (child, parent)
+    for children, parents in _TYPE_CHANGES
+    for child in _categories(children)
+    for parent in _categories(parents)
+)
+"""Each unary type-changing rule, as (child, parent)."""
+CHANGED_TYPES = frozenset(parent for _, parent in TYPE_CHANGES)
+
+UNLIKE_CONJUNCTS = frozenset(
+    _categories(
+        rf"NP PP {_VERB_PHRASES} S[pt]\NP S[dcl] S[q] S[wq] S[em] S[qem] S[inv] S[frg] S[intj]"
+        " S[b] S[ng] S[pss]"
+    )
+)
+"""The categories that may be coordinated with one another, by `conj Y => X[conj]`."""
+
+_COMBINATORS = frozenset({"fa", "ba", "fc", "bc", "bx", "gfc", "gbc", "gbx"})
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def rule_name(parent: Category, *children: Category) -> str | None:
+    """The listed rule that a node follows, or None. `unlike` is unlike coordination."""
+    name = classify(parent, *children).name
+    if len(children) == 1:
+        if (children[0], parent) in TYPE_CHANGES:
+            return "lex"
+        return name if name == "tr" and isinstance(parent, Functor) else None
+    left, right = children
+    if name in _COMBINATORS or name in ("lp", "rp"):
+        return name
+    if name == "coord":
+        return name if isinstance(right, Conjunct) else None
+    if isinstance(parent, Conjunct) and (left == CONJ or is_punctuation(left)):
+        if parent.category == right:
+            return "conj"
+        if {parent.category, right} <= UNLIKE_CONJUNCTS:
+            return "unlike"
+    return None
