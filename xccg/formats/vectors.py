@@ -100,7 +100,7 @@ def _entry(fields: list[str], width: int, where: str) -> tuple[str, Float[np.nda
     if any("\0" in field for field in fields):
         raise InputError(where, "this is a binary file; save the vectors as text or .npz")
     word, numbers = fields[:-width], fields[-width:]
-    if not word or (len(word) > 1 and re.fullmatch(r"-?\d*\.\d+(e-?\d+)?", word[-1])):
+    if not word or (len(word) > 1 and re.fullmatch(r"-?\d*\.?\d+(e-?\d+)?", word[-1])):
         raise InputError(where, f"expected a word and {width} numbers, found {len(fields) - 1}")
     try:
         row = np.array(numbers, np.float32)

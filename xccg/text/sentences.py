@@ -17,8 +17,8 @@ _LEADING = _words("""
     vs v cf viz e.g i.e p.s p.p.s
 """)
 _ABBREVIATIONS = _LEADING | _words("""
-    etc al approx ibid inc corp co ltd bros dept univ govt assn rep jr sr esq ph.d st ave blvd rd ft oz
-    lb lbs feb apr aug sep sept oct nov dec tue tues thu thur thurs fri calif fla
+    etc al approx ibid inc corp co ltd bros dept univ govt assn rep jr sr esq ph.d st ave blvd rd
+    ft oz lb lbs feb apr aug sep sept oct nov dec tue tues thu thur thurs fri calif fla
 """)
 # Ordinary words or names too, so they count only before a number.
 _BEFORE_NUMBERS = _words("no nos fig figs vol ch sec art eq ext ex pp p c b d ca jan mar jun jul")
