@@ -15,7 +15,7 @@ _ESCAPES = str.maketrans(BRACKETS)
 _ESCAPED = re.compile("|".join(BRACKETS.values()))
 _UNESCAPES = {name: bracket for bracket, name in BRACKETS.items()}
 
-_HEADER = re.compile(r"ID=(?P<id>\S*?),?(?:\s|$)(?:.*log probability=(?P<score>-?[\d.]+\d))?")
+_HEADER = re.compile(r"ID=(?P<id>\S*?),?(?:\s|$)(?:.*log probability=(?P<score>-?\d+\.?\d*))?")
 _TOKEN = re.compile(
     r"""\s*(?:
         \(<L\s+(?P<leaf>\S+)\s+(?P<pos>\S+)\s+\S+\s+(?P<word>\S+)\s+\S+?>\s*\)
@@ -90,6 +90,11 @@ def parse_auto(line: str, where: str = "derivation") -> Derivation:
             return done
         open_nodes[-1][2].append(done)
     raise fail("the line ends inside the tree")
+
+
+def is_auto(line: str) -> bool:
+    """Whether a file that starts with this line is in this format."""
+    return line.startswith(("ID=", "(<"))
 
 
 def read_auto(

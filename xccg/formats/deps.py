@@ -1,8 +1,113 @@
-"""C&C's dependency format: a line for each dependency, the tagged words, then a blank line."""
+"""C&C's dependency format: a line for each dependency, the tagged words, then a blank line.
 
-from xccg.grammar.coindexation import Conventions
+Its gold files have neither rule ids nor tagged words, and keep their categories in a second file.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from xccg.errors import InputError
+from xccg.formats.auto import read_category, unescape
+from xccg.formats.listing import Listing
+from xccg.formats.textfile import is_comment, place, read_lines
+from xccg.grammar.category import Category, CategoryError
+from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Sentence, leaves
+
+_DEPENDENCY = re.compile(
+    r"""(?P<predicate>\S+)_(?P<i>[1-9]\d{0,5})\s+(?P<category>\S+)\s+(?P<slot>\d{1,3})
+    \s+(?P<argument>\S+)_(?P<j>[1-9]\d{0,5})(?:\s+(?P<rule>\d{1,3})(?:\s+\S+)?)?""",
+    re.VERBOSE | re.ASCII,
+)
+_MARKUP = re.compile(r"\{[A-Z_]\*?\}|<\d>")
+# Nothing escapes a pipe, and both a word and an undirected category may hold one.
+_TAGGED = re.compile(r"(?P<word>.+?)\|[^|]+\|(?P<category>[^|]+|(?:\(|S\b|NP\b).+)")
+_FIELD = re.compile(r"\S+", re.ASCII)
+_TAGS = "<c>"
+
+
+def is_deps(line: str) -> bool:
+    """Whether a file that starts with this line is in this format."""
+    return line.startswith(_TAGS) or bool(_DEPENDENCY.match(line))
+
+
+def _body(path: str | Path) -> Iterator[tuple[str, str]]:
+    """Each line with its place, less the opening comments and the blank line that ends them."""
+    in_header = True
+    for number, line in read_lines(path):
+        line = line.strip(" \t")
+        if in_header and is_comment(line) and not _TAGGED.fullmatch(line.split()[0]):
+            continue
+        if line or not in_header or number == 1:
+            yield place(path, number), line
+        in_header = False
+
+
+def _tagged(text: str, where: str) -> tuple[list[str], list[Category]]:
+    """The words of a line, and their categories unless the parser failed and printed none."""
+    fields = _FIELD.findall(text)
+    if all(field.count("|") == 1 for field in fields):
+        return [unescape(field.split("|")[0]) for field in fields], []
+    words, categories = [], []
+    for field in fields:
+        if not (token := _TAGGED.fullmatch(field)):
+            raise InputError(where, f"expected word|POS|category, found {field[:40]!r}")
+        words.append(unescape(token["word"]))
+        categories.append(_category(token["category"], where))
+    return words, categories
+
+
+def _category(text: str, where: str) -> Category:
+    try:
+        return read_category(_MARKUP.sub("", text))
+    except CategoryError as error:
+        raise InputError(where, str(error)) from None
+
+
+def _listing(start: str, lines: list[tuple[str, str]]) -> Listing:
+    listing = Listing(None, start, [], {})
+    for where, line in lines:
+        if line.startswith(_TAGS) and not _DEPENDENCY.fullmatch(line):
+            words, categories = _tagged(line.removeprefix(_TAGS), where)
+            if listing.length is not None:
+                raise InputError(where, f"a second {_TAGS} line; a blank line ends each sentence")
+            listing = listing._replace(length=len(words), categories=categories)
+            listing.words.update(enumerate(words))
+        elif found := _DEPENDENCY.fullmatch(line):
+            i, j = int(found["i"]) - 1, int(found["j"]) - 1
+            category, rule = _category(found["category"], where), int(found["rule"] or 0)
+            listing.dependencies.append(Dependency(i, category, int(found["slot"]), j, rule))
+            listing.words.update({i: unescape(found["predicate"]), j: unescape(found["argument"])})
+            listing = listing._replace(unfiltered=found["rule"] is not None)
+        else:
+            raise InputError(where, f"expected word_i category slot word_j, found {line[:60]!r}")
+    if listing.length is not None and len(listing.words) > listing.length:
+        cause = f"a dependency names word {max(listing.words) + 1} of {listing.length}"
+        raise InputError(start, cause)
+    return listing
+
+
+def read_deps(path: str | Path) -> Iterator[Listing]:
+    """Reads a parser's output or a gold file. A blank line alone gives an empty listing."""
+    lines: list[tuple[str, str]] = []
+    for where, line in _body(path):
+        if line:
+            lines.append((where, line))
+        else:
+            yield _listing(lines[0][0] if lines else where, lines)
+            lines = []
+    if lines:
+        yield _listing(lines[0][0], lines)
+
+
+def read_supertags(path: str | Path) -> Iterator[Listing]:
+    """Reads the companion of a gold file: `word|POS|category` tokens, a sentence to a line."""
+    for where, line in _body(path):
+        if line:
+            words, categories = _tagged(line, where)
+            yield Listing(None, where, [], dict(enumerate(words)), len(words), categories)
 
 
 def format_deps(sentence: Sentence, conventions: Conventions) -> str:
@@ -14,4 +119,4 @@ def format_deps(sentence: Sentence, conventions: Conventions) -> str:
         for d in extract(sentence.derivation, conventions)
     ]
     tagged = " ".join(f"{leaf.word}|{leaf.pos}|{leaf.category}" for leaf in tokens)
-    return "\n".join([*lines, f"<c> {tagged}", "", ""])
+    return "\n".join([*lines, f"{_TAGS} {tagged}", "", ""])

@@ -4,7 +4,9 @@ import codecs
 import contextlib
 import gzip
 import io
+import itertools
 import logging
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -14,6 +16,7 @@ from typing import Any
 from xccg.errors import InputError
 
 STDIN = "-"
+_NUMBERED_WORD = re.compile(r"\S+_\d+\s")
 _log = logging.getLogger(__name__)
 
 
@@ -23,12 +26,39 @@ def place(path: str | Path, line: int | None = None) -> str:
     return name if line is None else f"{name}:{line}"
 
 
+class Peeked(str):
+    """The name of a file that has been opened to see what it holds.
+
+    Any reader takes it in place of the name, and starts from the top: a pipe cannot be reopened.
+    """
+
+    first: str
+    """The first line that is neither blank nor a comment, stripped; empty if there is none."""
+    lines: Iterator[tuple[int, str]]
+
+
+def peek(path: str | Path) -> Peeked:
+    peeked = Peeked(path)
+    peeked.lines, ahead = itertools.tee(read_lines(path))
+    texts = (line.strip() for _, line in ahead)
+    peeked.first = next((text for text in texts if text and not is_comment(text)), "")
+    return peeked
+
+
+def is_comment(line: str) -> bool:
+    """Whether it starts with `#`, but not with the word `#` as a dependency file numbers it."""
+    return line.startswith("#") and not _NUMBERED_WORD.match(line)
+
+
 def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
     """Yields each line with its number, from 1, and without its line ending.
 
     The file may be gzipped. It is UTF-8, or UTF-16 with a byte-order mark; a line that is neither
     is read as Windows-1252, with a warning.
     """
+    if isinstance(path, Peeked):
+        yield from path.lines
+        return
     try:
         with contextlib.ExitStack() as stack:
             raw: Any = sys.stdin.buffer

@@ -40,15 +40,20 @@ def analyse(derivation: Derivation, conventions: Conventions) -> Analysis:
     return Analysis(words, categories, extract(derivation, conventions), is_complete(derivation))
 
 
+def labelled(analysis: Analysis) -> set[Dependency]:
+    """Its dependencies as scores compare them, without their rule ids."""
+    return {d._replace(rule=0) if d.rule else d for d in analysis.dependencies}
+
+
 def count(gold: Analysis, predicted: Analysis | None) -> Counts:
     """Compares two analyses of a sentence. None is a sentence that was not parsed."""
     guess = predicted or Analysis((), (), (), complete=False)
-    labelled = [{d._replace(rule=0) for d in side.dependencies} for side in (gold, guess)]
-    pairs = [{(d.predicate, d.argument) for d in side} for side in labelled]
+    wanted, found = labelled(gold), labelled(guess)
+    pairs = [{(d.predicate, d.argument) for d in side} for side in (wanted, found)]
     return Counts(
-        gold=len(labelled[0]),
-        predicted=len(labelled[1]),
-        correct=len(labelled[0] & labelled[1]),
+        gold=len(wanted),
+        predicted=len(found),
+        correct=len(wanted & found),
         gold_pairs=len(pairs[0]),
         predicted_pairs=len(pairs[1]),
         correct_pairs=len(pairs[0] & pairs[1]),

@@ -1,0 +1,60 @@
+"""CCGbank's PARG format: a block of dependencies for each sentence, argument first, from 0."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from xccg.errors import InputError
+from xccg.formats.auto import read_category, unescape
+from xccg.formats.listing import Listing
+from xccg.formats.textfile import is_comment, place, read_lines
+from xccg.grammar.category import CategoryError
+from xccg.grammar.coindexation import Dependency
+
+_OPEN = re.compile(r'<s(?:\s+id="(?P<id>[^"]*)")?\s*>\s*(?P<last>\d{1,6})?')
+_CLOSE = (r"<\s>", "</s>")
+_DEPENDENCY = re.compile(
+    r"""(?P<j>\d{1,6})\s+(?P<i>\d{1,6})\s+(?P<category>\S+)\s+(?P<slot>\d{1,3})
+    \s+(?P<argument>\S+)\s+(?P<predicate>\S+)(?:\s+<\w+>)*""",
+    re.VERBOSE | re.ASCII,
+)
+
+
+def is_parg(line: str) -> bool:
+    """Whether a file that starts with this line is in this format."""
+    return bool(_OPEN.fullmatch(line))
+
+
+def _add(listing: Listing, line: str, where: str) -> None:
+    if not (found := _DEPENDENCY.fullmatch(line)):
+        raise InputError(where, f"expected a dependency or {_CLOSE[0]}, found {line[:60]!r}")
+    try:
+        category = read_category(found["category"])
+    except CategoryError as error:
+        raise InputError(where, str(error)) from None
+    i, j = int(found["i"]), int(found["j"])
+    listing.dependencies.append(Dependency(i, category, int(found["slot"]), j))
+    listing.words.update({i: unescape(found["predicate"]), j: unescape(found["argument"])})
+
+
+def read_parg(path: str | Path) -> Iterator[Listing]:
+    """Reads each block, except the empty ones without an id, which stand for no derivation."""
+    listing = None
+    for number, line in read_lines(path):
+        line, where = line.strip(" \t"), place(path, number)
+        if not line or is_comment(line):
+            continue
+        if listing is None:
+            if not (header := _OPEN.fullmatch(line)):
+                raise InputError(where, f'expected <s id="...">, found {line[:60]!r}')
+            # A 0 may mean one word, or a sentence that has no derivation.
+            last = int(header["last"] or 0)
+            listing = Listing(header["id"], where, [], {}, last + 1 if last else None)
+        elif line in _CLOSE:
+            if listing.id is not None or listing.length or listing.dependencies:
+                yield listing
+            listing = None
+        else:
+            _add(listing, line, where)
+    if listing is not None:
+        raise InputError(listing.place, f"the block has no closing {_CLOSE[0]}")

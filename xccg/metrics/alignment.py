@@ -1,0 +1,164 @@
+"""Reads gold and predicted files of any format, and pairs their sentences."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from xccg.errors import InputError
+from xccg.formats.auto import is_auto, read_auto, unescape
+from xccg.formats.deps import is_deps, read_deps, read_supertags
+from xccg.formats.listing import Listing
+from xccg.formats.parg import is_parg, read_parg
+from xccg.formats.textfile import STDIN, peek, place
+from xccg.grammar.coindexation import Dependency
+from xccg.grammar.derivation import Derivation, Sentence, leaves
+from xccg.treebank.ccgbank import read_treebank
+
+_FAILURES = ({0: "fail"}, {0: "FAILED"})
+"""The one-word trees that EasyCCG and depccg print in place of a parse."""
+_RESPELT = {"-LSB-": "[", "-RSB-": "]", "-LAB-": "<", "-RAB-": ">", "{": "(", "}": ")"}
+"""depccg escapes more brackets than treebanks do, and EasyCCG makes braces round."""
+_RESPELLING = re.compile("|".join(map(re.escape, _RESPELT)))
+
+
+class Item(NamedTuple):
+    """A sentence of a gold or a predicted file."""
+
+    listing: Listing
+    derivation: Derivation | None = None
+    listed: bool = True
+    """Whether the file gave its dependencies. If not, they follow from the derivation."""
+
+
+def item_for(sentence: Sentence, source: str, dependencies: list[Dependency] | None = None) -> Item:
+    tokens = leaves(sentence.derivation)
+    words, categories = dict(enumerate(t.word for t in tokens)), [t.category for t in tokens]
+    where = f"{source}: sentence {sentence.id}"
+    listing = Listing(sentence.id, where, dependencies or [], words, len(tokens), categories)
+    return Item(listing, sentence.derivation, listed=dependencies is not None)
+
+
+def read_items(path: str | Path, split: str = "dev") -> list[Item]:
+    """Reads an AUTO, PARG or C&C dependency file, or a split of a treebank's folder.
+
+    Of an n-best list, which repeats an id and its words, only the first is kept.
+    """
+    if path != STDIN and Path(path).is_dir():
+        return [item_for(s, place(path), listed) for s, listed in read_treebank(path, split)]
+    file = peek(path)
+    if is_auto(file.first):
+        items = (item_for(sentence, place(path)) for sentence in read_auto(file))
+        lists = itertools.groupby(items, lambda item: (item.listing.id, item.listing.words))
+        return [next(parses) for _, parses in lists]
+    if is_parg(file.first):
+        return [Item(listing) for listing in read_parg(file)]
+    if is_deps(file.first) or not file.first:
+        return [Item(listing) for listing in read_deps(file)]
+    cause = f"is not an AUTO, PARG or C&C dependency file: it starts {file.first[:40]!r}"
+    raise InputError(place(path), cause)
+
+
+def read_gold(
+    path: str | Path, split: str = "dev", supertags: str | Path | None = None
+) -> list[Item]:
+    """Like `read_items`. `supertags` names a file of the words and categories that it lacks."""
+    gold = read_items(path, split)
+    if supertags is not None:
+        tagged = [Item(listing) for listing in read_supertags(supertags)]
+        gold = _without_trailing_blanks(gold, len(tagged))
+        pairs = zip(gold, _by_order(gold, tagged, supertags), strict=True)
+        gold = [_with_tokens(item, tokens.listing) for item, tokens in pairs]
+    if all(_is_blank(item) for item in gold):
+        raise InputError(place(path), "holds no sentences")
+    return gold
+
+
+def _with_tokens(item: Item, tokens: Listing) -> Item:
+    _check(item.listing, tokens)
+    own = item.listing
+    return item._replace(listing=tokens._replace(id=own.id, dependencies=own.dependencies))
+
+
+def read_predicted(path: str | Path, gold: Sequence[Item], split: str = "dev") -> list[Item | None]:
+    """The file's item for each gold sentence, or None where that was not parsed.
+
+    Sentences pair by id if every id is among the gold ids, or else by the numbers that a parser
+    gave them, or else by order. The first of these under which all words agree is taken.
+    """
+    predicted = read_items(path, split)
+    faults = []
+    try:
+        for pairing in _pairings(gold, predicted, path):
+            try:
+                return [_checked(*pair) for pair in zip(gold, pairing, strict=True)]
+            except InputError as fault:
+                faults.append(fault)
+    except InputError as fault:
+        faults.append(fault)
+    raise faults[0]
+
+
+def _pairings(
+    gold: Sequence[Item], predicted: list[Item], path: str | Path
+) -> Iterator[Sequence[Item | None]]:
+    by_id = {item.listing.id: item for item in predicted}
+    if predicted and None not in by_id and len(by_id) == len(predicted):
+        gold_ids = [item.listing.id for item in gold]
+        for ids in (gold_ids, [str(i + 1) for i in range(len(gold))]):
+            if len(set(ids)) == len(ids) and by_id.keys() <= set(ids):
+                yield [by_id.get(name) for name in ids]
+        strays = by_id.keys() - set(gold_ids)
+        if len(predicted) != len(gold) and 0 < len(strays) < len(by_id):
+            stray = next(item.listing for item in predicted if item.listing.id in strays)
+            raise InputError(stray.place, "the gold has no sentence with this id")
+    yield _by_order(gold, predicted, path)
+
+
+def _by_order(gold: Sequence[Item], others: list[Item], path: str | Path) -> list[Item]:
+    others = _without_trailing_blanks(others, len(gold))
+    if len(others) < len(gold) and all(map(_is_blank, gold[len(others) :])):
+        others += gold[len(others) :]
+    if len(others) != len(gold):
+        cause = f"has {len(others)} sentences and the gold {len(gold)}, and ids do not pair them"
+        raise InputError(place(path), cause)
+    return others
+
+
+def _is_blank(item: Item) -> bool:
+    return item.listing.id is None and item.listing.length is None and not item.listing.words
+
+
+def _without_trailing_blanks(items: list[Item], size: int) -> list[Item]:
+    """A surplus blank line at the end of a dependency file is no sentence."""
+    return items[:size] if all(map(_is_blank, items[size:])) else items
+
+
+def _checked(gold: Item, predicted: Item | None) -> Item | None:
+    if predicted is None or _is_blank(predicted):
+        return None
+    if predicted.listing.words in _FAILURES and predicted.listing.words != gold.listing.words:
+        return None
+    _check(gold.listing, predicted.listing)
+    return predicted
+
+
+def _check(gold: Listing, other: Listing) -> None:
+    """Compares as much of the two sentences as both files reveal."""
+
+    def plain(word: str) -> str:
+        return _RESPELLING.sub(lambda match: _RESPELT[match[0]], unescape(word))
+
+    for i in sorted(gold.words.keys() & other.words.keys()):
+        ours, theirs = other.words[i], gold.words[i]
+        if ours != theirs and plain(ours) != plain(theirs):
+            cause = f"word {i + 1} is {ours!r}, but {theirs!r} in the gold ({gold.place})"
+            raise InputError(other.place, cause)
+    sides = other, gold
+    least = [side.length or max(side.words, default=-1) + 1 for side in sides]
+    if any(side.length and side.length < max(least) for side in sides):
+        ours, theirs = (
+            str(side.length or f"at least {n}") for side, n in zip(sides, least, strict=True)
+        )
+        raise InputError(other.place, f"has {ours} words, but {theirs} in the gold ({gold.place})")

@@ -1,0 +1,160 @@
+"""Scores a system against gold sentences, overall and broken down, as `xccg evaluate` does."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from xccg.errors import InputError
+from xccg.grammar.coindexation import Conventions, Dependency
+from xccg.grammar.conventions import conventions_for
+from xccg.grammar.dependencies import extract
+from xccg.grammar.derivation import Sentence, is_complete, postorder
+from xccg.metrics.alignment import Item, item_for
+from xccg.metrics.dependency_scores import Analysis, Counts, count, labelled, percent, scores
+from xccg.metrics.significance import paired_bootstrap
+
+Report = dict[str, Any]
+Parse = Callable[[list[list[str]]], Iterable[Sequence[Sentence]]]
+"""From sentences' words to each one's parses, best first."""
+_Pair = tuple[Analysis, Analysis | None]
+_Group = tuple[Any, str]
+"""A row of a breakdown: where it sorts, and its name."""
+
+
+def _band(value: int, width: int, last: int) -> _Group:
+    low = min(max(value - 1, 0) // width * width, last) + 1
+    return low, f"{low}+" if low > last else f"{low}-{low + width - 1}"
+
+
+BREAKDOWNS: dict[str, Callable[[Dependency, int], _Group]] = {
+    "relation": lambda d, _: (0, f"{d.category} {d.slot}"),
+    "length": lambda _, words: _band(words, width=10, last=50),
+    "distance": lambda d, _: _band(abs(d.predicate - d.argument), width=5, last=20),
+}
+"""Each gives a dependency's row, given the length of its sentence."""
+
+
+def parse_gold(gold: Sequence[Item], parse: Parse) -> list[Item | None]:
+    """A parser's best analysis of each gold sentence's words."""
+    for listing in (item.listing for item in gold):
+        if len(listing.words) != listing.length:
+            cause = "the gold lists too few words to parse; give derivations, or add --supertags"
+            raise InputError(listing.place, cause)
+    sentences = [[word for _, word in sorted(item.listing.words.items())] for item in gold]
+    return [item_for(parses[0], "parse") if parses else None for parses in parse(sentences)]
+
+
+def conventions_of(gold: Iterable[Item]) -> Conventions:
+    return conventions_for(
+        (node.category for node in postorder(item.derivation))
+        if item.derivation
+        else (*item.listing.categories, *(d.category for d in item.listing.dependencies))
+        for item in gold
+    )
+
+
+def _analysis(item: Item, conventions: Conventions, is_gold: bool) -> Analysis:
+    listing, derivation = item.listing, item.derivation
+    size = max(listing.length or 0, max(listing.words, default=-1) + 1)
+    words = [listing.words.get(i, "") for i in range(size)]
+    dependencies = listing.dependencies
+    if derivation and not item.listed:
+        dependencies = extract(derivation, conventions)
+    elif listing.unfiltered and not is_gold:
+        dependencies = [d for d in dependencies if conventions.is_scored(d, words)]
+    complete = derivation is not None and is_complete(derivation)
+    return Analysis(words, listing.categories, dependencies, complete)
+
+
+def _pairs(
+    gold: Sequence[Analysis], predicted: Sequence[Item | None], conventions: Conventions
+) -> list[_Pair]:
+    analyses = (item and _analysis(item, conventions, is_gold=False) for item in predicted)
+    return list(zip(gold, analyses, strict=True))
+
+
+def _summary(counts: list[Counts], parsed_only: bool) -> Report:
+    scored = [c for c in counts if c.parsed or not parsed_only]
+    return scores(scored) | {"coverage": scores(counts)["coverage"]}
+
+
+def _rows(pairs: Iterable[_Pair], group: Callable[[Dependency, int], _Group]) -> Iterator[Report]:
+    """One for each group, in its own order, or failing that the most frequent first."""
+    totals: dict[_Group, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for gold, predicted in pairs:
+        wanted, found = labelled(gold), labelled(predicted) if predicted else set()
+        length = max(len(gold.words), len(predicted.words) if predicted else 0)
+        for column, dependencies in enumerate((wanted, found, wanted & found)):
+            for dependency in dependencies:
+                totals[group(dependency, length)][column] += 1
+    for key in sorted(totals, key=lambda key: (key[0], -totals[key][0], key[1])):
+        in_gold, in_predicted, correct = totals[key]
+        yield {
+            "name": key[1],
+            "lp": percent(correct, in_predicted),
+            "lr": percent(correct, in_gold),
+            "lf": percent(2 * correct, in_gold + in_predicted),
+            "gold": in_gold,
+            "predicted": in_predicted,
+        }
+
+
+def evaluate(
+    gold: Sequence[Item],
+    predicted: Sequence[Item | None],
+    conventions: Conventions | None = None,
+    *,
+    parsed_only: bool = False,
+    by: Iterable[str] = (),
+    baseline: Sequence[Item | None] | None = None,
+) -> Report:
+    """What `xccg evaluate --json` prints. A figure that the files cannot give is None.
+
+    Unparsed sentences count against recall, unless `parsed_only` leaves them out as C&C does.
+    """
+    conventions = conventions or conventions_of(gold)
+    wanted = [_analysis(item, conventions, is_gold=True) for item in gold]
+    pairs = _pairs(wanted, predicted, conventions)
+    counts = [count(*pair) for pair in pairs]
+    report = _summary(counts, parsed_only)
+    parsed = [item for item in predicted if item]
+    for side in (gold, parsed):
+        if side and not any(item.listing.categories for item in side):
+            report["cat"] = None
+    if not all(item.derivation for item in parsed):
+        report["complete"] = None
+    report |= {"sentences": len(gold), "conventions": conventions.name}
+    for name in by:
+        scored = (pair for pair in pairs if pair[1] or not parsed_only)
+        report[f"by_{name}"] = list(_rows(scored, BREAKDOWNS[name]))
+    if baseline is not None:
+        others = (count(*pair) for pair in _pairs(wanted, baseline, conventions))
+        both = zip(counts, others, strict=True)
+        kept = [(a, b) for a, b in both if (a.parsed and b.parsed) or not parsed_only]
+        ours, theirs = [a for a, _ in kept], [b for _, b in kept]
+        comparison = paired_bootstrap(ours, theirs)._asdict()
+        report["baseline"] = {"lf": scores(theirs)["lf"], **comparison}
+    return report
+
+
+def format_report(report: Report) -> str:
+    """The report as text, with its final newline."""
+    lines = []
+    for name in BREAKDOWNS:
+        if rows := report.get(f"by_{name}"):
+            width = max(len(name), *(len(row["name"]) for row in rows))
+            lines.append(f"{name:{width}}      LP      LR      LF     gold  predicted")
+            layout = "{name:{width}} {lp:7.2f} {lr:7.2f} {lf:7.2f} {gold:8} {predicted:10}"
+            lines += [*(layout.format(width=width, **row) for row in rows), ""]
+    for key in ("lp", "lr", "lf", "uf", "cat", "coverage", "complete"):
+        if report[key] is not None:
+            lines.append(f"{key.upper() if len(key) <= 3 else key:11} {report[key]:6.2f}")
+    lines += [f"{key:11} {report[key]:>6}" for key in ("sentences", "conventions")]
+    if "baseline" in report:
+        layout = (
+            "\nbaseline LF {lf:6.2f}\n"
+            "difference  {difference:+6.2f}  "
+            "95% interval {low:+.2f} to {high:+.2f}, p = {p_value:.4f}"
+        )
+        lines.append(layout.format(**report["baseline"]))
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,51 @@
+"""Whether one system's F1 really differs from another's: the paired bootstrap."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+
+class Matches(Protocol):
+    """A sentence's counts of dependencies or of brackets."""
+
+    @property
+    def gold(self) -> int: ...
+    @property
+    def predicted(self) -> int: ...
+    @property
+    def correct(self) -> int: ...
+
+
+class Comparison(NamedTuple):
+    """A system's F1 less its baseline's, in points."""
+
+    difference: float
+    low: float
+    high: float
+    """With `low`, the 95% percentile interval of the difference."""
+    p_value: float
+    """Two-sided, so that it falls under 0.05 as the interval leaves zero."""
+
+
+def paired_bootstrap(
+    system: Sequence[Matches], baseline: Sequence[Matches], samples: int = 10_000, seed: int = 0
+) -> Comparison:
+    """Resamples sentences with replacement, the same ones for both systems."""
+    pairs = list(zip(system, baseline, strict=True))
+    if not pairs:
+        return Comparison(0.0, 0.0, 0.0, 1.0)
+    correct = np.array([[side.correct for side in pair] for pair in pairs], float)
+    total = np.array([[side.gold + side.predicted for side in pair] for pair in pairs], float)
+
+    def difference(weights: np.ndarray) -> float:
+        ours, theirs = 200 * (weights @ correct) / np.maximum(weights @ total, 1)
+        return float(ours - theirs)
+
+    rng, size = np.random.default_rng(seed), len(pairs)
+    draws = (np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(samples))
+    differences = np.array([difference(weights) for weights in draws])
+    low, high = np.percentile(differences, [2.5, 97.5])
+    tail = min(np.sum(differences <= 0), np.sum(differences >= 0))
+    p_value = min(1.0, 2 * (int(tail) + 1) / (samples + 1))
+    return Comparison(difference(np.ones(size)), float(low), float(high), p_value)
