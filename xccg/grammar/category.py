@@ -22,8 +22,10 @@ class Category:
 
     text: str = field(init=False)
     size: int = field(init=False)
+    depth: int = field(init=False)
 
-    def _finish(self, text: str, size: int) -> None:
+    def _finish(self, text: str, size: int, depth: int) -> None:
+        object.__setattr__(self, "depth", depth)
         object.__setattr__(self, "text", text)
         object.__setattr__(self, "size", size)
 
@@ -49,7 +51,7 @@ class Atom(Category):
     feature: str | None = None
 
     def __post_init__(self) -> None:
-        self._finish(f"{self.name}[{self.feature}]" if self.feature else self.name, 1)
+        self._finish(f"{self.name}[{self.feature}]" if self.feature else self.name, 1, 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,7 +66,9 @@ class Functor(Category):
         result, argument = (
             f"({c})" if c.size > 1 else c.text for c in (self.result, self.argument)
         )
-        self._finish(result + self.slash + argument, 1 + self.result.size + self.argument.size)
+        size = 1 + self.result.size + self.argument.size
+        depth = 1 + max(self.result.depth, self.argument.depth)
+        self._finish(result + self.slash + argument, size, depth)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +78,7 @@ class Conjunct(Category):
     category: Category
 
     def __post_init__(self) -> None:
-        self._finish(f"{self.category}[conj]", self.category.size)
+        self._finish(f"{self.category}[conj]", self.category.size, self.category.depth)
 
 
 class CategoryError(ValueError):
@@ -112,7 +116,8 @@ def parse_category(text: str) -> Category:
         category = operand(depth)
         while tokens and tokens[-1][0] in ("/", "\\", "|"):
             category = Functor(category, tokens.pop()[0], operand(depth))
-            depth += 1
+            if category.depth > MAX_DEPTH:
+                raise fail(f"it nests more than {MAX_DEPTH} deep")
         return category
 
     category = expression(0)

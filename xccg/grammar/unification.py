@@ -6,15 +6,7 @@ raised category, which is how CCGbank writes it. Any other bare S matches only i
 
 import functools
 
-from xccg.grammar.category import (
-    Atom,
-    Category,
-    Functor,
-    is_modifier,
-    is_raised,
-    map_atoms,
-    positions,
-)
+from xccg.grammar.category import Atom, Category, Functor, map_atoms, positions, spine
 
 VARIABLE = Atom("S", "X")
 _BARE = Atom("S")
@@ -23,12 +15,14 @@ _BARE = Atom("S")
 @functools.lru_cache(maxsize=1 << 14)
 def with_variables(category: Category) -> Category:
     """The category with each S that acts as a variable written `S[X]`."""
-    if is_modifier(category) or is_raised(category):
+    if not isinstance(category, Functor):
+        return category
+    # The result recurs on the argument's spine: at once in a modifier, one step down in a raised
+    # category, and further down in a cluster of raised arguments.
+    if category.result in (category.argument, *(f.result for f in spine(category.argument))):
         return map_atoms(category, lambda atom: VARIABLE if atom == _BARE else atom)
-    if isinstance(category, Functor):
-        result, argument = with_variables(category.result), with_variables(category.argument)
-        return Functor(result, category.slash, argument)
-    return category
+    result, argument = with_variables(category.result), with_variables(category.argument)
+    return Functor(result, category.slash, argument)
 
 
 def unify(a: Category, b: Category) -> tuple[Atom, Atom] | None:
