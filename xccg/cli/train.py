@@ -1,11 +1,29 @@
-"""train."""
+"""Train a parser on a treebank, or resume its training."""
 
 import argparse
 
 
+def add_config_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="a TOML file of settings")
+    parser.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="one setting, such as epochs=2 or folds=10; may be repeated",
+    )
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
+    treebank = "a treebank file, or the folder of CCGbank or the Penn Treebank"
+    parser.add_argument("--train", metavar="FILE", required=True, help=treebank)
+    parser.add_argument("--dev", metavar="FILE", required=True, help="likewise, to choose epochs")
+    parser.add_argument("--workdir", metavar="DIR", required=True, help="where the run is kept")
+    add_config_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    pass
+    from xccg.pipeline import runtime, systems
+
+    runtime.prepare()
+    systems.train(args.train, args.dev, args.workdir, args.config, args.set)

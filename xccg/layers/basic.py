@@ -1,0 +1,72 @@
+"""Activations, initialisers, word embeddings and windows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, PRNGKeyArray
+
+from xccg.bounds import Positive, Share
+from xccg.text.vocabulary import UNKNOWN, Words
+
+# The rectifier is capped, so that a recurrence stays bounded on a sentence of any length.
+ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
+    "sigmoid": nn.sigmoid,
+    "tanh": nn.tanh,
+    "relu": nn.relu6,
+}
+
+
+@dataclass(frozen=True)
+class RecurrentShape:
+    """What every Elman network here can vary."""
+
+    hidden_size: Positive = 200
+    activation: Literal["sigmoid", "tanh", "relu"] = "relu"
+    initialisation: Literal["scaled", "paper"] = "scaled"
+    """`scaled` keeps the variance of each layer; `paper` is uniform in ±2, over the fan-in."""
+    dropout: Share = 0.25
+    """On the input layer."""
+
+    def weights(self, fan_in: int, gain: float = 1.0) -> nn.initializers.Initializer:
+        paper = self.initialisation == "paper"
+        return _uniform(2 / fan_in if paper else gain * (3 / fan_in) ** 0.5)
+
+    def embeddings(self) -> nn.initializers.Initializer:
+        return _uniform(2.0 if self.initialisation == "paper" else 1.0)
+
+
+def _uniform(bound: float) -> nn.initializers.Initializer:
+    def draw(key: PRNGKeyArray, shape: Any, dtype: Any = None, out_sharding: Any = None) -> Array:
+        return jax.random.uniform(key, shape, dtype or jnp.float32, -bound, bound)
+
+    return draw
+
+
+class WordEmbedding(nn.Module):
+    """A word's pretrained vector plus a learnt offset, which starts at zero.
+
+    This is fine-tuning, except that a word outside the training data keeps a usable vector.
+    """
+
+    size: int
+
+    @nn.compact
+    def __call__(self, words: Words) -> Float[Array, "words dim"]:
+        shape = self.size, words.vector.shape[-1]
+        offsets = self.param("embedding", nn.initializers.zeros, shape)[words.word]
+        return words.vector + jnp.where((words.word == UNKNOWN)[:, None], 0.0, offsets)
+
+
+def windows(rows: Float[Array, "length dim"], size: int) -> Float[Array, "starts size*dim"]:
+    """Each run of `size` consecutive rows, side by side."""
+    starts = len(rows) - size + 1
+    return jnp.concatenate([rows[i : i + starts] for i in range(size)], axis=-1)
+
+
+def pad_rows(tree: Any, before: int, after: int) -> Any:
+    """Adds padding, which is zero, around the first axis of every leaf."""
+    return jax.tree.map(lambda x: jnp.pad(x, [(before, after)] + [(0, 0)] * (x.ndim - 1)), tree)

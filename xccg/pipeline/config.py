@@ -1,0 +1,71 @@
+"""Every setting of the CCG system, with defaults tuned for users. `configs/` has the paper's."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from xccg.bounds import Positive, Probability
+from xccg.shift_reduce.inventory import GrammarSettings
+from xccg.shift_reduce.network import ParserShape
+from xccg.tagger.network import TaggerShape
+from xccg.training.optimiser import Schedule
+
+
+@dataclass(frozen=True)
+class WordSettings:
+    vectors: str = "english"
+    """`english` for the bundled vectors, `none`, or a GloVe, word2vec or `.npz` file."""
+    size: Positive = 50
+    """The size of word embeddings when there are no vectors."""
+    max_vectors: Positive = 100_000
+    """Beyond this many of a file's first words, only those in the training data are kept."""
+    min_count: Positive = 2
+    min_documents: Positive = 1
+    """A word is learnt only if this many documents have it."""
+
+
+@dataclass(frozen=True)
+class TaggerSettings(TaggerShape, Schedule):
+    pass
+
+
+@dataclass(frozen=True)
+class GreedySettings(Schedule):
+    epochs: int = 30
+    beta: Probability = 0.00025
+    candidates: Positive = 16
+    """The most supertags of a word."""
+    bptt: int = 0
+    """Gradients are cut every so many actions. 0 never cuts them."""
+    max_words: Positive = 128
+    """Longer sentences are left out of training."""
+
+
+@dataclass(frozen=True)
+class ExpectedF1Settings(Schedule):
+    epochs: int = 8
+    learning_rate: float = 0.0005
+    beta: Probability = 0.09
+    """Also the trained model's default."""
+    beam: Positive = 8
+    scale: float = 1.0
+    """Multiplies the scores of a k-best list before they are renormalised."""
+    dropout: bool = True
+    max_words: Positive = 48
+
+
+@dataclass(frozen=True)
+class Config:
+    system: Literal["ccg"] = "ccg"
+    seed: int = 0
+    epochs: Positive = 1000
+    """Caps the epochs of every stage."""
+    folds: int = 4
+    """Of the jackknife. With 0 or 1, the taggers tag their own training data."""
+    conventions: Literal["detect", "shape", "ccgbank"] = "detect"
+    words: WordSettings = WordSettings()
+    grammar: GrammarSettings = GrammarSettings()
+    pos: TaggerSettings = TaggerSettings(epochs=5, hidden_size=64, window=3, suffix_size=16, learning_rate=0.004, decay=0.8)
+    supertagger: TaggerSettings = TaggerSettings()
+    parser: ParserShape = ParserShape()
+    greedy: GreedySettings = GreedySettings()
+    xf1: ExpectedF1Settings = ExpectedF1Settings()

@@ -1,0 +1,119 @@
+"""Training and dev data, and the design of a model that suits them."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from xccg.errors import InputError
+from xccg.formats.vectors import BUNDLED_VECTORS, WordVectors, read_vectors
+from xccg.grammar.coindexation import Conventions, Dependency
+from xccg.grammar.conventions import CONVENTIONS, detect_conventions
+from xccg.grammar.derivation import Derivation, Leaf, leaves
+from xccg.metrics.dependency_scores import Analysis, analyse
+from xccg.pipeline.config import Config, WordSettings
+from xccg.pipeline.model import Design, Shapes
+from xccg.pipeline.settings import part
+from xccg.shift_reduce.inventory import Inventory, Unusable, collect
+from xccg.shift_reduce.network import ParserShape
+from xccg.tagger.network import TaggerShape
+from xccg.text.forms import normalise
+from xccg.text.vocabulary import WordEncoder, by_frequency
+from xccg.formats.auto import read_auto
+
+_log = logging.getLogger(__name__)
+
+
+class Example(NamedTuple):
+    id: str
+    derivation: Derivation
+    leaves: list[Leaf]
+    dependencies: list[Dependency] | None
+    """From PARG, where the treebank has it."""
+
+    @property
+    def words(self) -> list[str]:
+        return [leaf.word for leaf in self.leaves]
+
+    @property
+    def document(self) -> str:
+        """The id without its final sentence number."""
+        return re.sub(r"[.-]\d+$", "", self.id)
+
+    def gold(self, conventions: Conventions) -> Analysis:
+        if self.dependencies is None:
+            return analyse(self.derivation, conventions)
+        return Analysis(self.words, [leaf.category for leaf in self.leaves], self.dependencies)
+
+
+def read_examples(
+    path: str | Path, split: str, malformed: list[InputError] | None = None
+) -> list[Example]:
+    """Reads an AUTO file, or a split of CCGbank. Given a list, malformed trees go into it."""
+    entries = [(s, None) for s in read_auto(path, None if malformed is None else malformed.append)]
+    if not entries:
+        raise malformed[0] if malformed else InputError(path, "holds no derivation")
+    return [Example(s.id, s.derivation, leaves(s.derivation), parg) for s, parg in entries]
+
+
+def oracles(
+    inventory: Inventory, examples: Sequence[Example]
+) -> tuple[dict[int, list[int]], Counter[str]]:
+    """The gold actions of each example that has them, and why the others do not."""
+    actions, causes = {}, Counter[str]()
+    for index, example in enumerate(examples):
+        try:
+            actions[index] = inventory.oracle(example.derivation)
+        except Unusable as cause:
+            causes[str(cause)] += 1
+    return actions, causes
+
+
+def choose_conventions(config: Config, examples: Sequence[Example]) -> Conventions:
+    if config.conventions == "detect":
+        return detect_conventions(example.derivation for example in examples)
+    return CONVENTIONS[config.conventions]
+
+
+def choose_vectors(settings: WordSettings, words: Counter[str]) -> WordVectors:
+    """The pretrained vectors that a model keeps, scaled to a standard deviation of 1."""
+    if settings.vectors == "none":
+        return WordVectors((), np.zeros((0, settings.size), np.float32))
+    if settings.vectors == "english":
+        vectors = read_vectors(BUNDLED_VECTORS)
+    else:
+        vectors = read_vectors(settings.vectors)
+        vectors = vectors._replace(matrix=vectors.matrix / (vectors.matrix.std() or 1))
+    seen = {form for word in words for form in (normalise(word), normalise(word).lower())}
+    rows: dict[str, int] = {}
+    for row, form in enumerate(map(normalise, vectors.words)):
+        if row < settings.max_vectors or form in seen:
+            rows.setdefault(form, row)
+    return WordVectors(tuple(rows), vectors.matrix[list(rows.values())])
+
+
+def make_design(config: Config, examples: Sequence[Example]) -> Design:
+    words = Counter(leaf.word for example in examples for leaf in example.leaves)
+    encoder = WordEncoder.build(
+        ((example.document, example.words) for example in examples),
+        choose_vectors(config.words, words),
+        config.words.min_count,
+        config.words.min_documents,
+    )
+    covered = encoder(words).vector.any(axis=1) @ np.array(list(words.values()))
+    _log.info("Pretrained vectors cover %.1f%% of training words", 100 * covered / words.total())
+    return Design(
+        encoder,
+        tuple(by_frequency(Counter(leaf.pos for example in examples for leaf in example.leaves))),
+        collect((example.derivation for example in examples), config.grammar),
+        choose_conventions(config, examples),
+        Shapes(
+            part(TaggerShape, config.pos),
+            part(TaggerShape, config.supertagger),
+            part(ParserShape, config.parser),
+        ),
+    )

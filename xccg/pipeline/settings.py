@@ -1,0 +1,115 @@
+"""Frozen dataclasses from TOML files and `key=value` overrides, with every value checked."""
+
+import dataclasses
+import difflib
+import math
+import tomllib
+import typing
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+
+from xccg.bounds import Bounds
+from xccg.errors import InputError
+from xccg.formats.textfile import read_lines
+
+T = TypeVar("T")
+_PACKAGE = Path(__file__).parents[1]
+
+
+class Setting(NamedTuple):
+    value: Any
+    source: str
+    """The file or flag that gave it."""
+
+
+def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as one, with dotted keys."""
+    flat = {}
+    for key, value in tree.items():
+        is_table = isinstance(value, Mapping)
+        flat |= flatten(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
+    return flat
+
+
+def read_settings(path: str | Path | None, overrides: Iterable[str] = ()) -> dict[str, Setting]:
+    """A file's settings, over those of the file that it `extends`, and under the overrides."""
+    settings = {} if path is None else _read_file(Path(path), ())
+    for override in overrides:
+        key, equals, text = (part.strip() for part in override.partition("="))
+        if not equals:
+            raise InputError(f"--set {override}", "expected key=value")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text
+        settings[key] = Setting(value, f"--set {override}")
+    return settings
+
+
+def _read_file(path: Path, seen: tuple[Path, ...]) -> dict[str, Setting]:
+    # The project's own `configs/` are found from anywhere, in a checkout or in a wheel.
+    path = next((p for p in (path, _PACKAGE / path, _PACKAGE.parent / path) if p.exists()), path)
+    if path.resolve() in seen:
+        raise InputError(path, "extends itself")
+    try:
+        table = tomllib.loads("\n".join(line for _, line in read_lines(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(path, f"malformed TOML: {error}") from None
+    base = table.pop("extends", None)
+    settings = {} if base is None else _read_file(path.parent / str(base), (*seen, path.resolve()))
+    return settings | {key: Setting(value, str(path)) for key, value in flatten(table).items()}
+
+
+def apply(defaults: T, settings: Mapping[str, Setting]) -> T:
+    """A copy of a dataclass of defaults with the settings in place."""
+    known = flatten(dataclasses.asdict(defaults))  # type: ignore[call-overload]
+    for key, (value, source) in settings.items():
+        if key not in known:
+            close = difflib.get_close_matches(key, known, 1)
+            hint = f"; did you mean '{close[0]}'?" if close else ""
+            raise InputError(source, f"unknown config key '{key}'{hint}")
+        try:
+            defaults = _replace(defaults, key.split("."), value)
+        except ValueError as error:
+            raise InputError(source, f"'{key}' must be {error}, not {value!r}") from None
+    return defaults
+
+
+def restore(defaults: T, stored: Mapping[str, Any], source: object) -> T:
+    """The inverse of `dataclasses.asdict`. A key added since it was stored keeps its default."""
+    return apply(defaults, {k: Setting(v, str(source)) for k, v in flatten(stored).items()})
+
+
+def part(kind: type[T], whole: Any) -> T:
+    """The fields of `whole` that the dataclass `kind` has too, as a `kind`."""
+    names = (field.name for field in dataclasses.fields(kind))  # type: ignore[arg-type]
+    return kind(**{name: getattr(whole, name) for name in names})
+
+
+def _replace(config: Any, path: list[str], value: Any) -> Any:
+    name, *rest = path
+    if rest:
+        value = _replace(getattr(config, name), rest, value)
+    else:
+        value = _checked(typing.get_type_hints(type(config), include_extras=True)[name], value)
+    return dataclasses.replace(config, **{name: value})
+
+
+def _checked(kind: Any, value: Any) -> Any:
+    """The value, if it is of this type. Numbers are not negative unless their bounds say so."""
+    bounds = Bounds()
+    if typing.get_origin(kind) is Annotated:
+        kind, bounds = typing.get_args(kind)
+    if typing.get_origin(kind) is Literal:
+        if value not in typing.get_args(kind):
+            raise ValueError("one of " + ", ".join(map(str, typing.get_args(kind))))
+        return value
+    if kind not in (int, float):
+        if type(value) is not kind:
+            raise ValueError("true or false" if kind is bool else "a string")
+        return value
+    if type(value) not in (int, kind) or not bounds.low <= value <= min(bounds.high, 2**31 - 1):
+        upper = "up" if math.isinf(bounds.high) else f"to {bounds.high}"
+        raise ValueError(f"a {'whole ' * (kind is int)}number from {bounds.low} {upper}")
+    return kind(value)

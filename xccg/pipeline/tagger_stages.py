@@ -1,0 +1,93 @@
+"""Training the two taggers, and jackknifing them to tag the parser's training data."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+
+import jax
+import numpy as np
+from jaxtyping import Int, PyTree
+
+from xccg.pipeline import storage
+from xccg.pipeline.config import Config
+from xccg.pipeline.corpus import Example
+from xccg.pipeline.decoding import Tagged, encode, rank
+from xccg.pipeline.model import Design
+from xccg.pipeline.workdir import Workdir
+from xccg.tagger.tagging import NO_TAG, Ranking, TaggedWords, TaggerLoss
+from xccg.training.batching import Indices, Ragged, plan_batches
+from xccg.training.loop import Stage
+
+TAGGERS = ("pos", "supertagger")
+_log = logging.getLogger(__name__)
+
+
+def gold_tags(design: Design, name: str, examples: Sequence[Example]) -> Int[np.ndarray, " words"]:
+    tags = design.pos_tags if name == "pos" else design.inventory.supertags
+    ids = {tag: i for i, tag in enumerate(tags)}
+    gold = (leaf.pos if name == "pos" else leaf.category for e in examples for leaf in e.leaves)
+    return np.array([ids.get(tag, NO_TAG) for tag in gold], np.int32)
+
+
+class TaggerTrainer:
+    def __init__(
+        self,
+        workdir: Workdir,
+        config: Config,
+        design: Design,
+        train: Sequence[Example],
+        dev: Sequence[Example],
+    ) -> None:
+        self.workdir, self.config, self.design = workdir, config, design
+        self.train, self.dev = (encode(design, [e.words for e in split]) for split in (train, dev))
+        self.train_tags = {name: gold_tags(design, name, train) for name in TAGGERS}
+        self.dev_tags = {name: gold_tags(design, name, dev) for name in TAGGERS}
+
+    def fit(self, name: str, fold: int | None = None, among: Indices | None = None) -> PyTree:
+        """Trains a tagger on all sentences, or for a fold on some of them."""
+        design, settings = self.design, getattr(self.config, name)
+        data = Ragged(TaggedWords(self.train.values, self.train_tags[name]), self.train.lengths)
+
+        def evaluate(params: PyTree) -> dict[str, float]:
+            best = rank(design, name, params, self.dev).tags[:, 0]
+            return {"accuracy": 100 * float(np.mean(best == self.dev_tags[name]))}
+
+        title = name if fold is None else f"fold-{fold}-{name}"
+        stage = Stage(
+            name=title,
+            params=design.initialise(name, self.workdir.key(title)),
+            objective=TaggerLoss(design.tagger(name)),
+            plan=lambda rng: plan_batches(data.lengths, settings.batch_words, rng, among),
+            batch=data.pad,
+            evaluate=evaluate,
+        )
+        return self.workdir.fit(stage, settings, within=None if fold is None else "jackknife")
+
+    def jackknife(self) -> Tagged:
+        """Tags each fold with taggers trained on the others, so that the tags have real errors.
+
+        Folds are runs of consecutive sentences, which keeps most documents within one.
+        """
+        sentences = np.arange(len(self.train.lengths))
+        folds = np.array_split(sentences, min(self.config.folds, len(sentences)))
+        parts = [self._fold(number, held_out) for number, held_out in enumerate(folds, 1)]
+        whole = jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
+        pos, supertags = (Ranking(**whole[name]) for name in TAGGERS)
+        return Tagged(self.train.lengths, self.train.values, pos.tags[:, 0], supertags)
+
+    def _fold(self, number: int, held_out: Indices) -> dict[str, dict[str, np.ndarray]]:
+        directory = self.workdir.begin("jackknife")
+        path = directory / f"fold-{number}.npz"
+        if path.exists():
+            _log.info("fold-%d: already finished", number)
+        else:
+            others = np.setdiff1d(np.arange(len(self.train.lengths)), held_out)
+            _, places = self.train.locate(held_out)
+            rankings = {}
+            for name in TAGGERS:
+                ranking = rank(self.design, name, self.fit(name, number, others), self.train, held_out)
+                rankings[name] = {key: value[places] for key, value in ranking._asdict().items()}
+            storage.write_arrays(path, rankings)
+        for name in TAGGERS:
+            shutil.rmtree(directory / f"fold-{number}-{name}", ignore_errors=True)
+        return storage.read_arrays(path)

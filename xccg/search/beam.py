@@ -1,0 +1,102 @@
+"""Fixed-width beam search, and following a given sequence, for one input. Batch with `vmap`."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int, PyTree
+
+from xccg.search.lattice import (
+    NO_STEP,
+    Edges,
+    Lattice,
+    extend_trail,
+    log_probabilities,
+    recall_from,
+    start_trail,
+    take,
+)
+from xccg.search.system import IMPOSSIBLE, Choice, Policy, System
+
+
+class Beam(NamedTuple):
+    states: PyTree
+    memory: PyTree
+    score: Float[Array, " beam"]
+    """`IMPOSSIBLE` in a slot that is empty or has finished."""
+
+
+def beam_search(
+    system: System, policy: Policy, width: int, batch_axis: str | None = None
+) -> Lattice:
+    """Keeps the `width` best successors at each step. A finished one leaves its slot empty.
+
+    Under `vmap`, pass its `axis_name` as `batch_axis` to skip the steps after the whole batch
+    has finished.
+    """
+
+    def advance(beam: Beam, trail: PyTree, step: Array) -> tuple[Beam, Choice, Edges]:
+        recall = recall_from(trail)
+        choices = jax.vmap(lambda state: system.choice(state, recall))(beam.states)
+        memory = jax.vmap(policy.recur)(beam.memory, jax.vmap(policy.encode)(choices))
+        options = jax.vmap(lambda m, c: log_probabilities(policy, m, c))(memory, choices)
+
+        successors = jnp.maximum(beam.score[:, None] + options, IMPOSSIBLE)
+        score, index = jax.lax.top_k(successors.ravel(), width)
+        parent, option = jnp.divmod(index, options.shape[1])
+        action = choices.actions[parent, option]
+
+        states = jax.vmap(lambda *args: system.step(*args, recall))(
+            take(beam.states, parent), step * width + parent, action
+        )
+        finished = jax.vmap(system.is_final)(states) & (score > IMPOSSIBLE)
+        beam = Beam(states, take(memory, parent), jnp.where(finished, IMPOSSIBLE, score))
+        return beam, choices, Edges(parent, option, action, score, finished)
+
+    def skip(beam: Beam, trail: PyTree, step: Array) -> tuple[Beam, Choice, Edges]:
+        _, choices, edges = jax.tree.map(jnp.zeros_like, jax.eval_shape(advance, beam, trail, step))
+        return beam, choices, edges
+
+    def scan_step(carry: tuple[Beam, PyTree], step: Array) -> tuple[tuple, tuple[Choice, Edges]]:
+        beam, trail = carry
+        best = beam.score.max()
+        if batch_axis is not None:
+            best = jax.lax.pmax(best, batch_axis)
+        beam, choices, edges = jax.lax.cond(best > IMPOSSIBLE, advance, skip, beam, trail, step)
+        return (beam, extend_trail(trail, step, beam.states)), (choices, edges)
+
+    trail = start_trail(system.initial(), system.max_steps, width)
+    first = Beam(
+        states=take(trail, 0),
+        memory=take(start_trail(policy.initial(), 0, width), 0),
+        score=jnp.where(jnp.arange(width) == 0, 0.0, IMPOSSIBLE),
+    )
+    (_, trail), recorded = jax.lax.scan(scan_step, (first, trail), jnp.arange(system.max_steps))
+    return Lattice(trail, *recorded)
+
+
+def follow(system: System, actions: Int[Array, " steps"]) -> Lattice:
+    """The lattice, of width 1, that holds just these actions, padded with `NO_STEP`.
+
+    An edge scores 0, or `IMPOSSIBLE` if its action was not on offer.
+    """
+
+    def scan_step(trail: PyTree, inputs: tuple[Array, Array]) -> tuple[PyTree, PyTree]:
+        step, action = inputs
+        recall = recall_from(trail)
+        state = recall(step)
+        choice = system.choice(state, recall)
+        matches = choice.feasible & (choice.actions == action)
+        state = system.step(state, step, action, recall)
+        edge = Edges(
+            parent=jnp.zeros_like(action),
+            option=matches.argmax(),
+            action=action,
+            score=jnp.where(matches.any() | (action == NO_STEP), 0.0, IMPOSSIBLE),
+            finished=system.is_final(state) & (action != NO_STEP),
+        )
+        return extend_trail(trail, step, take(state, None)), take((choice, edge), None)
+
+    trail = start_trail(system.initial(), len(actions), 1)
+    trail, recorded = jax.lax.scan(scan_step, trail, (jnp.arange(len(actions)), actions))
+    return Lattice(trail, *recorded)

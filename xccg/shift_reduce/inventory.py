@@ -1,0 +1,156 @@
+"""The parser's actions, collected from a treebank, and derivations as sequences of them."""
+
+import enum
+import functools
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from xccg.bounds import Positive
+from xccg.formats.auto import is_fused
+from xccg.grammar import candc
+from xccg.grammar.category import Category
+from xccg.grammar.combinators import classify, combine, head_child
+from xccg.grammar.derivation import Derivation, Leaf, Node, glue, postorder
+
+MAX_ATOMS = 16
+MAX_UNARY_RUN = 2
+
+
+def unary_budget(words: int) -> int:
+    """The most unary actions in a parse. It bounds the number of steps."""
+    return words // 2 + 3
+
+
+def max_steps(words: int) -> int:
+    """A shift for each word, one reduce fewer, the unary actions, and finish."""
+    return 2 * words + unary_budget(words)
+
+
+class Kind(enum.IntEnum):
+    """A kind of action. Its value is the number of subtrees that it takes off the stack."""
+
+    SHIFT = 0
+    UNARY = 1
+    REDUCE = 2
+
+
+class Production(NamedTuple):
+    """An action that builds a subtree. One without children is a shift."""
+
+    parent: Category
+    children: tuple[Category, ...]
+    head: int
+    unit: str
+    """The name of its output unit, which no other action feasible beside it shares."""
+
+
+@dataclass(frozen=True)
+class GrammarSettings:
+    min_category_count: int = 1
+    max_categories: Positive = 300
+    """Lexical categories beyond the most frequent are dropped."""
+    rules: Literal["seen", "candc"] = "seen"
+    """`seen`: the treebank's own nodes. `candc`: C&C's rules, on pairs seen in the treebank."""
+    max_results: Positive = 12
+    """With `seen`, the most results kept for one child or pair of children."""
+
+
+class Unusable(ValueError):
+    """A derivation that the parser cannot build. The message names the kind of cause."""
+
+
+class Inventory:
+    """Numbers the actions: shifts first, so that a supertag's id is its shift's, and finish last."""
+
+    def __init__(self, productions: Iterable[Production]) -> None:
+        self.productions = tuple(productions)
+        self.finish = len(self.productions)
+        self.supertags = tuple(p.parent for p in self.productions if not p.children)
+        self._ids = {(p.parent, p.children): i for i, p in enumerate(self.productions)}
+
+    def shift(self, category: Category) -> int | None:
+        return self._ids.get((category, ()))
+
+    def oracle(self, derivation: Derivation) -> list[int]:
+        """The one action sequence that builds a derivation."""
+        actions, words, unary, run = [], 0, 0, 0
+        for node in postorder(derivation):
+            children = _children(node)
+            if (action := self._ids.get((node.category, children))) is None:
+                raise Unusable(_cause(node.category, children))
+            actions.append(action)
+            words += not children
+            unary += len(children) == 1
+            run = run + 1 if len(children) == 1 else 0
+            if run > MAX_UNARY_RUN:
+                raise Unusable(f"more than {MAX_UNARY_RUN} unary rules in a row")
+        if unary > unary_budget(words):
+            raise Unusable("too many unary rules for its length")
+        return [*actions, self.finish]
+
+    def replay(self, actions: Iterable[int], words: Sequence[str], tags: Sequence[str]) -> Derivation:
+        """The derivation that actions build. What is left on the stack is joined by `GLUE`."""
+        stack: list[Derivation] = []
+        queue = zip(words, tags, strict=True)
+        for action in actions:
+            if action == self.finish:
+                break
+            parent, children, *_ = self.productions[action]
+            if children:
+                stack[-len(children) :] = [Node(parent, tuple(stack[-len(children) :]))]
+            else:
+                stack.append(Leaf(parent, *next(queue)))
+        return glue(stack)
+
+
+def _children(node: Derivation) -> tuple[Category, ...]:
+    return node.child_categories if isinstance(node, Node) else ()
+
+
+@functools.cache
+def _fault(category: Category) -> str | None:
+    if is_fused(category):
+        return "malformed category"
+    return f"category of more than {MAX_ATOMS} atoms" if category.atom_count > MAX_ATOMS else None
+
+
+def _cause(parent: Category, children: tuple[Category, ...]) -> str:
+    missing = ("rare lexical category", "unary rule not allowed", "binary rule not allowed")
+    return _fault(parent) or missing[len(children)]
+
+
+def _production(parent: Category, children: tuple[Category, ...]) -> Production:
+    if not children:
+        return Production(parent, children, 0, f"shift {parent}")
+    rule = classify(parent, *children)
+    # The result that a combinator gives first needs no more than the combinator's name.
+    results = [c for r, c in combine(*children) if r == rule] if len(children) == 2 else []
+    unit = f"{rule.name}{rule.degree or ''}" if parent in results[:1] else f"{rule.name} {parent}"
+    return Production(parent, children, head_child(parent, *children), unit)
+
+
+def collect(derivations: Iterable[Derivation], settings: GrammarSettings) -> Inventory:
+    """Reads the lexical categories and the rules off a treebank, most frequent first."""
+    counts = Counter((n.category, _children(n)) for d in derivations for n in postorder(d))
+    results: dict[tuple[Category, ...], list[Category]] = {(): []}
+    for parent, children in sorted(counts, key=lambda node: (-counts[node], str(node))):
+        rare = not children and counts[parent, children] < settings.min_category_count
+        if not rare and not any(map(_fault, (parent, *children))):
+            results.setdefault(children, []).append(parent)
+
+    lexical = results.pop(())[: settings.max_categories]
+    if settings.rules == "candc":
+        pairs = [children for children in results if len(children) == 2]
+        singles = dict.fromkeys([*lexical, *(c for children in results for c in children)])
+        results = {pair: list(candc.binary_results(*pair)) for pair in pairs}
+        results |= {(child,): list(candc.unary_results(child)) for child in singles}
+    else:
+        results = {key: parents[: settings.max_results] for key, parents in results.items()}
+    return Inventory(
+        _production(parent, children)
+        for children, parents in [((), lexical), *results.items()]
+        for parent in dict.fromkeys(parents)
+        if not _fault(parent)
+    )

@@ -1,0 +1,76 @@
+"""An inventory of actions compiled to integer tables, which is all that jitted code sees of it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import jax.numpy as jnp
+import numpy as np
+from flax import struct
+from jaxtyping import Array, Int
+
+from xccg.shift_reduce.inventory import Inventory, Kind
+
+NO_CATEGORY, RARE_CATEGORY = 0, 1
+NO_ACTION = -1
+EMBEDDED_PHRASAL = 48
+"""How many categories outside the lexical set, the most frequent, get an embedding."""
+
+
+class Tables(struct.PyTreeNode):
+    """The last action is finish. Lists of actions are padded with `NO_ACTION`."""
+
+    kind: Int[Array, " actions"]
+    result: Int[Array, " actions"]
+    head: Int[Array, " actions"]
+    unit: Int[Array, " actions"]
+    unary: Int[Array, "categories results"]
+    pair: Int[Array, "categories categories"]
+    """The row of `binary` for a left and a right category. Row 0 is empty."""
+    binary: Int[Array, "pairs results"]
+    units: int = struct.field(pytree_node=False)
+    embedded: int = struct.field(pytree_node=False)
+    """Categories numbered from here on share the embedding of `RARE_CATEGORY`."""
+
+    @property
+    def finish(self) -> int:
+        return len(self.kind) - 1
+
+
+def padded(rows: Sequence[Sequence[int]], fill: int, width: int = 1) -> Int[np.ndarray, "rows width"]:
+    """Rows of differing lengths as one array, at least `width` wide."""
+    table = np.full((len(rows), max([width, *map(len, rows)])), fill, np.int32)
+    for line, row in zip(table, rows, strict=True):
+        line[: len(row)] = row
+    return table
+
+
+def compile_tables(inventory: Inventory) -> Tables:
+    productions = inventory.productions
+    # Lexical categories come first, then the others in the order of their most frequent rule.
+    categories = dict.fromkeys(c for p in productions for c in (p.parent, *p.children))
+    ids = {category: i for i, category in enumerate(categories, RARE_CATEGORY + 1)}
+    units = {unit: i for i, unit in enumerate(dict.fromkeys(p.unit for p in productions))}
+    size = len(ids) + RARE_CATEGORY + 1
+
+    actions: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for action, production in enumerate(productions):
+        actions[tuple(ids[child] for child in production.children)].append(action)
+    pairs = [children for children in actions if len(children) == 2]
+    pair = np.zeros((size, size), np.int32)
+    for row, children in enumerate(pairs, 1):
+        pair[children] = row
+
+    def column(values: list[int], finish: int) -> Array:
+        return jnp.asarray(np.array([*values, finish], np.int32))
+
+    return Tables(
+        kind=column([len(p.children) for p in productions], Kind.UNARY),
+        result=column([ids[p.parent] for p in productions], NO_CATEGORY),
+        head=column([p.head for p in productions], 0),
+        unit=column([units[p.unit] for p in productions], len(units)),
+        unary=jnp.asarray(padded([actions[(child,)] for child in range(size)], NO_ACTION)),
+        pair=jnp.asarray(pair),
+        binary=jnp.asarray(padded([[], *(actions[children] for children in pairs)], NO_ACTION)),
+        units=len(units) + 1,
+        embedded=min(size, RARE_CATEGORY + 1 + len(inventory.supertags) + EMBEDDED_PHRASAL),
+    )

@@ -1,0 +1,58 @@
+"""Training a tagger, and multi-tagging with it."""
+
+import functools
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from flax import struct
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
+
+from xccg.search.objective import Loss
+from xccg.tagger.network import Tagger
+from xccg.text.vocabulary import PADDING, Words
+
+NO_TAG = -1
+"""The gold tag of a word whose own tag is too rare to be learnt."""
+
+
+class TaggedWords(NamedTuple):
+    words: Words
+    tags: Int[np.ndarray, "*words"]
+
+
+class TaggerLoss(struct.PyTreeNode):
+    """The cross-entropy of the gold tags, for each sentence of a batch."""
+
+    tagger: Tagger = struct.field(pytree_node=False)
+
+    def __call__(self, params: PyTree, batch: TaggedWords, key: PRNGKeyArray) -> Loss:
+        def sentence_loss(example: TaggedWords, key: PRNGKeyArray) -> Loss:
+            logits = self.tagger.apply(params, example.words, train=True, rngs={"dropout": key})
+            counted = (example.words.word != PADDING) & (example.tags != NO_TAG)
+            losses = optax.softmax_cross_entropy(logits, jax.nn.one_hot(example.tags, self.tagger.tags))
+            return Loss(losses.sum(where=counted), counted.sum(), {})
+
+        return jax.vmap(sentence_loss)(batch, jax.random.split(key, len(batch.tags)))
+
+
+class Ranking(NamedTuple):
+    """The most probable tags of each word, best first."""
+
+    tags: Int[np.ndarray, "*words k"]
+    ratio: Float[np.ndarray, "*words k"]
+    """Each tag's probability over that of the best."""
+
+    def within(self, beta: float) -> Bool[np.ndarray, "*words k"]:
+        """Multi-tagging: the tags within a factor β of the best (section 5.1)."""
+        return self.ratio >= beta
+
+
+@functools.partial(jax.jit, static_argnames=("tagger", "k"))
+def rank_tags(tagger: Tagger, params: PyTree, batch: Words, k: int) -> Ranking:
+    logits: Array = jax.vmap(lambda words: tagger.apply(params, words))(batch)  # type: ignore
+    best, tags = jax.lax.top_k(logits.reshape(-1, tagger.tags), min(k, tagger.tags))
+    ranking = tags, jnp.exp(best - best[:, :1])
+    return Ranking(*(x.reshape(*logits.shape[:2], -1) for x in ranking))  # type: ignore[arg-type]

@@ -1,0 +1,108 @@
+"""The one training loop, which every stage of every model runs."""
+
+import json
+import logging
+import math
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+from jaxtyping import PyTree
+from tqdm import tqdm
+
+from xccg.errors import XccgError
+from xccg.training.checkpoints import Checkpoints
+from xccg.training.optimiser import Objective, Schedule, TrainState, start, update
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What a model hands to the loop."""
+
+    name: str
+    params: PyTree
+    objective: Objective
+    plan: Callable[[np.random.Generator], Sequence[Any]]
+    """Draws one epoch's batches, as cheap descriptions."""
+    batch: Callable[[Any], PyTree]
+    """Builds a batch from its description."""
+    evaluate: Callable[[PyTree], dict[str, float]]
+    """Scores weights on dev. The first figure decides which epoch is best."""
+
+
+def fit(stage: Stage, schedule: Schedule, directory: Path, seed: int, epochs: int) -> PyTree:
+    """Trains up to `epochs`, resuming from `directory`, and returns the best weights on dev.
+
+    An epoch depends only on the seed and on the checkpoint before it, so a run that is killed and
+    resumed ends with the same weights as an unbroken one.
+    """
+    state = start(schedule, stage.params)
+    with Checkpoints(directory) as checkpoints:
+        done = checkpoints.latest or 0
+
+        def converged() -> bool:
+            return 0 < schedule.patience <= (checkpoints.latest or 0) - (checkpoints.best or 0)
+
+        if done >= epochs or converged():
+            _log.info("%s: already finished", stage.name)
+        elif done:
+            _log.info("%s: resuming after epoch %d", stage.name, done)
+            state = checkpoints.restore(done, state)
+
+        while done < epochs and not converged():
+            done, began = done + 1, time.monotonic()
+            state, statistics = _epoch(stage, schedule, state, seed, done)
+            scores = stage.evaluate(state.averaged)
+            seconds = time.monotonic() - began
+            record = {"epoch": done, "seconds": seconds, "train": statistics, "dev": scores}
+            with (directory / "metrics.jsonl").open("a") as metrics:
+                print(json.dumps(record), file=metrics)
+            checkpoints.save(done, state, next(iter(scores.values())))
+            _log.info(
+                "%s: epoch %d/%d, %s; dev %s; %s, at most %s left",
+                *(stage.name, done, epochs, _figures(statistics, 3), _figures(scores, 2)),
+                *(tqdm.format_interval(s) for s in (seconds, seconds * (epochs - done))),
+            )
+        best = checkpoints.best
+        return stage.params if best is None else checkpoints.restore(best, state).averaged
+
+
+def _epoch(
+    stage: Stage, schedule: Schedule, state: TrainState, seed: int, epoch: int
+) -> tuple[TrainState, dict[str, float]]:
+    rng = np.random.default_rng([seed, zlib.crc32(stage.name.encode()), epoch])
+    key = jax.random.key(rng.integers(2**31))
+    plans = stage.plan(rng)
+    losses = []
+
+    def check(index: int) -> None:
+        losses[index] = jax.device_get(losses[index])
+        if not math.isfinite(losses[index].total):
+            kept = f"epoch {epoch - 1} is kept" if epoch > 1 else "there is no checkpoint yet"
+            raise XccgError(
+                f"{stage.name}: epoch {epoch}, batch {index + 1}: the loss is not finite; {kept}"
+            )
+
+    progress = tqdm(plans, f"{stage.name} epoch {epoch}", leave=False, disable=None)
+    for index, plan in enumerate(progress):
+        rate = schedule.learning_rate * schedule.decay ** (epoch - 1 + index / len(plans))
+        state, loss = update(schedule, stage.objective, state, stage.batch(plan), key, rate)
+        losses.append(loss)
+        if index:
+            check(index - 1)  # One step behind, so that the device never waits for the host.
+    check(len(losses) - 1)
+
+    total = jax.tree.map(lambda *values: float(np.sum(values)), *losses)
+    sums = {"loss": total.total, **total.statistics}
+    return state, {name: value / max(total.decisions, 1) for name, value in sums.items()}
+
+
+def _figures(figures: dict[str, float], digits: int) -> str:
+    return ", ".join(f"{name} {value:.{digits}f}" for name, value in figures.items())

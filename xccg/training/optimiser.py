@@ -1,0 +1,97 @@
+"""How a stage is optimised, and one jitted update."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array, PRNGKeyArray, PyTree
+
+from xccg.bounds import Positive, Probability, Share
+from xccg.search.objective import Loss
+
+Objective = Callable[[PyTree, Any, PRNGKeyArray], Loss]
+"""Maps weights, a batch and a key to each example's loss. It must itself be a pytree."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int = 10
+    patience: int = 3
+    """Stop after this many epochs without a better dev score. 0 never stops early."""
+    batch_words: Positive = 512
+    """Padded words in a batch. 1 is online learning: one sentence, with its loss not averaged."""
+    optimiser: Literal["adam", "adagrad", "sgd"] = "adam"
+    learning_rate: float = 0.002
+    decay: Probability = 0.9
+    """The learning rate falls smoothly by this factor in each epoch."""
+    embedding_rate: float = 10.0
+    """Embeddings, which see few updates each, learn this many times faster."""
+    weight_decay: float = 0.0
+    clip: float = 5.0
+    """The largest norm of a gradient. 0 does not clip."""
+    average: Share = 0.995
+    """The decay of a moving average of the weights, which is what is scored. 0 is no average."""
+
+
+class TrainState(NamedTuple):
+    params: PyTree
+    averaged: PyTree
+    optimiser: optax.OptState
+    updates: Array
+
+
+def _direction(schedule: Schedule) -> optax.GradientTransformation:
+    """Everything but the learning rate, which is traced so that stages can share compiled code."""
+
+    def is_embedding(params: PyTree) -> PyTree:
+        return jax.tree.map_with_path(lambda path, _: "embedding" in str(path[-1]), params)
+
+    rescale = {
+        "adam": optax.scale_by_adam(b2=0.99),
+        "adagrad": optax.scale_by_rss(initial_accumulator_value=1.0),
+        "sgd": optax.identity(),
+    }
+    return optax.chain(
+        optax.clip_by_global_norm(schedule.clip) if schedule.clip else optax.identity(),
+        rescale[schedule.optimiser],
+        optax.add_decayed_weights(schedule.weight_decay),
+        optax.masked(optax.scale(schedule.embedding_rate), is_embedding),
+    )
+
+
+@functools.partial(jax.jit, static_argnames="schedule")
+def start(schedule: Schedule, params: PyTree) -> TrainState:
+    copies = (jax.tree.map(jnp.copy, params) for _ in range(2))
+    return TrainState(*copies, _direction(schedule).init(params), jnp.int32(0))
+
+
+@functools.partial(jax.jit, static_argnames="schedule", donate_argnames="state")
+def update(
+    schedule: Schedule,
+    objective: Objective,
+    state: TrainState,
+    batch: Any,
+    key: PRNGKeyArray,
+    learning_rate: float,
+) -> tuple[TrainState, Loss]:
+    """One step. It returns the batch's summed loss, which is NaN if the gradient is not finite."""
+
+    def batch_loss(params: PyTree) -> tuple[Array, Loss]:
+        loss = objective(params, batch, jax.random.fold_in(key, state.updates))
+        loss = jax.tree.map(jnp.sum, loss)
+        online = schedule.batch_words == 1
+        return (loss.total if online else loss.total / jnp.maximum(loss.decisions, 1)), loss
+
+    gradient, loss = jax.grad(batch_loss, has_aux=True)(state.params)
+    direction, optimiser = _direction(schedule).update(gradient, state.optimiser, state.params)
+    params = jax.tree.map(lambda p, d: p - learning_rate * d, state.params, direction)
+
+    # The average starts short, or it would remember the initial weights for long.
+    decay = jnp.minimum(schedule.average, state.updates / (state.updates + 9))
+    averaged = optax.incremental_update(params, state.averaged, 1 - decay)
+    total = jnp.where(jnp.isfinite(optax.tree.norm(gradient)), loss.total, jnp.nan)
+    return TrainState(params, averaged, optimiser, state.updates + 1), loss._replace(total=total)
