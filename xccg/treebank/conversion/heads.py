@@ -36,7 +36,7 @@ _HEAD_RULES: dict[str, list[tuple[frozenset[str] | set[str], int]]] = {
     "ADVP": [(_ADVERBS - {"ADVP"}, _LAST), ({"IN"}, _FIRST), (_ADJECTIVES, _LAST),
              ({"ADVP"}, _FIRST)],
     "QP": [({"CD", "QP"}, _LAST), ({"NP"}, _LAST)],
-    "WHNP": [({"WHNP"}, _FIRST)],
+    "WHNP": [({"WHNP", "NP"}, _FIRST)],
     "WHPP": [({"IN", "TO"}, _FIRST)],
     "WHADVP": [(_WH_WORDS | WH_PHRASES, _FIRST)],
     "WHADJP": [(_WH_WORDS | WH_PHRASES, _FIRST)],
