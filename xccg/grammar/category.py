@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -195,6 +196,14 @@ def passes_head(category: Category) -> bool:
         return featureless(category).text == "NP/N"
     clause = featureless(spine(category)[0].argument).text in ("S", r"S\NP")
     return not (clause and target(category).feature in VERB_FEATURES)
+
+
+def is_cluster(category: Category) -> bool:
+    r"""Whether it has the shape `T\((T/A)/B…)`, which composing raised arguments gives."""
+    if not isinstance(category, Functor) or category.slash != "\\":
+        return False
+    forward = itertools.takewhile(lambda functor: functor.slash == "/", spine(category.argument))
+    return any(functor.result == category.result for functor in forward)
 
 
 def is_raised(category: Category) -> bool:

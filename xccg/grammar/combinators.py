@@ -10,6 +10,7 @@ from xccg.grammar.category import (
     Conjunct,
     Functor,
     featureless,
+    is_cluster,
     is_modifier,
     is_punctuation,
     is_raised,
@@ -133,7 +134,7 @@ def head_child(parent: Category, *children: Category) -> int:
     rule = classify(parent, *children)
     if rule.functor is not None:
         functor = children[rule.functor]
-        defers = passes_head(functor) or is_raised(functor)
+        defers = passes_head(functor) or is_raised(functor) or is_cluster(functor)
         return 1 - rule.functor if defers else rule.functor
     if rule.name == "other":
         left, right = children

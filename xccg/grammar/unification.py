@@ -6,7 +6,16 @@ raised category, which is how CCGbank writes it. Any other bare S matches only i
 
 import functools
 
-from xccg.grammar.category import Atom, Category, Functor, map_atoms, positions, spine
+from xccg.grammar.category import (
+    Atom,
+    Category,
+    Functor,
+    is_cluster,
+    is_modifier,
+    is_raised,
+    map_atoms,
+    positions,
+)
 
 VARIABLE = Atom("S", "X")
 _BARE = Atom("S")
@@ -15,14 +24,12 @@ _BARE = Atom("S")
 @functools.lru_cache(maxsize=1 << 14)
 def with_variables(category: Category) -> Category:
     """The category with each S that acts as a variable written `S[X]`."""
-    if not isinstance(category, Functor):
-        return category
-    # The result recurs on the argument's spine: at once in a modifier, one step down in a raised
-    # category, and further down in a cluster of raised arguments.
-    if category.result in (category.argument, *(f.result for f in spine(category.argument))):
+    if is_modifier(category) or is_raised(category) or is_cluster(category):
         return map_atoms(category, lambda atom: VARIABLE if atom == _BARE else atom)
-    result, argument = with_variables(category.result), with_variables(category.argument)
-    return Functor(result, category.slash, argument)
+    if isinstance(category, Functor):
+        result, argument = with_variables(category.result), with_variables(category.argument)
+        return Functor(result, category.slash, argument)
+    return category
 
 
 def unify(a: Category, b: Category) -> tuple[Atom, Atom] | None:
