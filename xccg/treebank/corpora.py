@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xccg.errors import InputError
-from xccg.treebank import ud2ccg
+from xccg.treebank import craft, documents, masc, ud2ccg
 from xccg.treebank.download import (
     ARCHIVE_SUFFIXES,
     Archive,
@@ -52,6 +52,15 @@ CORPORA = {
     "ud2ccg": _ud2ccg(None),
     "ud2ccg-en": _ud2ccg(ud2ccg.ENGLISH),
     "ud2ccg-sv": _ud2ccg(ud2ccg.SWEDISH),
+    "masc": Corpus(
+        masc.CREDIT, masc.ARCHIVES, ".mrg", functools.partial(documents.lay_out, masc.read_splits)
+    ),
+    "craft": Corpus(
+        craft.CREDIT,
+        craft.ARCHIVES,
+        ".tree",
+        functools.partial(documents.lay_out, craft.read_splits),
+    ),
 }
 
 

@@ -1,12 +1,20 @@
 """Corpora that keep one file of Penn-style trees per document."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
 
 from xccg.errors import InputError
-from xccg.formats.penn import read_penn
+from xccg.formats.auto import format_auto
+from xccg.formats.penn import format_penn, read_penn
+from xccg.grammar.derivation import Sentence
 from xccg.grammar.tree import Tree, preterminals
+from xccg.treebank.conversion import ConversionError, convert_tree
 
 _log = logging.getLogger(__name__)
 
@@ -17,29 +25,82 @@ OnError = Callable[[InputError], None]
 SQUARE_BRACKETS = {"-LSB-": "[", "-RSB-": "]"}
 
 
+class Document(NamedTuple):
+    split: str
+    file: str
+    crc32: str
+    """Tells the pinned release's file from others of the same name."""
+
+
+def listed_documents(corpus: str) -> list[Document]:
+    listing = Path(__file__).parent / "splits" / f"{corpus}.tsv"
+    return [Document(*line.split("\t")) for line in listing.read_text("utf-8").splitlines()]
+
+
+def _crc32(path: Path) -> str:
+    try:
+        return f"{zlib.crc32(path.read_bytes()):08x}"
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror}") from error
+
+
+def _locate(folder: Path, documents: Sequence[Document]) -> list[Path]:
+    copies = defaultdict(list)
+    for path in sorted(folder.rglob("*")):
+        copies[path.name].append(path)
+    if missing := [document.file for document in documents if document.file not in copies]:
+        cause = f"lacks {len(missing)} of the corpus's {len(documents)} files, such as {missing[0]}"
+        raise InputError(folder, cause)
+    paths, changed = [], []
+    for document in documents:
+        pinned = [path for path in copies[document.file] if _crc32(path) == document.crc32]
+        paths.append((pinned or copies[document.file])[0])
+        if not pinned:
+            changed.append(document.file)
+    if changed:
+        _log.warning("files unlike the pinned release's: %d, such as %s", len(changed), changed[0])
+    return paths
+
+
 def read_documents(
     folder: Path,
-    documents: Mapping[str, Sequence[str]],
-    suffix: str,
+    documents: Sequence[Document],
     normalise: Callable[[Tree], Tree],
     on_error: OnError | None = None,
 ) -> Splits:
-    """Finds each split's documents at any depth. Trees without words are dropped.
+    """Finds the documents at any depth. Trees without words are dropped.
 
     A malformed tree is skipped, and handed to `on_error` or else logged.
     """
-    paths = {path.stem: path for path in sorted(folder.rglob(f"*{suffix}"), reverse=True)}
-    missing = [name for names in documents.values() for name in names if name not in paths]
-    if missing:
-        cause = f"lacks {len(missing)} of the corpus's files, such as {missing[0]}{suffix}"
-        raise InputError(folder, cause)
     report = on_error or (lambda error: _log.warning("%s; skipped", error))
-    return {
-        split: [
-            (f"{name}.{number}", tree)
-            for name in names
-            for number, tree in enumerate(map(normalise, read_penn(paths[name], report)), 1)
-            if preterminals(tree)
-        ]
-        for split, names in documents.items()
-    }
+    splits: Splits = {}
+    for document, path in zip(documents, _locate(folder, documents), strict=True):
+        trees = enumerate(map(normalise, read_penn(path, report)), 1)
+        splits.setdefault(document.split, []).extend(
+            (f"{path.stem}.{number}", tree) for number, tree in trees if preterminals(tree)
+        )
+    return splits
+
+
+def lay_out(read_splits: Callable[[Path, OnError], Splits], folder: Path) -> dict[str, bytes]:
+    """Each split's trees and derivations, and `failures.tsv`: the id and cause of each failure."""
+    malformed: list[InputError] = []
+    splits = read_splits(folder, malformed.append)
+    failures = [f"{Path(error.place).name}\t{error.cause}\n" for error in malformed]
+    if malformed:
+        _log.info("Skipped %d malformed trees", len(malformed))
+    files = {}
+    for split, trees in splits.items():
+        entries, causes = [], Counter[str]()
+        for name, tree in tqdm(trees, split, unit="tree", leave=False, disable=None):
+            try:
+                entries.append(format_auto(Sentence(name, convert_tree(tree))))
+            except ConversionError as error:
+                causes[error.cause] += 1
+                failures.append(f"{name}\t{error.cause}\n")
+        _log.info("%s: converted %d of %d trees", split, len(entries), len(trees))
+        for cause, count in causes.most_common():
+            _log.info("%6d  %s", count, cause)
+        files[f"{split}.mrg"] = "".join(f"{format_penn(tree)}\n" for _, tree in trees).encode()
+        files[f"{split}.auto"] = "".join(entries).encode()
+    return files | {"failures.tsv": "".join(failures).encode()}

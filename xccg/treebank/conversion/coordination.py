@@ -1,6 +1,7 @@
 """Finding coordinations, which Penn trees leave flat."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from xccg.treebank.conversion.phrase import (
     ASIDE,
@@ -71,18 +72,14 @@ def _group(
     start, end = found[0], found[-1] + 1
     if needs_word and not has_coordinator(children[start:end]):
         return []
-    cuts = [
-        cut
-        for left, right in zip(found, found[1:], strict=False)
-        if (cut := _separator(children, left, right))
-    ]
+    cuts = [cut for left, right in pairwise(found) if (cut := _separator(children, left, right))]
     if not cuts:
         return []
     parts, made, at = [], [], start
     for first, last in [*cuts, (end, end)]:
         conjunct = children[at:first]
         if len(conjunct) > 1:
-            made.append(Phrase("FRAG" if label in ("UCP", "S") else label, conjunct))
+            made.append(Phrase("FRAG" if label in ("UCP", "S", "CONJP") else label, conjunct))
         parts += [made[-1] if len(conjunct) > 1 else conjunct[0], *children[first:last]]
         at = last
     if end - start == len(children):

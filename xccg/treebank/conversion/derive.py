@@ -6,33 +6,31 @@ composition carries that argument up to the phrase that binds it.
 
 from typing import NamedTuple
 
-from xccg.grammar.category import Atom, Category, Conjunct, Functor
-from xccg.grammar.combinators import CONJ
+from xccg.grammar.category import Atom, Category, Functor
 from xccg.grammar.derivation import Derivation, Leaf, Node
 from xccg.treebank.conversion.categories import (
     DETERMINER,
     NP,
     PP,
-    VP,
     N,
     bare,
     modifier,
     own_category,
 )
-from xccg.treebank.conversion.coordination import is_coordinator
-from xccg.treebank.conversion.heads import complements, head_word
+from xccg.treebank.conversion.conjuncts import derive_coordination
+from xccg.treebank.conversion.gaps import gap_of, raised, with_gap
+from xccg.treebank.conversion.heads import complements
 from xccg.treebank.conversion.phrase import (
     ADVERBIAL_TAGS,
     CLAUSES,
     COMPLEMENT,
     COORDINATION,
     FILLER,
-    VERBS,
     ConversionError,
     Phrase,
     words,
 )
-from xccg.treebank.conversion.rules import CHANGED_TYPES, TYPE_CHANGES, UNLIKE_CONJUNCTS
+from xccg.treebank.conversion.rules import CHANGED_TYPES, TYPE_CHANGES
 
 _NOUN_MODIFIER = Functor(NP, "\\", NP)
 
@@ -72,7 +70,7 @@ def derive(phrase: Phrase, goal: Category) -> Derivation:
 
 
 def _changes_type(phrase: Phrase, goal: Category) -> bool:
-    """Whether the phrase keeps its own category inside, rather than passing the goal to its head."""
+    """Whether the phrase keeps its own category inside, and does not pass the goal to its head."""
     head = phrase.head
     if head is None:
         return False
@@ -82,39 +80,17 @@ def _changes_type(phrase: Phrase, goal: Category) -> bool:
         return goal == _NOUN_MODIFIER or "PRD" in phrase.tags
     if phrase.label == "NP":
         is_simple = head.label != "NP" and phrase.children[-1].label in ("NML", head.label)
-        is_adverb = (
-            not phrase.tags.isdisjoint(ADVERBIAL_TAGS) or (head.word and not phrase.child("NML"))
-        )
+        is_pronoun = bool(head.word) and not phrase.child("NML")
+        is_adverb = is_pronoun or not phrase.tags.isdisjoint(ADVERBIAL_TAGS)
         return head.label != "POS" and not (is_simple and is_adverb)
     return phrase.label == "VP" or phrase.label in CLAUSES
-
-
-def _gap(derivation: Derivation, goal: Category) -> Category | None:
-    category = derivation.category
-    if category == goal:
-        return None
-    if isinstance(category, Functor) and (category.result, category.slash) == (goal, "/"):
-        return category.argument
-    raise ConversionError("a phrase has two gaps")
-
-
-def _with_gap(goal: Category, gap: Category | None) -> Category:
-    return Functor(goal, "/", gap) if gap else goal
-
-
-def _raised(derivation: Derivation, result: Category, slash: str) -> Node:
-    r"""`A => T/(T\A)`, or `T\(T/A)`."""
-    result, argument = bare(result), derivation.category
-    argument = NP if bare(argument) == NP else argument
-    inner = Functor(result, "\\" if slash == "/" else "/", argument)
-    return Node(Functor(result, slash, inner), (derivation,))
 
 
 def _expand(phrase: Phrase, goal: Category) -> Derivation:
     """Attaches the dependents on the right of the head first, then those on its left."""
     assert phrase.head
     if COORDINATION in phrase.tags:
-        return _argument_clusters(phrase, goal) or _coordination(phrase, goal)
+        return derive_coordination(phrase, goal, derive)
     if phrase.label in ("WHPP", "WHNP") and (piped := _pied_piping(phrase, goal)):
         return piped
     arguments = complements(phrase)
@@ -171,7 +147,7 @@ def _dependent(
             coarse = False
         category = modifier(goal, "/" if on_left else "\\", coarse)
         derivation = derive(child, category)
-        has_gap = not child.mark and _gap(derivation, category) is not None
+        has_gap = not child.mark and gap_of(derivation, category) is not None
         return _Step(child, on_left, goal, goal, derivation, has_gap)
     argument = own_category(child)
     if "SBJ" in child.tags and bare(argument) != NP:
@@ -179,7 +155,7 @@ def _dependent(
     complement = None if child.binder else derive(child, argument)
     if complement and not child.passes_gap:
         argument = complement.category
-    has_gap = complement is not None and _gap(complement, argument) is not None
+    has_gap = complement is not None and gap_of(complement, argument) is not None
     assert parent.head
     if bare(argument) == NP and (parent.head.child("VP") or "SBJ" not in child.tags):
         argument = NP  # An auxiliary is indifferent to an expletive subject.
@@ -191,7 +167,7 @@ def _dependent(
 
 def _attach(step: _Step, rest: Derivation) -> Derivation:
     dependent, category = step.derivation, step.goal
-    gap = _gap(rest, step.rest)
+    gap = gap_of(rest, step.rest)
     if FILLER in step.phrase.tags:
         if gap is None:
             raise ConversionError("a displaced phrase finds no gap")
@@ -207,14 +183,13 @@ def _attach(step: _Step, rest: Derivation) -> Derivation:
         if gap or step.on_left:
             raise ConversionError("a phrase has two gaps" if gap else "a gap precedes its head")
         assert isinstance(dependent.category, Functor)
-        category = _with_gap(category, dependent.category.argument)
+        category = with_gap(category, dependent.category.argument)
         if step.rest == step.goal:  # Extraction from an adjunct, as in "a picture of".
-            raised = Functor(bare(step.goal), "/", dependent.category.result)
-            rest = Node(raised, (rest,))
+            rest = Node(Functor(bare(step.goal), "/", dependent.category.result), (rest,))
     elif gap:
-        category = _with_gap(category, gap)
+        category = with_gap(category, gap)
         if step.rest != step.goal:
-            dependent = _raised(dependent, step.goal, "/" if step.on_left else "\\")
+            dependent = raised(dependent, step.goal, "/" if step.on_left else "\\")
     return Node(category, (dependent, rest) if step.on_left else (rest, dependent))
 
 
@@ -235,84 +210,3 @@ def _pied_piping(phrase: Phrase, goal: Category) -> Derivation | None:
     modifies = isinstance(goal, Functor) and goal.result == _NOUN_MODIFIER
     piped = _expand(phrase, NP if phrase.label == "NP" else _NOUN_MODIFIER if modifies else PP)
     return Node(goal, (piped, derive(wh_phrase, Functor(goal, "\\", piped.category))))
-
-
-def _conjuncts(phrase: Phrase) -> list[Phrase]:
-    """A coordinator that follows another, as in `and yet`, is part of the next conjunct."""
-    return [child for child in phrase.content if not is_coordinator(child)]
-
-
-def _coordination(phrase: Phrase, goal: Category) -> Derivation:
-    conjuncts = _conjuncts(phrase)
-    may_differ = phrase.label not in ("VP", "NP", "NML", "ADJP", "ADVP", "QP")
-    may_differ &= goal in UNLIKE_CONJUNCTS and goal == own_category(conjuncts[0])
-    derived, gaps = {}, set()
-    for conjunct in conjuncts:
-        own = own_category(conjunct)
-        category = own if may_differ and own in UNLIKE_CONJUNCTS else goal
-        derived[conjunct] = derive(conjunct, category)
-        gaps.add(_gap(derived[conjunct], category))
-    if len(gaps) > 1:
-        raise ConversionError("conjuncts differ in their gaps")
-    return _join(phrase, derived)
-
-
-def _join(phrase: Phrase, conjuncts: dict[Phrase, Derivation]) -> Derivation:
-    """Builds `X (conj X)[conj]` from the right. A comma coordinates where no word does."""
-    children = phrase.children
-    result, separators = conjuncts[children[-1]], list[Phrase]()
-    for child in reversed(children[:-1]):
-        if child not in conjuncts:
-            separators.append(child)
-            continue
-        category = conjuncts[child].category
-        joint = next((s for s in separators if is_coordinator(s)), None)
-        joint = joint or next(s for s in separators if s.mark in (",", ";", ":", "."))
-        for separator in separators:
-            parent = Conjunct(category) if separator is joint else result.category
-            result = Node(parent, (derive(separator, CONJ), result))
-        result, separators = Node(category, (conjuncts[child], result)), []
-    return result
-
-
-def _argument_clusters(phrase: Phrase, goal: Category) -> Derivation | None:
-    """`gave (Kim a book) and (Lee a pen)`: each cluster composes into a function over the verb."""
-    first, *others = _conjuncts(phrase)
-    gapped = [o for o in others if o.label == "VP" and not o.child("VP", *VERBS) and o.children]
-    if phrase.label != "VP" or not any(
-        len(o.content) > 1 and not o.head.word for o in gapped if o.head
-    ):
-        return None
-    verb, *pattern = first.content
-    if head_word(first) is not verb or any(len(o.content) != len(pattern) for o in others):
-        raise ConversionError("gapping")
-    if bare(goal) != VP or phrase.holds_gap or len(gapped) < len(others):
-        raise ConversionError("gapping")
-    arguments = [own_category(c) if c in complements(first) else None for c in pattern]
-    clusters = {first: _cluster(first.children[1:], arguments)}
-    clusters |= {other: _cluster(other.children, arguments) for other in others}
-    verb_category = goal
-    for argument in reversed(arguments):
-        verb_category = _with_gap(verb_category, argument)
-    return Node(goal, (derive(verb, verb_category), _join(phrase, clusters)))
-
-
-def _cluster(children: list[Phrase], arguments: list[Category | None]) -> Derivation:
-    result: Derivation | None = None
-    needs: Category = VP
-    pending = list(arguments)
-    for child in reversed(children):
-        if child.mark:
-            assert result
-            result = Node(result.category, (derive(child, needs), result))
-            continue
-        if argument := pending.pop():
-            part: Derivation = _raised(derive(child, argument), needs, "\\")
-            needs = Functor(needs, "/", argument)
-        elif needs == VP:
-            part = derive(child, modifier(VP, "\\"))
-        else:
-            raise ConversionError("gapping")
-        result = Node(Functor(VP, "\\", needs), (part, result)) if result else part
-    assert result
-    return result

@@ -1,5 +1,7 @@
 """Heads, complements and adjuncts."""
 
+from collections.abc import Set
+
 from xccg.treebank.conversion.phrase import (
     ASIDE,
     CLAUSES,
@@ -19,7 +21,7 @@ _PREDICATE = frozenset({"PRD"})
 _FIRST, _LAST = 0, -1
 
 # For each label, the classes of child to look for in turn, and which of several to take.
-_HEAD_RULES: dict[str, list[tuple[frozenset[str] | set[str], int]]] = {
+_HEAD_RULES: dict[str, list[tuple[Set[str], int]]] = {
     "S": [(VERBS, _FIRST), ({"VP"}, _FIRST), (_PREDICATE, _LAST), (CLAUSES, _FIRST)],
     "SINV": [(VERBS, _FIRST), ({"VP"}, _FIRST), (CLAUSES, _LAST)],
     "SQ": [(VERBS, _FIRST), ({"VP"}, _FIRST), (_PREDICATE, _LAST), ({"SQ"}, _LAST)],
@@ -41,8 +43,14 @@ _HEAD_RULES: dict[str, list[tuple[frozenset[str] | set[str], int]]] = {
     "WHADVP": [(_WH_WORDS | WH_PHRASES, _FIRST)],
     "WHADJP": [(_WH_WORDS | WH_PHRASES, _FIRST)],
 }  # fmt: skip
-_FRAGMENT_RULES = [(CLAUSES, _FIRST), ({"VP"}, _FIRST), (WH_PHRASES, _FIRST), (_PREDICATE, _FIRST)]
-_FRAGMENT_RULES += [({"NP", "FRAG", "ADJP", "UCP"}, _FIRST), ({"PP", "SBAR"}, _FIRST)]
+_FRAGMENT_HEADS = [
+    CLAUSES,
+    {"VP"},
+    WH_PHRASES,
+    _PREDICATE,
+    {"NP", "FRAG", "ADJP", "UCP"},
+    {"PP", "SBAR"},
+]
 _HEAD_FINAL = frozenset({"NML", "QP", "NUM", "CONJP", "ADJP", "ADVP", "INTJ"})
 
 _OBJECTS = CLAUSES | {"NP", "VP", "SBAR", "ADJP", "UCP", "FRAG", "NML", "QP"}
@@ -63,18 +71,21 @@ def find_head(phrase: Phrase) -> Phrase:
     spoken = [child for child in content if not child.binder] or content
     candidates = [c for c in spoken if not c.tags & {ASIDE, FILLER, COMPLEMENT}] or spoken
     for child in candidates:
-        if COORDINATION in child.tags and child.label == phrase.label and child.children[0].word:
-            if phrase.label in ("VP", "PP", "SBAR", "SQ"):
-                return child
+        if child.label == phrase.label in ("VP", "PP", "SBAR", "SQ") and _coordinates_words(child):
+            return child
     rules = _HEAD_RULES.get(phrase.label, [])
     if phrase.label not in _HEAD_FINAL:
-        rules = rules + _FRAGMENT_RULES
+        rules = [*rules, *((wanted, _FIRST) for wanted in _FRAGMENT_HEADS)]
     for wanted, which in rules:
         if found := [c for c in candidates if c.label in wanted or not c.tags.isdisjoint(wanted)]:
             plain = [child for child in found if not child.is_adverbial]
             return (plain or found)[which]
     phrases = [c for c in candidates if c.label not in ("CC", "INTJ", "UH")] or candidates
     return phrases[_LAST if phrase.label in _HEAD_FINAL else _FIRST]
+
+
+def _coordinates_words(phrase: Phrase) -> bool:
+    return COORDINATION in phrase.tags and bool(phrase.children[0].word)
 
 
 def head_word(phrase: Phrase) -> Phrase:
@@ -143,8 +154,7 @@ def _is_right_complement(
         return not taken and child.label in _ADJECTIVES | _ADVERBS
     if phrase.label in ("ADJP", "ADVP"):
         return not taken and not previous.mark and _completes_adjective(phrase, child)
-    is_lexical = head.word or (COORDINATION in head.tags and head.children[0].word)
-    if not is_lexical:
+    if not (head.word or _coordinates_words(head)):
         return False
     if phrase.label in ("PP", "WHPP", "SBAR"):
         is_last = child is phrase.content[-1]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from xccg.errors import XccgError
@@ -83,6 +83,10 @@ class Phrase:
         phrase = Phrase(label, self.children[start:end], set(tags))
         self.children[start:end] = [phrase]
         return phrase
+
+
+Reshape = Callable[[Phrase], Phrase]
+"""Finishes a phrase that rebracketing has just made, and returns it."""
 
 
 def from_tree(tree: Tree) -> Phrase:

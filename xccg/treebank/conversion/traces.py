@@ -133,10 +133,10 @@ def _prune(root: Phrase) -> None:
             if child.label != NULL and (child.children or child.word or child.binder)
         ]
         # A clause that is nothing but a gap is that gap.
-        if len(phrase.children) == 1 and (only := phrase.children[0]).binder:
-            if phrase.label == only.label or phrase.label in ("S", "SBAR"):
-                phrase.label = only.label
-                _make_gap(phrase, only.binder, only.filler)
+        only = phrase.children[0] if len(phrase.children) == 1 else None
+        if only and only.binder and phrase.label in (only.label, "S", "SBAR"):
+            phrase.label = only.label
+            _make_gap(phrase, only.binder, only.filler)
 
 
 def mark_gaps(root: Phrase) -> None:

@@ -1,0 +1,163 @@
+"""The inner structure of noun phrases, which Penn trees leave flat."""
+
+from itertools import pairwise
+
+from xccg.treebank.conversion.coordination import (
+    has_coordinator,
+    is_coordinator,
+)
+from xccg.treebank.conversion.heads import head_word
+from xccg.treebank.conversion.phrase import (
+    ASIDE,
+    CLAUSES,
+    COMPLEMENT,
+    COORDINATION,
+    FILLER,
+    NOUNS,
+    WH_PHRASES,
+    Phrase,
+    Reshape,
+)
+
+_DETERMINERS = frozenset({"DT", "PRP$", "PRO$", "WDT", "WP$", "WP"})
+_BEFORE_DETERMINER = frozenset({"PDT", "DT", "RB", "ADVP", "CC", "CONJP", "QP", "ADJP", "EDITED"})
+_BEFORE_DETERMINER |= {"INTJ", "UH", "JJ", "IN"}
+_POSTMODIFIERS = CLAUSES | {"PP", "SBAR", "VP", "ADJP", "ADVP", "FRAG", "UCP", "RB", "WHPP", "NP"}
+_PRONOUNS = _DETERMINERS | {"PRP", "EX"}
+_QUANTIFIERS = frozenset(
+    start + end for start in ("some", "any", "no", "every") for end in ("one", "body", "thing")
+)
+
+
+def _is_possessive(phrase: Phrase) -> bool:
+    return bool(phrase.children) and phrase.children[-1].label == "POS"
+
+
+def is_flat(phrase: Phrase) -> bool:
+    """Whether a noun phrase has a noun of its own, rather than a smaller noun phrase as head."""
+    if COORDINATION in phrase.tags:
+        return False
+    if _is_possessive(phrase):
+        return True
+    for child in phrase.content:
+        if child.label in NOUNS:
+            return True
+        if child.label in ("NP", "WHNP") and not _is_possessive(child) and ASIDE not in child.tags:
+            return False
+    content = phrase.content
+    return not all(child.children or is_coordinator(child) for child in content) or any(
+        child.label in ("QP", "ADJP") for child in content
+    )
+
+
+def group_noun_phrase(phrase: Phrase, reshape: Reshape) -> None:
+    """Brackets a flat noun phrase as predeterminers, determiner, noun and postmodifiers."""
+    children = phrase.children
+    if _is_possessive(phrase) and len(phrase.content) > 1:
+        reshape(phrase.group(0, len(children) - 1, "NP", COMPLEMENT))
+        phrase.head = children[-1]
+        return
+    end = _end_of_noun(children)
+    core = [child for child in children[:end] if not child.mark]
+    if not core:
+        return
+    determiner = _determiner(core)
+    if determiner is None and not has_coordinator(core):
+        if core[-1].label in _PRONOUNS:
+            phrase.head = core[-1]
+            return
+        if core[0].label == "PRP" or core[0].text in _QUANTIFIERS:
+            phrase.head = core[0]
+            return
+    start = children.index(determiner) + 1 if determiner else 0
+    while children[start].mark:
+        start += 1
+    noun = reshape(phrase.group(start, end, "NML", *([COMPLEMENT] if determiner else [])))
+    phrase.head = determiner or noun
+
+
+def _end_of_noun(children: list[Phrase]) -> int:
+    """Where the postmodifiers start. A clause that completes the noun is not one of them."""
+    end = len(children)
+    while end > 1 and (
+        (last := children[end - 1]).mark or last.label in _POSTMODIFIERS or ASIDE in last.tags
+    ):
+        end -= 1
+    if end < len(children):
+        following = children[end]
+        if end == 1 and following.label == "ADJP" and children[0].label not in NOUNS:
+            return end + (children[0].label in _DETERMINERS)
+        if children[end - 1].label in NOUNS and _completes_noun(following):
+            following.tags.add(COMPLEMENT)
+            return end + 1
+    return end
+
+
+def _completes_noun(phrase: Phrase) -> bool:
+    if phrase.is_adverbial or FILLER in phrase.tags or not phrase.children:
+        return False
+    return phrase.label == "S" or (phrase.label == "SBAR" and bool(phrase.child("IN")))
+
+
+def lower_noun_complement(phrase: Phrase) -> None:
+    """In `(the fact) (that it works)`, the clause is an argument of the noun."""
+    if len(phrase.children) < 2:
+        return
+    inner, clause = phrase.children[:2]
+    if inner.label != "NP" or not inner.children or not _completes_noun(clause):
+        return
+    noun = inner.children[-1]
+    if noun.label != "NML" or COORDINATION in noun.tags or clause.child(*WH_PHRASES):
+        return
+    if clause.child("IN") and head_word(clause).text == "that":
+        clause.tags.add(COMPLEMENT)
+        noun.children.append(phrase.children.pop(1))
+
+
+def _determiner(core: list[Phrase]) -> Phrase | None:
+    found = None
+    for child, following in pairwise(core):
+        is_wh = child.label in WH_PHRASES or child.label == "WRB"
+        if is_coordinator(following):
+            break
+        if child.label in _DETERMINERS or _is_possessive(child) or is_wh:
+            found = child
+        elif found or not (child.label in _BEFORE_DETERMINER or ASIDE in child.tags):
+            break
+    return found
+
+
+def group_adjectives(noun: Phrase, reshape: Reshape) -> None:
+    """Brackets `black and white` in `black and white dog`."""
+    children = noun.children
+    for i in range(len(children) - 3, 0, -1):
+        if i + 2 >= len(children) or not is_coordinator(children[i]):
+            continue
+        start = i - 1 - bool(children[i - 1].mark and i > 1)
+        if children[start].label in ("JJ", "JJR", "VBN", "VBG", "CD", "ADJP"):
+            while start > 1 and children[start - 1].mark == ",":
+                start -= 2
+            reshape(noun.group(start, i + 2, "ADJP"))
+
+
+def group_numbers(phrase: Phrase, reshape: Reshape) -> None:
+    """Brackets `$ 5 million`, `more than` and `at least`, whose heads take complements."""
+    children, i = phrase.children, 0
+    if phrase.label == "QP" and len(children) == 2 and head_word(children[1]).text == "than":
+        degree, than = children
+        if than.label == "PP" and len(degree.children) < 2:
+            children[:] = [*(degree.children or [degree]), *than.children]
+    while i + 1 < len(children):
+        first, second = children[i : i + 2]
+        if first.label in ("$", "#") and second.label in ("CD", "QP"):
+            end = i + 2
+            while end < len(children) and children[end].label == "CD":
+                end += 1
+            reshape(phrase.group(i + 1, end, "NUM", COMPLEMENT))
+            phrase.group(i, i + 2, "QP").head = first
+        elif first.label in ("JJR", "RBR") and second.text == "than" and phrase.label == "QP":
+            first.tags.add(COMPLEMENT)
+            phrase.group(i, i + 2, "ADVP").head = second
+        elif first.text == "at" and second.label in ("JJS", "RBS"):
+            reshape(phrase.group(i, i + 2, "ADVP"))
+        i += 1
