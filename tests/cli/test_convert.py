@@ -1,0 +1,71 @@
+import io
+import json
+import sys
+
+import pytest
+
+from tests.treebank.test_ccgbank import MINIATURE
+from xccg.cli.main import main
+
+AUTO = MINIATURE / "data/AUTO/00/wsj_0001.auto"
+PENN = "( (S (NP-SBJ (PRP We)) (VP (VBP nap)) (. .)) )\n"
+NO_WORDS = "( (S (NP-SBJ (-NONE- *))) )\n"
+SHAPE = r"(<T S 1 2> (<L NP X X we NP>) (<L S\NP X X nap S\NP>) )" + "\n"
+
+
+@pytest.fixture
+def convert(capsys):
+    def convert(*arguments):
+        return main(["convert", *map(str, arguments)]), *capsys.readouterr()
+
+    return convert
+
+
+def test_auto_is_a_fixed_point(convert, tmp_path):
+    status, once, err = convert(AUTO, "--to", "auto")
+    (tmp_path / "once").write_text(once)
+    assert (status, err, once.count("ID=wsj_0001.")) == (0, "", 4)
+    assert convert(tmp_path / "once", "--to", "auto") == (0, once, "")
+
+
+@pytest.mark.parametrize("text", [PENN, "ID=1\n" + SHAPE])
+def test_standard_input(convert, monkeypatch, text):
+    monkeypatch.setattr(
+        sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(text.encode())))
+    )
+    record = json.loads(convert("--to", "json")[1])
+    assert (record["id"], record["tokens"][1]["word"]) == ("1", "nap")
+
+
+def test_conventions_are_detected_in_each_file_unless_given(convert, tmp_path):
+    (tmp_path / "shape").write_text(SHAPE)
+    adverb_takes_subject = r"slowly_5 (S\NP)\(S\NP) 1 Boats_1 0"
+    detected = convert(*[tmp_path / "shape"] * 9, AUTO, "--to", "deps")[1]
+    assert r"slowly_5 (S\NP)\(S\NP) 2 sank_4 0" in detected
+    assert adverb_takes_subject not in detected
+    assert adverb_takes_subject in convert(AUTO, "--to", "deps", "--conventions", "shape")[1]
+
+
+def test_penn_trees_are_converted_and_failures_reported_by_cause(convert, tmp_path):
+    (tmp_path / "my doc.mrg").write_text(NO_WORDS + PENN)
+    status, out, err = convert(tmp_path / "my doc.mrg", "--to", "auto")
+    assert status == 0
+    assert out.startswith("ID=my_doc.2 ")
+    assert r"(<L S[dcl]\NP VBP VBP nap S[dcl]\NP>)" in out
+    assert "converted 1 of 2 trees; failures: the tree has no words (1)" in err
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("We nap.\n", "bad: holds neither AUTO derivations nor Penn-style trees"),
+        (SHAPE + SHAPE[:-3], "bad:2: malformed tree"),
+        (PENN[:-3], "bad:1: malformed tree"),
+        (NO_WORDS, "bad: converted 0 of 1 trees"),
+    ],
+)
+def test_bad_input_ends_in_one_clear_line(convert, tmp_path, text, message):
+    (tmp_path / "bad").write_text(text)
+    status, _, err = convert(tmp_path / "bad", "--to", "deps")
+    assert status == 1
+    assert message in err.splitlines()[-1]

@@ -1,0 +1,46 @@
+"""Derivations from files that hold either AUTO derivations or Penn-style trees."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from xccg.errors import InputError
+from xccg.formats.auto import is_auto, read_auto
+from xccg.formats.penn import read_penn
+from xccg.formats.textfile import STDIN, peek, place
+from xccg.grammar.derivation import Sentence
+from xccg.treebank.conversion import ConversionError, convert_tree
+
+_log = logging.getLogger(__name__)
+
+
+def read_derivations(path: str | Path) -> Iterator[Sentence]:
+    """Reads an AUTO file, or converts a file of Penn-style trees."""
+    file = peek(path)
+    if is_auto(file.first) or not file.first:
+        return read_auto(file)
+    if file.first.startswith(("(", "*x*")):
+        return _converted(file)
+    cause = f"holds neither AUTO derivations nor Penn-style trees: it starts {file.first[:40]!r}"
+    raise InputError(place(path), cause)
+
+
+def _converted(path: str) -> Iterator[Sentence]:
+    """The twelfth tree of `wsj_0001.mrg` is `wsj_0001.12`. Failures are logged by cause."""
+    document = "_".join(Path(path.removesuffix(".gz")).stem.split())
+    prefix = "" if path == STDIN else f"{document}."
+    failures: Counter[str] = Counter()
+    number = 0
+    for number, tree in enumerate(read_penn(path), 1):
+        try:
+            yield Sentence(f"{prefix}{number}", convert_tree(tree))
+        except ConversionError as error:
+            _log.warning("%s: tree %d not converted: %s", place(path), number, error)
+            failures[str(error)] += 1
+    if failures:
+        causes = "; ".join(f"{cause} ({count})" for cause, count in failures.most_common())
+        summary = f"converted {number - failures.total()} of {number} trees; failures: {causes}"
+        if failures.total() == number:
+            raise InputError(place(path), summary)
+        _log.warning("%s: %s", place(path), summary)
