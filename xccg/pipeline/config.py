@@ -25,7 +25,8 @@ class WordSettings:
 
 @dataclass(frozen=True)
 class TaggerSettings(TaggerShape, Schedule):
-    pass
+    max_words: Positive = 64
+    """Longer sentences are left out of training."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,7 @@ class GreedySettings(Schedule):
     """The most supertags of a word."""
     bptt: int = 0
     """Gradients are cut every so many actions. 0 never cuts them."""
-    max_words: Positive = 128
-    """Longer sentences are left out of training."""
+    max_words: Positive = 64
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ class Config:
     conventions: Literal["detect", "shape", "ccgbank"] = "detect"
     words: WordSettings = WordSettings()
     grammar: GrammarSettings = GrammarSettings()
-    pos: TaggerSettings = TaggerSettings(epochs=5, hidden_size=64, window=3, suffix_size=16, learning_rate=0.004, decay=0.8)
+    pos: TaggerSettings = TaggerSettings(
+        epochs=5, hidden_size=64, window=3, suffix_size=16, learning_rate=0.004, decay=0.8
+    )
     supertagger: TaggerSettings = TaggerSettings()
     parser: ParserShape = ParserShape()
     greedy: GreedySettings = GreedySettings()

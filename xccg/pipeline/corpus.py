@@ -23,7 +23,7 @@ from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.network import TaggerShape
 from xccg.text.forms import normalise
 from xccg.text.vocabulary import WordEncoder, by_frequency
-from xccg.formats.auto import read_auto
+from xccg.treebank.ccgbank import read_treebank
 
 _log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def read_examples(
     path: str | Path, split: str, malformed: list[InputError] | None = None
 ) -> list[Example]:
     """Reads an AUTO file, or a split of CCGbank. Given a list, malformed trees go into it."""
-    entries = [(s, None) for s in read_auto(path, None if malformed is None else malformed.append)]
+    entries = read_treebank(Path(path), split, None if malformed is None else malformed.append)
     if not entries:
         raise malformed[0] if malformed else InputError(path, "holds no derivation")
     return [Example(s.id, s.derivation, leaves(s.derivation), parg) for s, parg in entries]

@@ -15,7 +15,7 @@ from xccg.shift_reduce.network import Tokens
 from xccg.shift_reduce.tables import NO_ACTION
 from xccg.tagger.tagging import Ranking, rank_tags
 from xccg.text.vocabulary import Words
-from xccg.training.batching import Ragged, plan_batches
+from xccg.training.batching import Ragged, coarse_widths, plan_batches
 
 RANKED = 16
 """How many supertags of each word are kept for the parser to choose from."""
@@ -50,7 +50,7 @@ def rank(
 ) -> Ranking:
     """Runs the POS tagger or the supertagger."""
     tagger, k = design.tagger(name), 1 if name == "pos" else RANKED
-    plans = plan_batches(words.lengths, _TAGGER_WORDS, among=among)
+    plans = plan_batches(coarse_widths(words.lengths), _TAGGER_WORDS, among)
     return words.map(lambda batch: rank_tags(tagger, params, batch, k), plans)
 
 
@@ -93,7 +93,11 @@ def _search_once(
     design: Design, params: PyTree, tagged: Tagged, decoding: Decoding, among: list[int]
 ) -> dict[int, list[Hypothesis]]:
     tokens = tagged.tokens(decoding.beta)
-    plans = plan_batches(tagged.lengths, _SEARCH_WORDS // max(decoding.beam, 4), among=among)
+    # Neighbours of one length finish together, and the search then skips its remaining steps.
+    order = sorted(among, key=tagged.lengths.__getitem__)
+    plans = plan_batches(
+        coarse_widths(tagged.lengths), _SEARCH_WORDS // max(decoding.beam, 4), order
+    )
     settings = decoding.beam, decoding.nbest, decoding.whole
     batches = [decode(design.parser, params, tokens.pad(plan), *settings) for plan in plans]
     found = {}

@@ -137,6 +137,8 @@ def load_model(directory: Path) -> Model:
         )
         decoding = restore(Decoding(), manifest["decoding"], path)
         design.parser  # noqa: B018  Its tables must be built outside the trace below.
-        like = jax.eval_shape(lambda: {n: design.initialise(n, jax.random.key(0)) for n in NETWORKS})
+        like = jax.eval_shape(
+            lambda: {n: design.initialise(n, jax.random.key(0)) for n in NETWORKS}
+        )
     params = storage.read_arrays(directory / storage.WEIGHTS, like)
     return Model(design, jax.device_put(params), decoding)

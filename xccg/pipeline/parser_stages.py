@@ -23,7 +23,7 @@ from xccg.shift_reduce.objectives import (
     Reference,
 )
 from xccg.shift_reduce.tables import NO_ACTION
-from xccg.training.batching import Plan, Ragged, bucket, plan_batches
+from xccg.training.batching import Lengths, Plan, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
 
 Evaluate = Callable[[PyTree], dict[str, float]]
@@ -62,13 +62,13 @@ def _candidates(name: str, tagged: Tagged, beta: float, cap: int) -> Ragged:
     return tokens
 
 
-def _short_enough(name: str, lengths: np.ndarray, among: Sequence[int], limit: int) -> list[int]:
-    kept = [sentence for sentence in among if lengths[sentence] <= limit]
-    if not kept:
+def _widths(name: str, lengths: Lengths, among: Sequence[int], limit: int) -> Lengths:
+    widths = fitted_widths(lengths, limit)
+    if not widths[among].any():
         raise InputError(f"{name}.max_words", f"no usable tree has {limit} words or fewer")
-    if left_out := len(among) - len(kept):
+    if left_out := np.sum(widths[among] == 0):
         _log.info("%s: leaving out %d sentences of over %d words", name, left_out, limit)
-    return kept
+    return widths
 
 
 def greedy_stage(
@@ -87,12 +87,12 @@ def greedy_stage(
         np.array([action for sequence in sequences for action in sequence], np.int32),
         [len(sequence) for sequence in sequences],
     )
-    among = _short_enough("greedy", tagged.lengths, list(oracles), settings.max_words)
+    widths = _widths("greedy", tagged.lengths, list(oracles), settings.max_words)
     return Stage(
         name="greedy",
         params=params,
         objective=GreedyLoss(design.parser, settings.bptt),
-        plan=lambda rng: plan_batches(tagged.lengths, settings.batch_words, rng, among),
+        plan=lambda rng: plan_batches(widths, settings.batch_words, oracles, rng),
         batch=lambda plan: GreedyExample(
             tokens.pad(plan), actions.pad(plan, max_steps(plan.width), NO_STEP)
         ),
@@ -111,12 +111,13 @@ def expected_f1_stage(
     lengths = tagged.lengths
     tokens = _candidates("xf1", tagged, settings.beta, candidate_cap(settings.beta))
     words = [word for example in examples for word in example.words]
-    links, rows = compile_links(design.inventory, design.conventions, words, tokens.values.candidates)
+    links, rows = compile_links(
+        design.inventory, design.conventions, words, tokens.values.candidates
+    )
     entries = Ragged(rows, lengths)
     dependencies = [example.gold(design.conventions).dependencies for example in examples]
     gold = Ragged(encode_gold(design.inventory, dependencies), list(map(len, dependencies)))
-    among = _short_enough("xf1", lengths, range(len(examples)), settings.max_words)
-    widths = np.array([bucket(length) for length in lengths])
+    widths = _widths("xf1", lengths, range(len(examples)), settings.max_words)
     most = {width: int(gold.lengths[widths == width].max()) for width in set(widths)}
 
     def batch(plan: Plan) -> ExpectedF1Example:
@@ -126,8 +127,10 @@ def expected_f1_stage(
     return Stage(
         name="xf1",
         params=params,
-        objective=ExpectedF1Loss(design.parser, links, settings.beam, settings.scale, settings.dropout),
-        plan=lambda rng: plan_batches(lengths, settings.batch_words, rng, among),
+        objective=ExpectedF1Loss(
+            design.parser, links, settings.beam, settings.scale, settings.dropout
+        ),
+        plan=lambda rng: plan_batches(widths, settings.batch_words, rng=rng),
         batch=batch,
         evaluate=evaluate,
     )

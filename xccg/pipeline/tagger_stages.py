@@ -15,7 +15,7 @@ from xccg.pipeline.decoding import Tagged, encode, rank
 from xccg.pipeline.model import Design
 from xccg.pipeline.workdir import Workdir
 from xccg.tagger.tagging import NO_TAG, Ranking, TaggedWords, TaggerLoss
-from xccg.training.batching import Indices, Ragged, plan_batches
+from xccg.training.batching import Indices, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
 
 TAGGERS = ("pos", "supertagger")
@@ -52,12 +52,13 @@ class TaggerTrainer:
             best = rank(design, name, params, self.dev).tags[:, 0]
             return {"accuracy": 100 * float(np.mean(best == self.dev_tags[name]))}
 
+        widths = fitted_widths(data.lengths, settings.max_words)
         title = name if fold is None else f"fold-{fold}-{name}"
         stage = Stage(
             name=title,
             params=design.initialise(name, self.workdir.key(title)),
             objective=TaggerLoss(design.tagger(name)),
-            plan=lambda rng: plan_batches(data.lengths, settings.batch_words, rng, among),
+            plan=lambda rng: plan_batches(widths, settings.batch_words, among, rng),
             batch=data.pad,
             evaluate=evaluate,
         )
@@ -85,7 +86,9 @@ class TaggerTrainer:
             _, places = self.train.locate(held_out)
             rankings = {}
             for name in TAGGERS:
-                ranking = rank(self.design, name, self.fit(name, number, others), self.train, held_out)
+                ranking = rank(
+                    self.design, name, self.fit(name, number, others), self.train, held_out
+                )
                 rankings[name] = {key: value[places] for key, value in ranking._asdict().items()}
             storage.write_arrays(path, rankings)
         for name in TAGGERS:

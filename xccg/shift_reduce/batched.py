@@ -38,7 +38,9 @@ class BatchedParser(struct.PyTreeNode):
             return self.network.apply(params, *args, key is not None, method=method, rngs=rngs)
 
         def one(tokens: Tokens, extras: Any, index: Array) -> Any:
-            policy = apply("read", None if key is None else jax.random.fold_in(key, index), shared, tokens)
+            policy = apply(
+                "read", None if key is None else jax.random.fold_in(key, index), shared, tokens
+            )
             system = ShiftReduce(self.tables, jnp.asarray(tokens.candidates), tokens.length)
             return function(system, policy, extras)
 

@@ -14,7 +14,7 @@ from jaxtyping import Array, Int
 from xccg.grammar.coindexation import OWN
 from xccg.search.lattice import Lattice, accumulate, extend_trail, recall_from, start_trail, take
 from xccg.shift_reduce.inventory import Kind
-from xccg.shift_reduce.links import NOWHERE, Entries, Gold, LinkTables, Links
+from xccg.shift_reduce.links import NOWHERE, Entries, Gold, Links, LinkTables
 from xccg.shift_reduce.state import ShiftReduce, State
 
 

@@ -90,7 +90,9 @@ class Inventory:
             raise Unusable("too many unary rules for its length")
         return [*actions, self.finish]
 
-    def replay(self, actions: Iterable[int], words: Sequence[str], tags: Sequence[str]) -> Derivation:
+    def replay(
+        self, actions: Iterable[int], words: Sequence[str], tags: Sequence[str]
+    ) -> Derivation:
         """The derivation that actions build. What is left on the stack is joined by `GLUE`."""
         stack: list[Derivation] = []
         queue = zip(words, tags, strict=True)

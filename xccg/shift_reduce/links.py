@@ -74,7 +74,9 @@ def compile_links(
     productions = inventory.productions
     size = max(category.size for p in productions for category in (p.parent, *p.children))
     nothing = Link((), ())
-    links = [conventions.link(p.parent, *p.children) if p.children else nothing for p in productions]
+    links = [
+        conventions.link(p.parent, *p.children) if p.children else nothing for p in productions
+    ]
 
     def stacked(items: list[Any]) -> Any:
         return jax.device_put(jax.tree.map(lambda *leaves: np.stack(leaves), *items))

@@ -1,7 +1,6 @@
 """The parser's two training objectives, each written for one sentence and vmapped."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -16,9 +15,8 @@ from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.batched import BATCH, BatchedParser
 from xccg.shift_reduce.counts import count_dependencies
 from xccg.shift_reduce.links import Gold, LinkTables
-from xccg.shift_reduce.network import Elman, ParserNetwork, Tokens
+from xccg.shift_reduce.network import Elman, Tokens
 from xccg.shift_reduce.state import ShiftReduce
-from xccg.shift_reduce.tables import Tables
 
 POOL_FACTOR = 4
 """The k-best pool holds this many beams. The paper's unbounded lists average two."""
@@ -78,7 +76,9 @@ class ExpectedF1Loss(struct.PyTreeNode):
         f1 = f1_score(pool.of(correct), pool.of(predicted), jnp.sum(reference.gold.slot > 0))
         scores = self.scale * pool.of(accumulate(lattice.edges, rescore(policy, lattice)))
 
-        loss = Loss(-expected_f1(scores, f1, pool.found), jnp.ones(()), diagnose(scores, f1, pool.found))
+        loss = Loss(
+            -expected_f1(scores, f1, pool.found), jnp.ones(()), diagnose(scores, f1, pool.found)
+        )
         return jax.tree.map(lambda value: value * (system.length > 0), loss)
 
     def __call__(self, params: PyTree, batch: ExpectedF1Example, key: PRNGKeyArray | None) -> Loss:

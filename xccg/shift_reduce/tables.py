@@ -36,7 +36,9 @@ class Tables(struct.PyTreeNode):
         return len(self.kind) - 1
 
 
-def padded(rows: Sequence[Sequence[int]], fill: int, width: int = 1) -> Int[np.ndarray, "rows width"]:
+def padded(
+    rows: Sequence[Sequence[int]], fill: int, width: int = 1
+) -> Int[np.ndarray, "rows width"]:
     """Rows of differing lengths as one array, at least `width` wide."""
     table = np.full((len(rows), max([width, *map(len, rows)])), fill, np.int32)
     for line, row in zip(table, rows, strict=True):

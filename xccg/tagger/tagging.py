@@ -32,7 +32,9 @@ class TaggerLoss(struct.PyTreeNode):
         def sentence_loss(example: TaggedWords, key: PRNGKeyArray) -> Loss:
             logits = self.tagger.apply(params, example.words, train=True, rngs={"dropout": key})
             counted = (example.words.word != PADDING) & (example.tags != NO_TAG)
-            losses = optax.softmax_cross_entropy(logits, jax.nn.one_hot(example.tags, self.tagger.tags))
+            losses = optax.softmax_cross_entropy(
+                logits, jax.nn.one_hot(example.tags, self.tagger.tags)
+            )
             return Loss(losses.sum(where=counted), counted.sum(), {})
 
         return jax.vmap(sentence_loss)(batch, jax.random.split(key, len(batch.tags)))

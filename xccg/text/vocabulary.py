@@ -50,6 +50,7 @@ class WordEncoder:
     def __init__(self, words: Vocabulary, suffixes: Vocabulary, vectors: WordVectors) -> None:
         self.words, self.suffixes, self.vectors = words, suffixes, vectors
         self._rows = {word: row for row, word in enumerate(vectors.words)}
+        self._known = {*self._rows, *words.items}
         self._matrix = np.pad(vectors.matrix, ((0, 1), (0, 0)))
         self._look_up = functools.lru_cache(maxsize=1 << 17)(self._features)
 
@@ -79,6 +80,9 @@ class WordEncoder:
 
     def _features(self, word: str) -> tuple[int, int, int, int]:
         form = forms.normalise(word)
+        if form.lower() not in self._known and form not in self._rows:
+            # Treebanks differ in whether they split at hyphens; the last part is most often the head.
+            form = form.rpartition("-")[2] or form
         return (
             self.words[form.lower()],
             self.suffixes[forms.suffix(form)],

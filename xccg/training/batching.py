@@ -10,13 +10,31 @@ import jax
 import numpy as np
 from jaxtyping import Int, PyTree
 
-Indices = Int[np.ndarray, " sentences"]
-_WIDTHS = (8, 16, 24, 32, 48, 64)
+Indices = Int[np.ndarray, " chosen"]
+Lengths = Int[np.ndarray, " sentences"]
+_FINE_WIDTHS = (8, 16, 24, 32, 48)
+_WORTH_A_SHAPE = 16_000
+"""The words that a padded length must hold before training gains by compiling for it."""
 
 
-def bucket(length: int) -> int:
-    """The padded length. Each one costs a compilation, so long sentences go by powers of two."""
-    return next((w for w in _WIDTHS if w >= length), 1 << int(length - 1).bit_length())
+def coarse_widths(lengths: Lengths) -> Lengths:
+    """Padded lengths that are powers of two, so that any input needs few compiled shapes."""
+    return 2 ** np.ceil(np.log2(np.maximum(lengths, 16))).astype(int)
+
+
+def fitted_widths(lengths: Lengths, limit: int | None = None) -> Lengths:
+    """Padded lengths for data that is gone over many times: tight where there are many words.
+
+    Sentences longer than `limit` get the width 0, which leaves them out.
+    """
+    kept = lengths <= (limit or np.inf)
+    longest = lengths.max(initial=1, where=kept)
+    widths, lower = np.where(kept, coarse_widths(lengths), 0), 0
+    for width in _FINE_WIDTHS:
+        inside = kept & (lower < lengths) & (lengths <= width)
+        if width >= longest or lengths[inside].sum() >= _WORTH_A_SHAPE:
+            widths[inside], lower = width, width
+    return widths
 
 
 class Plan(NamedTuple):
@@ -28,20 +46,20 @@ class Plan(NamedTuple):
 
 
 def plan_batches(
-    lengths: Sequence[int] | np.ndarray,
+    widths: Lengths,
     batch_words: int,
+    sentences: Iterable[int] | None = None,
     rng: np.random.Generator | None = None,
-    among: Iterable[int] | None = None,
 ) -> list[Plan]:
     """Groups sentences by padded length into batches of about `batch_words` padded words.
 
-    With `rng`, batches are drawn and ordered at random; without, neighbours are close in length.
+    With `rng`, batches are drawn and ordered at random. Without, `sentences` keep their order.
     """
-    chosen = np.arange(len(lengths)) if among is None else np.fromiter(among, int)
-    order = sorted(chosen, key=lambda i: lengths[i]) if rng is None else rng.permutation(chosen)
+    order = np.arange(len(widths)) if sentences is None else np.fromiter(sentences, int)
     buckets = defaultdict(list)
-    for sentence in order:
-        buckets[bucket(lengths[sentence])].append(sentence)
+    for sentence in order if rng is None else rng.permutation(order):
+        if widths[sentence]:
+            buckets[int(widths[sentence])].append(sentence)
     plans = []
     for width, members in sorted(buckets.items()):
         rows = max(1, batch_words // width)

@@ -59,4 +59,6 @@ class Checkpoints:
             return jax.device_put(self._manager.restore(epoch, args=args))
         except Exception as error:  # Orbax and TensorStore raise many kinds for a damaged file.
             detail = (str(error) or type(error).__name__).splitlines()[0][:200]
-            raise InputError(self.directory / str(epoch), f"damaged checkpoint: {detail}") from error
+            raise InputError(
+                self.directory / str(epoch), f"damaged checkpoint: {detail}"
+            ) from error

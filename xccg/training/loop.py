@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 import time
 import zlib
 from collections.abc import Callable, Sequence
@@ -17,7 +16,7 @@ from tqdm import tqdm
 
 from xccg.errors import XccgError
 from xccg.training.checkpoints import Checkpoints
-from xccg.training.optimiser import Objective, Schedule, TrainState, start, update
+from xccg.training.optimiser import Objective, Schedule, TrainState, differentiate, start, update
 
 _log = logging.getLogger(__name__)
 
@@ -80,11 +79,10 @@ def _epoch(
     rng = np.random.default_rng([seed, zlib.crc32(stage.name.encode()), epoch])
     key = jax.random.key(rng.integers(2**31))
     plans = stage.plan(rng)
-    losses = []
+    losses, finite = [], []
 
     def check(index: int) -> None:
-        losses[index] = jax.device_get(losses[index])
-        if not math.isfinite(losses[index].total):
+        if not finite[index]:
             kept = f"epoch {epoch - 1} is kept" if epoch > 1 else "there is no checkpoint yet"
             raise XccgError(
                 f"{stage.name}: epoch {epoch}, batch {index + 1}: the loss is not finite; {kept}"
@@ -93,13 +91,16 @@ def _epoch(
     progress = tqdm(plans, f"{stage.name} epoch {epoch}", leave=False, disable=None)
     for index, plan in enumerate(progress):
         rate = schedule.learning_rate * schedule.decay ** (epoch - 1 + index / len(plans))
-        state, loss = update(schedule, stage.objective, state, stage.batch(plan), key, rate)
+        step_key = jax.random.fold_in(key, index)
+        gradient, loss = differentiate(stage.objective, state.params, stage.batch(plan), step_key)
+        state, is_finite = update(schedule, state, gradient, loss, rate)
         losses.append(loss)
+        finite.append(is_finite)
         if index:
             check(index - 1)  # One step behind, so that the device never waits for the host.
     check(len(losses) - 1)
 
-    total = jax.tree.map(lambda *values: float(np.sum(values)), *losses)
+    total = jax.tree.map(lambda *values: float(np.sum(values)), *jax.device_get(losses))
     sums = {"loss": total.total, **total.statistics}
     return state, {name: value / max(total.decisions, 1) for name, value in sums.items()}
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import jax
 import jax.numpy as jnp
 import optax
-from jaxtyping import Array, PRNGKeyArray, PyTree
+from jaxtyping import Array, Bool, PRNGKeyArray, PyTree
 
 from xccg.bounds import Positive, Probability, Share
 from xccg.search.objective import Loss
@@ -69,29 +69,31 @@ def start(schedule: Schedule, params: PyTree) -> TrainState:
     return TrainState(*copies, _direction(schedule).init(params), jnp.int32(0))
 
 
+@jax.jit
+def differentiate(
+    objective: Objective, params: PyTree, batch: Any, key: PRNGKeyArray
+) -> tuple[PyTree, Loss]:
+    """The loss summed over a batch, and its gradient. Compiled once for each shape of batch."""
+
+    def summed(params: PyTree) -> tuple[Array, Loss]:
+        loss = jax.tree.map(jnp.sum, objective(params, batch, key))
+        return loss.total, loss
+
+    return jax.grad(summed, has_aux=True)(params)
+
+
 @functools.partial(jax.jit, static_argnames="schedule", donate_argnames="state")
 def update(
-    schedule: Schedule,
-    objective: Objective,
-    state: TrainState,
-    batch: Any,
-    key: PRNGKeyArray,
-    learning_rate: float,
-) -> tuple[TrainState, Loss]:
-    """One step. It returns the batch's summed loss, which is NaN if the gradient is not finite."""
-
-    def batch_loss(params: PyTree) -> tuple[Array, Loss]:
-        loss = objective(params, batch, jax.random.fold_in(key, state.updates))
-        loss = jax.tree.map(jnp.sum, loss)
-        online = schedule.batch_words == 1
-        return (loss.total if online else loss.total / jnp.maximum(loss.decisions, 1)), loss
-
-    gradient, loss = jax.grad(batch_loss, has_aux=True)(state.params)
+    schedule: Schedule, state: TrainState, gradient: PyTree, loss: Loss, learning_rate: float
+) -> tuple[TrainState, Bool[Array, ""]]:
+    """One step of the optimiser, and whether the loss and its gradient were finite."""
+    if schedule.batch_words > 1:
+        gradient = optax.tree.scale(1 / jnp.maximum(loss.decisions, 1), gradient)
     direction, optimiser = _direction(schedule).update(gradient, state.optimiser, state.params)
     params = jax.tree.map(lambda p, d: p - learning_rate * d, state.params, direction)
 
     # The average starts short, or it would remember the initial weights for long.
     decay = jnp.minimum(schedule.average, state.updates / (state.updates + 9))
     averaged = optax.incremental_update(params, state.averaged, 1 - decay)
-    total = jnp.where(jnp.isfinite(optax.tree.norm(gradient)), loss.total, jnp.nan)
-    return TrainState(params, averaged, optimiser, state.updates + 1), loss._replace(total=total)
+    finite = jnp.isfinite(loss.total + optax.tree.norm(gradient))
+    return TrainState(params, averaged, optimiser, state.updates + 1), finite
