@@ -1,0 +1,52 @@
+"""Measures a converted treebank: its share of the trees, its rules and its categories.
+
+    python launch/report_conversion.py --data data/masc
+
+The folder is one that `xccg data masc` or `xccg data craft` wrote.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from absl import app, flags
+
+from xccg.formats.auto import read_auto
+from xccg.formats.textfile import read_lines
+from xccg.grammar.category import Category
+from xccg.grammar.derivation import Leaf, postorder
+from xccg.treebank.conversion.rules import rule_name
+
+DATA = flags.DEFINE_string("data", None, "A folder with the .mrg and .auto file of each split.")
+
+FREQUENT = 10
+
+
+def main(_: Sequence[str]) -> None:
+    folder = Path(str(DATA.value))
+    lexical = {split: Counter[Category]() for split in ("train", "dev", "test")}
+    rules = {arity: Counter[str]() for arity in (1, 2)}
+    trees = derivations = 0
+    for split, categories in lexical.items():
+        trees += sum(1 for _ in read_lines(folder / f"{split}.mrg"))
+        for sentence in read_auto(folder / f"{split}.auto"):
+            derivations += 1
+            for node in postorder(sentence.derivation):
+                if isinstance(node, Leaf):
+                    categories[node.category] += 1
+                else:
+                    name = rule_name(node.category, *node.child_categories)
+                    rules[len(node.children)][name or "unlisted"] += 1
+    print(f"converted: {derivations} of {trees} ({derivations / trees:.2%})")
+    for arity, counts in rules.items():
+        for name, count in counts.most_common():
+            print(f"{name}: {count} ({count / counts.total():.2%} of nodes of arity {arity})")
+    frequent = [category for category, count in lexical["train"].items() if count >= FREQUENT]
+    covered = sum(lexical["dev"][category] for category in frequent) / lexical["dev"].total()
+    print(f"lexical categories in train: {len(lexical['train'])}")
+    print(f"seen {FREQUENT} times or more: {len(frequent)}, covering {covered:.2%} of dev tokens")
+
+
+if __name__ == "__main__":
+    flags.mark_flag_as_required("data")
+    app.run(main)
