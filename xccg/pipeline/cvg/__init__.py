@@ -1,0 +1,1 @@
+"""Training, storing and running the Compositional Vector Grammar."""
