@@ -62,7 +62,7 @@ class Unusable(ValueError):
 
 
 class Inventory:
-    """Numbers the actions: shifts first, so that a supertag's id is its shift's, and finish last."""
+    """Numbers the actions: shifts first, so a supertag's id is its shift's, and finish last."""
 
     def __init__(self, productions: Iterable[Production]) -> None:
         self.productions = tuple(productions)

@@ -67,6 +67,7 @@ def normalise(word: str) -> str:
     form = unicodedata.normalize("NFC", unescape_brackets(word).translate(_TYPOGRAPHY)) or word
     if form.isalpha():
         return form
+    form = form.replace("$$", "/")  # MASC's way to write a slash.
     if _EMAIL.fullmatch(form):
         return EMAIL_PLACEHOLDER
     if _URL.fullmatch(form):

@@ -81,7 +81,7 @@ class WordEncoder:
     def _features(self, word: str) -> tuple[int, int, int, int]:
         form = forms.normalise(word)
         if form.lower() not in self._known and form not in self._rows:
-            # Treebanks differ in whether they split at hyphens; the last part is most often the head.
+            # Treebanks differ in whether they split at hyphens, and the last part is the head.
             form = form.rpartition("-")[2] or form
         return (
             self.words[form.lower()],

@@ -1,0 +1,27 @@
+"""The flags that steer the search, which `parse` and `evaluate` share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from xccg.pipeline.model import Decoding
+    from xccg.pipeline.parser import Parser
+
+
+def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--beam", type=int, metavar="N", help="the beam's width (default: the model's)")
+    add("--beta", type=float, metavar="X", help="keep supertags within this factor of the best")
+    add("--plain", action="store_true", help="decode as the paper does: fragments may win")
+
+
+def decoding_from(args: argparse.Namespace, parser: Parser) -> Decoding:
+    from xccg.pipeline.settings import Setting, apply
+
+    given = {name: getattr(args, name, None) for name in ("beam", "beta", "nbest")}
+    settings = {k: Setting(value, f"--{k}") for k, value in given.items() if value is not None}
+    if args.plain:
+        settings["whole"] = Setting(False, "--plain")
+    return apply(parser.decoding, settings)
