@@ -55,18 +55,26 @@ class WordEmbedding(nn.Module):
     size: int
 
     @nn.compact
-    def __call__(self, words: Words) -> Float[Array, "words dim"]:
+    def __call__(self, words: Words) -> Float[Array, "*words dim"]:
         shape = self.size, words.vector.shape[-1]
         offsets = self.param("embedding", nn.initializers.zeros, shape)[words.word]
-        return words.vector + jnp.where((words.word == UNKNOWN)[:, None], 0.0, offsets)
+        return words.vector + jnp.where((words.word == UNKNOWN)[..., None], 0.0, offsets)
 
 
-def windows(rows: Float[Array, "length dim"], size: int) -> Float[Array, "starts size*dim"]:
+def windows(
+    rows: Float[Array, "*batch words dim"], size: int
+) -> Float[Array, "*batch starts size*dim"]:
     """Each run of `size` consecutive rows, side by side."""
-    starts = len(rows) - size + 1
-    return jnp.concatenate([rows[i : i + starts] for i in range(size)], axis=-1)
+    starts = rows.shape[-2] - size + 1
+    return jnp.concatenate([rows[..., i : i + starts, :] for i in range(size)], axis=-1)
 
 
-def pad_rows(tree: Any, before: int, after: int) -> Any:
-    """Adds padding, which is zero, around the first axis of every leaf."""
-    return jax.tree.map(lambda x: jnp.pad(x, [(before, after)] + [(0, 0)] * (x.ndim - 1)), tree)
+def pad_words(tree: Any, ndim: int, before: int, after: int) -> Any:
+    """Adds padding, which is zero, around the words, which are the last of `ndim` leading axes."""
+
+    def pad(leaf: Array) -> Array:
+        return jnp.pad(
+            leaf, [(before, after) if i == ndim - 1 else (0, 0) for i in range(leaf.ndim)]
+        )
+
+    return jax.tree.map(pad, tree)

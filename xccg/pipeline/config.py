@@ -59,15 +59,15 @@ class Config:
     seed: int = 0
     epochs: Positive = 1000
     """Caps the epochs of every stage."""
-    folds: int = 4
+    folds: int = 3
     """Of the jackknife. With 0 or 1, the taggers tag their own training data."""
     conventions: Literal["detect", "shape", "ccgbank"] = "detect"
     words: WordSettings = WordSettings()
     grammar: GrammarSettings = GrammarSettings()
     pos: TaggerSettings = TaggerSettings(
-        epochs=5, hidden_size=64, window=3, suffix_size=16, learning_rate=0.004, decay=0.8
+        epochs=3, hidden_size=64, window=3, suffix_size=16, learning_rate=0.004, decay=0.8
     )
-    supertagger: TaggerSettings = TaggerSettings()
+    supertagger: TaggerSettings = TaggerSettings(epochs=6, decay=0.8)
     parser: ParserShape = ParserShape()
     greedy: GreedySettings = GreedySettings()
     xf1: ExpectedF1Settings = ExpectedF1Settings()

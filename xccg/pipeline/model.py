@@ -68,7 +68,6 @@ class Design:
         network = ParserNetwork(
             self.shapes.parser,
             words=len(self.encoder.words),
-            word_size=self.encoder.vectors.matrix.shape[1],
             tags=len(self.pos_tags),
             categories=tables.embedded,
             units=tables.units,

@@ -11,7 +11,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.search.beam import beam_search
 from xccg.search.lattice import backtrack, k_best, recall_from, take
-from xccg.shift_reduce.network import Elman, ParserNetwork, Tokens
+from xccg.shift_reduce.network import Elman, ParserNetwork, Projections, Tokens
 from xccg.shift_reduce.state import ShiftReduce, has_one_root
 from xccg.shift_reduce.tables import Tables
 
@@ -32,20 +32,14 @@ class BatchedParser(struct.PyTreeNode):
         key: PRNGKeyArray | None = None,
     ) -> Any:
         """Maps a function of one sentence over a batch. A key turns dropout on."""
+        rngs = None if key is None else {"dropout": key}
+        network: Any = self.network.apply(params, tokens, train=key is not None, rngs=rngs)
 
-        def apply(method: str, key: PRNGKeyArray | None, *args: Any) -> Any:
-            rngs = None if key is None else {"dropout": key}
-            return self.network.apply(params, *args, key is not None, method=method, rngs=rngs)
-
-        def one(tokens: Tokens, extras: Any, index: Array) -> Any:
-            policy = apply(
-                "read", None if key is None else jax.random.fold_in(key, index), shared, tokens
-            )
+        def one(words: Projections, tokens: Tokens, extras: Any) -> Any:
             system = ShiftReduce(self.tables, jnp.asarray(tokens.candidates), tokens.length)
-            return function(system, policy, extras)
+            return function(system, network.replace(words=words), extras)
 
-        shared = apply("share", key)
-        return jax.vmap(one, axis_name=BATCH)(tokens, extras, jnp.arange(len(tokens.pos)))
+        return jax.vmap(one, axis_name=BATCH)(network.words, tokens, extras)
 
 
 class Parses(NamedTuple):

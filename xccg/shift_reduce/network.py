@@ -5,6 +5,7 @@ Those terms are computed ahead, once for each word or category in each role, and
 gathers them. This is the paper's precomputation, and it serves training too.
 """
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from flax import struct
 from jaxtyping import Array, Float, Int
 
 from xccg.bounds import Positive, Share
-from xccg.layers.basic import ACTIVATIONS, RecurrentShape, WordEmbedding, pad_rows, windows
+from xccg.layers.basic import ACTIVATIONS, RecurrentShape, WordEmbedding, pad_words, windows
 from xccg.search.system import Choice
 from xccg.shift_reduce.state import QUEUED, SHIFTED, SUBTREES
 from xccg.text.vocabulary import PADDING, Words
@@ -42,91 +43,88 @@ class Tokens(NamedTuple):
         return jnp.sum(self.words.word != PADDING, axis=-1, dtype=jnp.int32)
 
 
-class Shared(NamedTuple):
-    """What is the same for every sentence."""
+class Projections(NamedTuple):
+    """The terms of x_t U that depend on a sentence's words."""
 
-    categories: Float[Array, "8 categories hidden"]
-    w: Float[Array, "hidden hidden"]
-    v: Float[Array, "units hidden"]
-    bias: Float[Array, " units"]
+    heads: tuple[Float[Array, "*batch words+1 hidden"], ...]
+    """For each subtree, by its head word. The last row, which `NO_WORD` selects, is padding."""
+    queue: Float[Array, "*batch words+1 hidden"]
+    """For the words around the front of the queue, by its position."""
 
 
 class Elman(struct.PyTreeNode):
-    """The network with its inputs precomputed for one sentence: a `Policy` for the search."""
+    """The network with its inputs precomputed. For one sentence, it is the search's `Policy`."""
 
-    shared: Shared
-    heads: Float[Array, "8 words+1 hidden"]
-    """The last row, which `NO_WORD` selects, is padding."""
-    queue: Float[Array, "words+1 hidden"]
+    words: Projections
+    categories: tuple[Float[Array, "categories hidden"], ...]
+    """For each subtree, by its category."""
+    w: Float[Array, "hidden hidden"]
+    v: Float[Array, "hidden units"]
+    bias: Float[Array, " units"]
     activation: str = struct.field(pytree_node=False)
 
     def initial(self) -> Float[Array, " hidden"]:
-        return jnp.zeros_like(self.queue[0])
+        return jnp.zeros(len(self.w))
 
     def encode(self, choice: Choice) -> Float[Array, " hidden"]:
         """x_t U."""
-        features, total = choice.features, self.queue[choice.features.queue]
-        for role in range(SUBTREES):
-            total += self.heads[role][features.heads[role]]
-            total += self.shared.categories[role][features.categories[role]]
+        features, total = choice.features, self.words.queue[choice.features.queue]
+        for subtree in range(SUBTREES):
+            total += self.words.heads[subtree][features.heads[subtree]]
+            total += self.categories[subtree][features.categories[subtree]]
         return total
 
     def recur(
         self, memory: Float[Array, " hidden"], inputs: Float[Array, " hidden"]
     ) -> Float[Array, " hidden"]:
         """h_t = f(x_t U + h_{t-1} W)."""
-        return ACTIVATIONS[self.activation](inputs + memory @ self.shared.w)
+        return ACTIVATIONS[self.activation](inputs + memory @ self.w)
 
     def logits(self, memory: Float[Array, " hidden"], choice: Choice) -> Float[Array, " options"]:
         """h_t V, at the units of the actions on offer."""
-        return (self.shared.v @ memory + self.shared.bias)[choice.features.units]
+        return (memory @ self.v + self.bias)[choice.features.units]
 
 
 class ParserNetwork(nn.Module):
-    """Holds the weights. `share` runs once for a batch, and `read` once for each sentence."""
+    """Holds the weights, and precomputes the inputs for a sentence or a batch of them."""
 
     shape: ParserShape
     words: int
-    word_size: int
     tags: int
     categories: int
     units: int
 
-    def setup(self) -> None:
+    @nn.compact
+    def __call__(self, tokens: Tokens, train: bool = False) -> Elman:
         shape, size = self.shape, self.shape.hidden_size
-        self.word = WordEmbedding(self.words)
-        self.pos = nn.Embed(1 + self.tags, shape.pos_size, embedding_init=shape.embeddings())
-        self.category = nn.Embed(
-            self.categories, shape.category_size, embedding_init=shape.embeddings()
+        words, pos = pad_words((tokens.words, tokens.pos), tokens.pos.ndim, SHIFTED, QUEUED)
+        tags = nn.Embed(
+            1 + self.tags, shape.pos_size, embedding_init=shape.embeddings(), name="pos"
         )
-        self.dropout = nn.Dropout(shape.dropout)
+        rows = jnp.concatenate([WordEmbedding(self.words, name="word")(words), tags(pos)], axis=-1)
+        categories = self.param(
+            "category_embedding", shape.embeddings(), (self.categories, shape.category_size)
+        )
 
-        token = self.word_size + shape.pos_size
-        around = (SHIFTED + QUEUED) * token
-        u = shape.weights(around + SUBTREES * (token + shape.category_size))
-        self.u_queue = nn.Dense(size, kernel_init=u)
-        self.u_heads = self.param("u_heads", u, (SUBTREES, token, size))
-        self.u_categories = self.param("u_categories", u, (SUBTREES, shape.category_size, size))
-        self.w = self.param("w", shape.weights(size, gain=0.5), (size, size))
-        self.v = self.param("v", shape.weights(size), (self.units, size))
-        self.bias = self.param("bias", nn.initializers.zeros, (self.units,))
+        # An embedding keeps one mask in all its roles, or nothing could be computed ahead.
+        dropout = nn.Dropout(shape.dropout, deterministic=not train)
+        rows, categories = dropout(rows), dropout(categories)
 
-    def project(
-        self, rows: Float[Array, "rows dim"], u: Float[Array, "8 dim hidden"], train: bool
-    ) -> Float[Array, "8 rows hidden"]:
-        in_roles = jnp.broadcast_to(rows, (SUBTREES, *rows.shape))
-        return self.dropout(in_roles, deterministic=not train) @ u
+        inputs = (SHIFTED + QUEUED + SUBTREES) * rows.shape[-1] + SUBTREES * shape.category_size
+        u = functools.partial(nn.Dense, kernel_init=shape.weights(inputs))
 
-    def share(self, train: bool = False) -> Shared:
-        categories = self.project(self.category.embedding, self.u_categories, train)
-        return Shared(categories, self.w, self.v, self.bias)
+        def by_subtree(name: str, embedded: Array) -> tuple[Array, ...]:
+            projected = u(SUBTREES * size, use_bias=False, name=name)(embedded)
+            return tuple(jnp.split(projected, SUBTREES, axis=-1))
 
-    def read(self, shared: Shared, tokens: Tokens, train: bool = False) -> Elman:
-        words, pos = pad_rows((tokens.words, tokens.pos), SHIFTED, QUEUED)
-        rows = jnp.concatenate([self.word(words), self.pos(pos)], axis=-1)
-        around = self.dropout(windows(rows, SHIFTED + QUEUED), deterministic=not train)
-        heads = self.project(rows[SHIFTED : 1 - QUEUED], self.u_heads, train)
-        return Elman(shared, heads, self.u_queue(around), self.shape.activation)
-
-    def __call__(self, tokens: Tokens) -> Elman:
-        return self.read(self.share(), tokens)
+        return Elman(
+            words=Projections(
+                heads=by_subtree("U_heads", rows[..., SHIFTED : 1 - QUEUED, :]),
+                queue=u(size, name="U_queue")(windows(rows, SHIFTED + QUEUED)),
+            ),
+            categories=by_subtree("U_categories", categories),
+            w=self.param("W", shape.weights(size, gain=0.5), (size, size)),
+            v=self.param("V", shape.weights(size), (size, self.units)),
+            bias=self.param("bias", nn.initializers.zeros, (self.units,)),
+            activation=shape.activation,
+        )

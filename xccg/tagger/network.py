@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from xccg.bounds import Positive
-from xccg.layers.basic import ACTIVATIONS, RecurrentShape, WordEmbedding, pad_rows, windows
+from xccg.layers.basic import ACTIVATIONS, RecurrentShape, WordEmbedding, pad_words, windows
 from xccg.text.forms import CAPITALISATIONS
 from xccg.text.vocabulary import PADDING, Words
 
@@ -22,7 +22,7 @@ class TaggerShape(RecurrentShape):
 
 
 class Tagger(nn.Module):
-    """Scores every tag for each word of one padded sentence."""
+    """Scores every tag for each word of a padded sentence, or of a batch of them."""
 
     shape: TaggerShape
     words: int
@@ -30,7 +30,7 @@ class Tagger(nn.Module):
     tags: int
 
     @nn.compact
-    def __call__(self, words: Words, train: bool = False) -> Float[Array, "words tags"]:
+    def __call__(self, words: Words, train: bool = False) -> Float[Array, "*words tags"]:
         shape = self.shape
         present = jnp.asarray(words.word != PADDING)
         inputs = windows(self.embed(words), shape.window)
@@ -39,9 +39,9 @@ class Tagger(nn.Module):
         hidden = jnp.concatenate([self.elman(name, inputs, present) for name in directions], -1)
         return nn.Dense(self.tags, kernel_init=shape.weights(hidden.shape[-1]), name="V")(hidden)
 
-    def embed(self, words: Words) -> Float[Array, "padded dim"]:
+    def embed(self, words: Words) -> Float[Array, "*padded dim"]:
         shape = self.shape
-        words = pad_rows(words, shape.window // 2, (shape.window - 1) // 2)
+        words = pad_words(words, words.word.ndim, shape.window // 2, (shape.window - 1) // 2)
 
         def table(name: str, rows: int, size: int) -> nn.Embed:
             return nn.Embed(rows, size, embedding_init=shape.embeddings(), name=name)
@@ -55,8 +55,8 @@ class Tagger(nn.Module):
         return jnp.concatenate(parts, axis=-1)
 
     def elman(
-        self, direction: str, inputs: Float[Array, "words dim"], present: Array
-    ) -> Float[Array, "words hidden"]:
+        self, direction: str, inputs: Float[Array, "*words dim"], present: Array
+    ) -> Float[Array, "*words hidden"]:
         """h_t = f(x_t U + h_{t∓1} W), eq. 5. The state is zero in padding."""
         shape, size = self.shape, self.shape.hidden_size
         u = nn.Dense(size, kernel_init=shape.weights(inputs.shape[-1]), name=f"U_{direction}")
@@ -66,5 +66,7 @@ class Tagger(nn.Module):
             projected, present = word
             return (present * ACTIVATIONS[shape.activation](projected + hidden @ w),) * 2
 
-        reverse = direction == "backward"
-        return jax.lax.scan(step, jnp.zeros(size), (u(inputs), present), reverse=reverse)[1]
+        by_word = jnp.moveaxis(u(inputs), -2, 0), jnp.moveaxis(present[..., None], -2, 0)
+        first = jnp.zeros_like(by_word[0][0])
+        _, states = jax.lax.scan(step, first, by_word, reverse=direction == "backward")
+        return jnp.moveaxis(states, 0, -2)

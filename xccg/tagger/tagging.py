@@ -1,14 +1,14 @@
 """Training a tagger, and multi-tagging with it."""
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import struct
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
+from jaxtyping import Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.search.objective import Loss
 from xccg.tagger.network import Tagger
@@ -29,15 +29,10 @@ class TaggerLoss(struct.PyTreeNode):
     tagger: Tagger = struct.field(pytree_node=False)
 
     def __call__(self, params: PyTree, batch: TaggedWords, key: PRNGKeyArray) -> Loss:
-        def sentence_loss(example: TaggedWords, key: PRNGKeyArray) -> Loss:
-            logits = self.tagger.apply(params, example.words, train=True, rngs={"dropout": key})
-            counted = (example.words.word != PADDING) & (example.tags != NO_TAG)
-            losses = optax.softmax_cross_entropy(
-                logits, jax.nn.one_hot(example.tags, self.tagger.tags)
-            )
-            return Loss(losses.sum(where=counted), counted.sum(), {})
-
-        return jax.vmap(sentence_loss)(batch, jax.random.split(key, len(batch.tags)))
+        logits: Any = self.tagger.apply(params, batch.words, train=True, rngs={"dropout": key})
+        counted = (batch.words.word != PADDING) & (batch.tags != NO_TAG)
+        losses = optax.softmax_cross_entropy(logits, jax.nn.one_hot(batch.tags, self.tagger.tags))
+        return Loss(losses.sum(axis=-1, where=counted), counted.sum(axis=-1), {})
 
 
 class Ranking(NamedTuple):
@@ -54,7 +49,7 @@ class Ranking(NamedTuple):
 
 @functools.partial(jax.jit, static_argnames=("tagger", "k"))
 def rank_tags(tagger: Tagger, params: PyTree, batch: Words, k: int) -> Ranking:
-    logits: Array = jax.vmap(lambda words: tagger.apply(params, words))(batch)  # type: ignore
+    logits: Any = tagger.apply(params, batch)
     best, tags = jax.lax.top_k(logits.reshape(-1, tagger.tags), min(k, tagger.tags))
     ranking = tags, jnp.exp(best - best[:, :1])
     return Ranking(*(x.reshape(*logits.shape[:2], -1) for x in ranking))  # type: ignore[arg-type]

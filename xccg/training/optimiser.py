@@ -28,7 +28,7 @@ class Schedule:
     learning_rate: float = 0.002
     decay: Probability = 0.9
     """The learning rate falls smoothly by this factor in each epoch."""
-    embedding_rate: float = 10.0
+    embedding_rate: float = 4.0
     """Embeddings, which see few updates each, learn this many times faster."""
     weight_decay: float = 0.0
     clip: float = 5.0
