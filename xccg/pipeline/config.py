@@ -46,6 +46,7 @@ class ExpectedF1Settings(Schedule):
     learning_rate: float = 0.0005
     beta: Probability = 0.09
     """Also the trained model's default."""
+    candidates: Positive = 4
     beam: Positive = 8
     scale: float = 1.0
     """Multiplies the scores of a k-best list before they are renormalised."""

@@ -69,6 +69,7 @@ class Design:
             self.shapes.parser,
             words=len(self.encoder.words),
             tags=len(self.pos_tags),
+            supertags=len(self.inventory.supertags),
             categories=tables.embedded,
             units=tables.units,
         )

@@ -10,7 +10,7 @@ from xccg.errors import InputError
 from xccg.metrics.dependency_scores import Analysis, analyse, count, scores
 from xccg.pipeline.config import ExpectedF1Settings, GreedySettings
 from xccg.pipeline.corpus import Example
-from xccg.pipeline.decoding import Tagged, candidate_cap, search
+from xccg.pipeline.decoding import Tagged, search
 from xccg.pipeline.model import Decoding, Design
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.inventory import max_steps
@@ -109,7 +109,7 @@ def expected_f1_stage(
     evaluate: Evaluate,
 ) -> Stage:
     lengths = tagged.lengths
-    tokens = _candidates("xf1", tagged, settings.beta, candidate_cap(settings.beta))
+    tokens = _candidates("xf1", tagged, settings.beta, settings.candidates)
     words = [word for example in examples for word in example.words]
     links, rows = compile_links(
         design.inventory, design.conventions, words, tokens.values.candidates

@@ -20,7 +20,7 @@ MAX_UNARY_RUN = 2
 
 def unary_budget(words: int) -> int:
     """The most unary actions in a parse. It bounds the number of steps."""
-    return words // 2 + 3
+    return words // 4 + 4
 
 
 def max_steps(words: int) -> int:

@@ -44,12 +44,15 @@ class Tokens(NamedTuple):
 
 
 class Projections(NamedTuple):
-    """The terms of x_t U that depend on a sentence's words."""
+    """The terms of x_t U, and the parts of V, that depend on a sentence's words."""
 
     heads: tuple[Float[Array, "*batch words+1 hidden"], ...]
     """For each subtree, by its head word. The last row, which `NO_WORD` selects, is padding."""
     queue: Float[Array, "*batch words+1 hidden"]
     """For the words around the front of the queue, by its position."""
+    shift_v: Float[Array, "*batch words candidates hidden"]
+    """The columns of V for each word's own supertags, which are few of the hundreds."""
+    shift_bias: Float[Array, "*batch words candidates"]
 
 
 class Elman(struct.PyTreeNode):
@@ -82,7 +85,9 @@ class Elman(struct.PyTreeNode):
 
     def logits(self, memory: Float[Array, " hidden"], choice: Choice) -> Float[Array, " options"]:
         """h_t V, at the units of the actions on offer."""
-        return (memory @ self.v + self.bias)[choice.features.units]
+        word = choice.features.queue
+        shifts = jnp.sum(self.words.shift_v[word] * memory, axis=-1) + self.words.shift_bias[word]
+        return jnp.concatenate([shifts, (memory @ self.v + self.bias)[choice.features.units]])
 
 
 class ParserNetwork(nn.Module):
@@ -91,6 +96,7 @@ class ParserNetwork(nn.Module):
     shape: ParserShape
     words: int
     tags: int
+    supertags: int
     categories: int
     units: int
 
@@ -117,10 +123,14 @@ class ParserNetwork(nn.Module):
             projected = u(SUBTREES * size, use_bias=False, name=name)(embedded)
             return tuple(jnp.split(projected, SUBTREES, axis=-1))
 
+        shift_v = self.param("V_shift", shape.weights(size), (self.supertags, size))
+        shift_bias = self.param("bias_shift", nn.initializers.zeros, (self.supertags,))
         return Elman(
             words=Projections(
                 heads=by_subtree("U_heads", rows[..., SHIFTED : 1 - QUEUED, :]),
                 queue=u(size, name="U_queue")(windows(rows, SHIFTED + QUEUED)),
+                shift_v=shift_v[tokens.candidates],
+                shift_bias=shift_bias[tokens.candidates],
             ),
             categories=by_subtree("U_categories", categories),
             w=self.param("W", shape.weights(size, gain=0.5), (size, size)),

@@ -48,8 +48,8 @@ class Features(NamedTuple):
     heads: Int[Array, " 8"]
     categories: Int[Array, " 8"]
     queue: Int[Array, ""]
-    units: Int[Array, " options"]
-    """The output unit of each action on offer."""
+    units: Int[Array, " rules"]
+    """The output unit of each action on offer, after the shifts."""
 
 
 SUBTREES = 8
@@ -108,7 +108,7 @@ class ShiftReduce(struct.PyTreeNode):
             heads=jnp.stack([subtree.head for subtree in subtrees]),
             categories=jnp.where(categories < tables.embedded, categories, RARE_CATEGORY),
             queue=state.queue,
-            units=tables.unit[actions],
+            units=tables.unit[actions[len(shifts) :]],
         )
         return Choice(actions, actions != NO_ACTION, features)
 

@@ -23,6 +23,7 @@ class Tables(struct.PyTreeNode):
     result: Int[Array, " actions"]
     head: Int[Array, " actions"]
     unit: Int[Array, " actions"]
+    """The output unit of a rule or of finish. Each shift has its own, apart from these."""
     unary: Int[Array, "categories results"]
     pair: Int[Array, "categories categories"]
     """The row of `binary` for a left and a right category. Row 0 is empty."""
@@ -51,7 +52,8 @@ def compile_tables(inventory: Inventory) -> Tables:
     # Lexical categories come first, then the others in the order of their most frequent rule.
     categories = dict.fromkeys(c for p in productions for c in (p.parent, *p.children))
     ids = {category: i for i, category in enumerate(categories, RARE_CATEGORY + 1)}
-    units = {unit: i for i, unit in enumerate(dict.fromkeys(p.unit for p in productions))}
+    rules = dict.fromkeys(p.unit for p in productions if p.children)
+    units = {unit: i for i, unit in enumerate(rules)}
     size = len(ids) + RARE_CATEGORY + 1
 
     actions: dict[tuple[int, ...], list[int]] = defaultdict(list)
@@ -69,7 +71,7 @@ def compile_tables(inventory: Inventory) -> Tables:
         kind=column([len(p.children) for p in productions], Kind.UNARY),
         result=column([ids[p.parent] for p in productions], NO_CATEGORY),
         head=column([p.head for p in productions], 0),
-        unit=column([units[p.unit] for p in productions], len(units)),
+        unit=column([units.get(p.unit, 0) for p in productions], len(units)),
         unary=jnp.asarray(padded([actions[(child,)] for child in range(size)], NO_ACTION)),
         pair=jnp.asarray(pair),
         binary=jnp.asarray(padded([[], *(actions[children] for children in pairs)], NO_ACTION)),
