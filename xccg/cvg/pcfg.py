@@ -25,6 +25,7 @@ UNPARSED = Label(PHRASE, "X")
 _UNPARSED_PART = Label(PARTIAL, UNPARSED.name)
 _TAG_BEAM = 9.0
 """A word's tags are those whose log probability is within this of the likeliest's."""
+_FALLBACK_SCORE = -1e4
 _NEW = -2
 _NO_BEAM = 1e9
 _NEIGHBOUR_TAGS = 3
@@ -168,6 +169,10 @@ class Pcfg:
         labels = defaultdict(lambda: self.label_ids[UNPARSED], self.label_ids)
         return single(derivation.nodes, labels, self.log_probability(derivation))
 
+    def is_fallback(self, forest: Forest) -> bool:
+        """Whether `parse` found no tree."""
+        return len(forest.roots) == 1 and forest.scores[0] == _FALLBACK_SCORE
+
     def _flat(self, tags: Float[np.ndarray, "word tag"]) -> Forest:
         nodes = [
             Node(Symbol(0, self.labels[tag], ""), NO_CHILD, NO_CHILD, i, i + 1)
@@ -178,7 +183,7 @@ class Pcfg:
             nodes.append(Node(Symbol(0, _UNPARSED_PART, ""), left, i, 0, i + 1))
         for symbol in (Symbol(1, UNPARSED, ""), START):
             nodes.append(Node(symbol, len(nodes) - 1, NO_CHILD, 0, len(tags)))
-        return single(nodes, self.label_ids, float(tags.max(1).sum()))
+        return single(nodes, self.label_ids, _FALLBACK_SCORE)
 
     def log_probability(self, derivation: Derivation) -> float:
         """An unseen rule gets a small count. A word under an unseen symbol costs nothing."""

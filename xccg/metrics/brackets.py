@@ -43,6 +43,10 @@ class Counts(NamedTuple):
     correct_tags: int = 0
     length: int = 0
 
+    @property
+    def is_valid(self) -> bool:
+        return not (self.errors or self.skipped)
+
 
 def bracketing(tree: Tree, parameters: Parameters = COLLINS) -> Bracketing:
     """Deletes what the parameters delete, and spells labels and words that are equal alike."""
@@ -122,7 +126,7 @@ def oracle(candidates: Sequence[Counts]) -> Counts:
     """The counts of the candidate with the best F1, and of the first if several have it."""
 
     def f1(counts: Counts) -> float:
-        if counts.errors or counts.skipped:
+        if not counts.is_valid:
             return -1
         return percent(2 * counts.correct, counts.gold + counts.predicted)
 

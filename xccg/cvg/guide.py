@@ -1,0 +1,136 @@
+"""A bidirectional LSTM that scores tags and labelled spans in context, for the base parser.
+
+This goes past the paper. A span is read off the states on both sides of its two boundaries, and
+each label is a yes-or-no question, so that a tree's score is the sum of its nodes' log odds.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from flax import struct
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
+
+from xccg.bounds import Positive, Share
+from xccg.cvg.binarisation import PHRASE, TAG, Label
+from xccg.layers.basic import WordEmbedding, pad_rows, windows
+from xccg.search.objective import Loss
+from xccg.text.forms import CAPITALISATIONS
+from xccg.text.vocabulary import PADDING, Words
+
+_WAYS = ("forward", "backward")
+_SUFFIX_SIZE, _CASE_SIZE = 22, 8
+_PRIOR_LOG_ODDS = -5.0
+"""Few spans have any one label. Starting there saves the first epoch from learning only that."""
+
+
+@dataclass(frozen=True)
+class GuideShape:
+    hidden_size: Positive = 96
+    layers: Positive = 2
+    span_size: Positive = 128
+    dropout: Share = 0.15
+
+
+class Logits(NamedTuple):
+    tags: Float[Array, "*batch word tag"]
+    spans: Float[Array, "*batch first last class"]
+    """Indexed by a span's first and last words."""
+
+
+def span_classes(labels: Sequence[Label]) -> Int[np.ndarray, " label"]:
+    """Each phrase label is a class. Class 0 is for all partial phrases."""
+    is_phrase = np.array([label.kind == PHRASE for label in labels])
+    return is_phrase * is_phrase.cumsum()
+
+
+def tag_count(labels: Sequence[Label]) -> int:
+    return sum(label.kind == TAG for label in labels)
+
+
+class Guide(nn.Module):
+    """Scores one padded sentence."""
+
+    shape: GuideShape
+    words: int
+    suffixes: int
+    tags: int
+    classes: int
+
+    @nn.compact
+    def __call__(self, words: Words, train: bool = False) -> Logits:
+        dropout = nn.Dropout(self.shape.dropout, deterministic=not train)
+        present = jnp.asarray(words.word != PADDING)
+        embed = nn.initializers.normal(0.3)
+        cases = nn.Embed(1 + CAPITALISATIONS, _CASE_SIZE, embedding_init=embed, name="case")
+        suffixes = nn.Embed(self.suffixes, _SUFFIX_SIZE, embedding_init=embed, name="suffix")
+        vectors = WordEmbedding(self.words, name="word")(words)
+        states = jnp.hstack([vectors, suffixes(words.suffix), cases(words.capitalisation)])
+        for layer in range(self.shape.layers):
+            inputs = dropout(states)
+            both = [
+                self.lstm(f"{way}_{layer}", inputs, present, way == "backward") for way in _WAYS
+            ]
+            fresh = nn.LayerNorm(name=f"norm_{layer}")(jnp.hstack(both))
+            states = states + fresh if layer else fresh
+        states = dropout(states) * present[:, None]
+
+        size = self.shape.span_size
+        boundaries = nn.Dense(2 * size, name="boundary")(windows(pad_rows(states, 1, 1), 2))
+        opening, closing = boundaries[:-1, None, :size], boundaries[None, 1:, size:]
+        hidden = nn.relu(opening + closing + self.widths(len(states)))
+        spans = nn.Dense(self.classes, name="span")(hidden) + _PRIOR_LOG_ODDS
+        return Logits(nn.Dense(self.tags, name="tag")(states), spans)
+
+    def widths(self, length: int) -> Float[Array, "first last size"]:
+        """A vector for each width of span up to 4, then one for each doubling."""
+        width = np.arange(length) - np.arange(length)[:, None] + 1
+        kinds = np.eye(8, dtype=np.float32)[np.digitize(width, [2, 3, 4, 5, 8, 16, 32])]
+        return kinds @ self.param("width", nn.initializers.zeros, (8, self.shape.span_size))
+
+    def lstm(
+        self, name: str, inputs: Float[Array, "word dim"], present: Array, reverse: bool
+    ) -> Float[Array, "word hidden"]:
+        """Unlike in Flax's cell, all inputs are projected in one product, outside the loop."""
+        size = self.shape.hidden_size
+        projected = nn.Dense(4 * size, name=f"U_{name}")(inputs)
+        w = self.param(f"W_{name}", nn.initializers.lecun_normal(), (size, 4 * size))
+
+        def step(state: tuple[Array, Array], word: tuple[Array, Array]) -> tuple[tuple, Array]:
+            (cell, hidden), (projected, present) = state, word
+            write, forget, show, content = jnp.split(projected + hidden @ w, 4)
+            cell = present * (nn.sigmoid(forget + 1) * cell + nn.sigmoid(write) * nn.tanh(content))
+            hidden = nn.sigmoid(show) * nn.tanh(cell)
+            return (cell, hidden), hidden
+
+        zero = jnp.zeros(size)
+        return jax.lax.scan(step, (zero, zero), (projected, present), reverse=reverse)[1]
+
+
+class Example(NamedTuple):
+    words: Words
+    tags: Int[np.ndarray, "*batch word"]
+    spans: Bool[np.ndarray, "*batch first last class"]
+
+
+class GuideLoss(struct.PyTreeNode):
+    """The cross-entropy of the gold tags and of every label on every span."""
+
+    guide: Guide = struct.field(pytree_node=False)
+
+    def __call__(self, params: PyTree, batch: Example, key: PRNGKeyArray) -> Loss:
+        def sentence_loss(gold: Example, key: PRNGKeyArray) -> Loss:
+            tags, spans = self.guide.apply(params, gold.words, train=True, rngs={"dropout": key})
+            present = jnp.asarray(gold.words.word != PADDING)
+            is_span = jnp.triu(present[:, None] & present)[..., None]
+            tagging = optax.softmax_cross_entropy(tags, jax.nn.one_hot(gold.tags, self.guide.tags))
+            labelling = nn.softplus(spans) - gold.spans * spans
+            total = tagging.sum(where=present) + labelling.sum(where=is_span)
+            return Loss(total, present.sum(), {})
+
+        return jax.vmap(sentence_loss)(batch, jax.random.split(key, len(batch.tags)))

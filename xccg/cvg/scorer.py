@@ -1,0 +1,78 @@
+"""The syntactically untied recursive network (SU-RNN), and the tied one."""
+
+from dataclasses import dataclass
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, PRNGKeyArray
+
+from xccg.bounds import Positive, Share
+from xccg.cvg.batch import Steps
+from xccg.cvg.recursion import State, Weights, recurse
+from xccg.layers.basic import WordEmbedding
+from xccg.text.forms import CAPITALISATIONS
+from xccg.text.vocabulary import Words
+
+_NOISE = 0.01
+_LEAF_SCALE = 0.3
+"""Brings word vectors of unit variance into the range where tanh is nearly linear."""
+
+
+@dataclass(frozen=True)
+class ScorerShape:
+    size: Positive = 25
+    """Of word and phrase vectors."""
+    untied: bool = True
+    """A matrix and a scoring vector for each pair of child labels, or else one for all."""
+    min_count: Positive = 10
+    """Pairs seen less often in the gold trees share a fallback."""
+    shared: bool = True
+    """Each pair's weights are an offset from common ones, so that all pairs learn from each."""
+    word_features: bool = True
+    """A leaf mixes the word's whole vector, suffix and case, or else is its vector's start."""
+    dropout: Share = 0.1
+    """On the leaves."""
+
+
+def _near_average(key: PRNGKeyArray, shape: tuple[int, ...]) -> Weights:
+    """W starts near ½[I I], so that a phrase is at first the average of its children."""
+    size = shape[-1]
+    average = jnp.vstack([jnp.eye(size) / 2, jnp.eye(size) / 2, jnp.zeros((2, size))])
+    return average + _NOISE * jax.random.normal(key, shape)
+
+
+class Scorer(nn.Module):
+    """Gives the vector and the subtree's score in every slot of a batch."""
+
+    shape: ScorerShape
+    words: int
+    suffixes: int
+    matrices: int
+
+    @nn.compact
+    def __call__(self, words: Words, steps: Steps, train: bool = False) -> State:
+        leaves = nn.Dropout(self.shape.dropout, deterministic=not train)(self.leaves(words))
+        return recurse(self.weights(), leaves, jax.tree.map(jnp.asarray, steps))
+
+    def leaves(self, words: Words) -> Float[Array, "word size"]:
+        size, zeros = self.shape.size, nn.initializers.zeros
+        start = jnp.eye(words.vector.shape[-1], size)
+        mixture = self.param("mixture", lambda _: start) if self.shape.word_features else start
+        vectors = WordEmbedding(self.words, name="word")(
+            words._replace(vector=words.vector @ mixture)
+        )
+        if self.shape.word_features:
+            vectors += nn.Embed(self.suffixes, size, embedding_init=zeros, name="suffix")(
+                words.suffix
+            )
+            cases = nn.Embed(1 + CAPITALISATIONS, size, embedding_init=zeros, name="capitalisation")
+            vectors += cases(words.capitalisation)
+        return _LEAF_SCALE * vectors
+
+    def weights(self) -> Weights:
+        one = 2 * self.shape.size + 2, self.shape.size
+        if not self.shape.shared:
+            return self.param("pairs", _near_average, (self.matrices, *one))
+        offsets = self.param("pairs", nn.initializers.zeros, (self.matrices, *one))
+        return self.param("common", _near_average, one) + offsets
