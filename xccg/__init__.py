@@ -1,1 +1,21 @@
-"""Neural CCG and constituency parsing in JAX."""
+"""Neural CCG and constituency parsing in JAX. `docs/python.md` describes the public API."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xccg.errors import XccgError
+
+if TYPE_CHECKING:
+    from xccg.pipeline.cvg.parser import CvgParser
+    from xccg.pipeline.parser import Parser
+
+__all__ = ["XccgError", "load"]
+
+
+def load(model: str | Path | None = None) -> Parser | CvgParser:
+    """Opens a model directory, a work directory, or a bundled model: `ccg` (default) or `cvg`."""
+    from xccg.pipeline import systems  # Not above, or `xccg --help` would import JAX.
+
+    return systems.load(model)

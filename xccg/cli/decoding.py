@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+from xccg.errors import XccgError
+
 if TYPE_CHECKING:
     from xccg.pipeline.model import Decoding
     from xccg.pipeline.parser import Parser
@@ -25,3 +27,8 @@ def decoding_from(args: argparse.Namespace, parser: Parser) -> Decoding:
     if args.plain:
         settings["whole"] = Setting(False, "--plain")
     return apply(parser.decoding, settings)
+
+
+def refuse_decoding(args: argparse.Namespace, what: str) -> None:
+    if args.beam is not None or args.beta is not None or args.plain:
+        raise XccgError(f"--beam, --beta and --plain steer a CCG model; they do not go with {what}")

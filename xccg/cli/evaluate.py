@@ -1,15 +1,22 @@
-"""Score a model or a file of parses against gold dependencies."""
+"""Score a model or a file of parses against gold dependencies or Penn-style trees."""
 
 import argparse
 import json
 import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
-from xccg.cli.decoding import add_decoding_arguments, decoding_from
-from xccg.errors import XccgError
+from xccg.cli.decoding import add_decoding_arguments, decoding_from, refuse_decoding
+from xccg.errors import InputError
+from xccg.formats.textfile import peek
 from xccg.grammar.conventions import CONVENTIONS
+from xccg.grammar.tree import Tree
+from xccg.metrics import bracket_report
 from xccg.metrics.alignment import read_gold, read_predicted
 from xccg.metrics.evaluation import BREAKDOWNS, evaluate, format_report, parse_gold
+from xccg.pipeline.cvg import evaluation as tree_evaluation
 from xccg.treebank.ccgbank import SECTIONS
+from xccg.treebank.derivations import holds_penn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--gold",
         required=True,
         metavar="FILE",
-        help="an AUTO, PARG or C&C dependency file, or CCGbank's folder",
+        help="an AUTO, PARG, C&C dependency or Penn file, or the folder of CCGbank or of the PTB",
     )
     add("--split", choices=SECTIONS, default="dev", help="of a folder (default: dev)")
     add("--supertags", metavar="FILE", help="gold word|POS|category lines, for a dependency file")
@@ -30,11 +37,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--parsed-only", action="store_true", help="leave out unparsed sentences, as C&C does")
     add("--by", choices=BREAKDOWNS, action="append", default=[], help="break the scores down")
     add("--conventions", choices=CONVENTIONS, help="default: the model's, or detected in the gold")
+    add("--prm", metavar="FILE", help="for trees: EVALB's parameters (default: Collins's)")
+    add("--errors", action="store_true", help="for trees: count bracket errors by type")
     add("--json", action="store_true", help="print one JSON object")
 
 
-def run(args: argparse.Namespace) -> None:
-    gold = read_gold(args.gold, args.split, args.supertags)
+def _dependencies(args: argparse.Namespace, path: str) -> str:
+    if args.prm or args.errors:
+        raise InputError(
+            path, "--prm and --errors are for Penn-style trees, which it does not hold"
+        )
+    gold = read_gold(path, args.split, args.supertags)
     baseline = read_predicted(args.baseline, gold, args.split) if args.baseline else None
     conventions = CONVENTIONS.get(args.conventions)
     if args.predicted is None:
@@ -43,11 +56,44 @@ def run(args: argparse.Namespace) -> None:
         parser = load(args.model)
         decoding, conventions = decoding_from(args, parser), conventions or parser.conventions
         predicted = parse_gold(gold, lambda sentences: parser.parse_tokens(sentences, decoding))
-    elif args.beam is not None or args.beta is not None or args.plain:
-        raise XccgError("--beam, --beta and --plain steer a model; they do not go with --predicted")
     else:
         predicted = read_predicted(args.predicted, gold, args.split)
     report = evaluate(
         gold, predicted, conventions, parsed_only=args.parsed_only, by=args.by, baseline=baseline
     )
-    sys.stdout.write(json.dumps(report) + "\n" if args.json else format_report(report))
+    return json.dumps(report) + "\n" if args.json else format_report(report)
+
+
+def _brackets(args: argparse.Namespace, path: str) -> str:
+    refuse_decoding(args, "Penn-style trees")
+    if args.by or args.parsed_only or args.conventions or args.supertags:
+        flags = "--by, --parsed-only, --conventions and --supertags"
+        raise InputError(path, f"holds Penn-style trees, and {flags} are for dependencies")
+    predicted = args.predicted
+    if predicted is None:
+        from xccg.pipeline.cvg.parser import load
+
+        parser = load(args.model or "cvg")
+
+        def predicted(sentences: Iterable[Sequence[str]]) -> Iterator[Tree]:
+            return (parses[0].tree for parses in parser.parse(sentences))
+
+    report = tree_evaluation.evaluate(
+        path, predicted, args.prm, split=args.split, errors=args.errors, baseline=args.baseline
+    )
+    return json.dumps(report) + "\n" if args.json else bracket_report.format_report(report)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.predicted is None:
+        from xccg.pipeline import runtime
+
+        runtime.prepare()
+    else:
+        refuse_decoding(args, "--predicted")
+    if (folder := Path(args.gold)).is_dir():
+        path, is_penn = args.gold, any(folder.rglob("*.mrg")) and not any(folder.rglob("*.auto"))
+    else:
+        path = peek(args.gold)
+        is_penn = holds_penn(path.first)
+    sys.stdout.write(_brackets(args, path) if is_penn else _dependencies(args, path))

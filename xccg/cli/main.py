@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from xccg.errors import XccgError
 
 # Each is a module here, with a docstring, `add_arguments(parser)` and `run(args)`.
-COMMANDS = ("parse", "train", "evaluate", "convert", "data")
+COMMANDS = ("parse", "train", "evaluate", "convert", "data", "check")
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
 

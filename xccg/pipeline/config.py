@@ -32,6 +32,10 @@ class TaggerSettings(TaggerShape, Schedule):
 @dataclass(frozen=True)
 class GreedySettings(Schedule):
     epochs: int = 30
+    patience: int = 2
+    batch_words: Positive = 1024
+    learning_rate: float = 0.003
+    decay: Probability = 0.85
     beta: Probability = 0.00025
     candidates: Positive = 16
     """The most supertags of a word."""

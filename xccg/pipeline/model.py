@@ -11,6 +11,7 @@ import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.bounds import Positive, Probability
+from xccg.errors import InputError
 from xccg.formats.vectors import read_vectors, write_vectors
 from xccg.grammar.category import parse_category
 from xccg.grammar.coindexation import Conventions
@@ -123,6 +124,8 @@ def _read_production(line: str) -> Production:
 def load_model(directory: Path) -> Model:
     path = directory / storage.MANIFEST
     manifest = storage.read_json(path, FORMAT)
+    if manifest.get("system") != "ccg":
+        raise InputError(directory, "is not a CCG model")
     vectors = read_vectors(directory / storage.VECTORS)
     with storage.reading(path):
         conventions = CONVENTIONS[manifest["conventions"]["name"]]

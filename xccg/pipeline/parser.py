@@ -1,5 +1,6 @@
 """Parsing with a trained CCG model."""
 
+import itertools
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -34,6 +35,12 @@ def _chunks(sentences: Iterable[InputSentence]) -> Iterator[list[InputSentence]]
     yield chunk
 
 
+def _numbered(number: int, words: Sequence[str]) -> InputSentence:
+    if isinstance(words, str):
+        raise TypeError("a sentence must be a list of tokens, not a string")
+    return InputSentence(str(number), tuple(Token(word, 0, 0) for word in words))
+
+
 class Parser:
     """Turns sentences into n-best lists of derivations, lazily and in order."""
 
@@ -47,14 +54,11 @@ class Parser:
         self, sentences: Iterable[Sequence[str]], decoding: Decoding | None = None
     ) -> Iterator[list[Sentence]]:
         """Parses lists of words, numbering them from 1. An empty one gets no parse."""
-        numbered = (
-            InputSentence(str(number), tuple(Token(word, 0, 0) for word in words))
-            for number, words in enumerate(sentences, 1)
-        )
-        for parses in self.parse(numbered, decoding):
+        numbered = itertools.starmap(_numbered, enumerate(sentences, 1))
+        for parses in self.parse_input(numbered, decoding):
             yield [parse._replace(offsets=None) for parse in parses]
 
-    def parse(
+    def parse_input(
         self, sentences: Iterable[InputSentence], decoding: Decoding | None = None
     ) -> Iterator[list[Sentence]]:
         for chunk in _chunks(sentences):

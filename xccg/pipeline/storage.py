@@ -18,6 +18,8 @@ from xccg.errors import InputError
 
 MANIFEST, WEIGHTS, VECTORS = "model.json", "weights.npz", "vectors.npz"
 BUNDLED_MODELS = Path(__file__).parents[1] / "models"
+STAGES = ("guided", "xf1", "greedy", "margin")
+"""The models that either system may leave in a work directory, best first."""
 _FAULTS = (OSError, EOFError, LookupError, TypeError, ValueError, AttributeError)
 
 
@@ -75,7 +77,7 @@ def read_arrays(path: Path, like: PyTree | None = None) -> PyTree:
         return traverse_util.unflatten_dict(arrays, sep="/")
 
 
-def find_model(name: str | Path | None, stages: tuple[str, ...] = ("xf1", "greedy")) -> Path:
+def find_model(name: str | Path | None, stages: tuple[str, ...] = STAGES) -> Path:
     """A model directory, given itself, its work directory, or the name of a bundled model."""
     folder = Path(name or "ccg")
     bundled = BUNDLED_MODELS / folder.name

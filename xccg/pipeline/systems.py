@@ -1,11 +1,20 @@
-"""Training whichever system a config names."""
+"""Training and loading whichever system a config or a model directory names."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from xccg.pipeline import train as ccg
-from xccg.pipeline.config import Config
-from xccg.pipeline.settings import apply, read_settings
+from xccg.errors import InputError
+from xccg.pipeline import storage
+from xccg.pipeline.settings import Setting, apply, read_settings
+
+if TYPE_CHECKING:
+    from xccg.pipeline.cvg.parser import CvgParser
+    from xccg.pipeline.parser import Parser
+
+# Each system is imported only when it is used: the CVG needs Numba, and training needs Orbax.
 
 
 def train(
@@ -17,4 +26,29 @@ def train(
 ) -> None:
     """Trains or resumes in `workdir`, under a config file and `key=value` overrides."""
     settings = read_settings(config, overrides)
-    ccg.train(apply(Config(), settings), Path(train), Path(dev), Path(workdir))
+    system, source = settings.get("system", Setting("ccg", ""))
+    paths = Path(train), Path(dev), Path(workdir)
+    if system == "ccg":
+        from xccg.pipeline import train as ccg
+        from xccg.pipeline.config import Config
+
+        ccg.train(apply(Config(), settings), *paths)
+    elif system == "cvg":
+        from xccg.pipeline.cvg import train as cvg
+        from xccg.pipeline.cvg.config import Config as CvgConfig
+
+        cvg.train(apply(CvgConfig(), settings), *paths)
+    else:
+        raise InputError(source, f"'system' must be ccg or cvg, not {system!r}")
+
+
+def load(model: str | Path | None = None) -> Parser | CvgParser:
+    """Opens a model directory, a work directory, or a bundled model: `ccg` (default) or `cvg`."""
+    directory = storage.find_model(model)
+    if storage.read_json(directory / storage.MANIFEST).get("system") == "cvg":
+        from xccg.pipeline.cvg.parser import load as load_cvg
+
+        return load_cvg(directory)
+    from xccg.pipeline.parser import load as load_ccg
+
+    return load_ccg(directory)

@@ -15,12 +15,16 @@ from xccg.treebank.conversion import ConversionError, convert_tree
 _log = logging.getLogger(__name__)
 
 
+def holds_penn(first_line: str) -> bool:
+    return first_line.startswith(("(", "*x*")) and not is_auto(first_line)
+
+
 def read_derivations(path: str | Path) -> Iterator[Sentence]:
     """Reads an AUTO file, or converts a file of Penn-style trees."""
     file = peek(path)
     if is_auto(file.first) or not file.first:
         return read_auto(file)
-    if file.first.startswith(("(", "*x*")):
+    if holds_penn(file.first):
         return _converted(file)
     cause = f"holds neither AUTO derivations nor Penn-style trees: it starts {file.first[:40]!r}"
     raise InputError(place(path), cause)

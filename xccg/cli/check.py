@@ -1,0 +1,34 @@
+"""Check a CCG treebank before training on it."""
+
+import argparse
+import json
+
+from xccg.cli.train import add_config_arguments
+
+_SHOWN = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("treebank", metavar="FILE", help="an AUTO file, or CCGbank's folder")
+    add_config_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: argparse.Namespace) -> None:
+    from xccg.pipeline.check import check_treebank
+    from xccg.pipeline.config import Config
+    from xccg.pipeline.settings import apply, read_settings
+
+    report = check_treebank(apply(Config(), read_settings(args.config, args.set)), args.treebank)
+    if args.json:
+        print(json.dumps(report))
+        return
+    unusable, malformed = report.pop("unusable"), report.pop("malformed")
+    for name, value in report.items():
+        if value is not None:
+            shown = f"{value:.2f}%" if isinstance(value, float) else value
+            print(f"{name.replace('_', ' '):24}{shown}")
+    for cause, trees in unusable.items():
+        print(f"{'unusable':24}{trees}: {cause}")
+    for error in malformed[:_SHOWN]:
+        print(error)
