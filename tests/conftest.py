@@ -1,7 +1,19 @@
+import io
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import hypothesis
 import pytest
+
+from tests.commands import XCCG, training
+from xccg.cli.main import main
+
+# The tests run tiny networks once or twice, so it pays to compile quickly rather than well.
+QUICK_COMPILATION = "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+os.environ.setdefault("XLA_FLAGS", QUICK_COMPILATION)
+os.environ.setdefault("JAX_DEFAULT_MATMUL_PRECISION", "highest")
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -14,3 +26,30 @@ def shared():
     if not folder.is_dir():
         pytest.skip("no reference data beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compilation_cache(tmp_path_factory):
+    """Commands share compiled code with each other, and leave the user's own cache alone."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def workdir(tmp_path_factory, compilation_cache):
+    """A finished run of the whole CCG pipeline on the sample."""
+    folder = tmp_path_factory.mktemp("work dir")
+    done = subprocess.run([*XCCG, "train", *training(folder)], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, ""), done.stderr
+    return folder
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Runs `xccg` in this process, and returns its status, its output and its messages."""
+
+    def run(*arguments, stdin=""):
+        buffer = io.BufferedReader(io.BytesIO(stdin.encode()))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(buffer))
+        return main(list(map(str, arguments))), *capsys.readouterr()
+
+    return run

@@ -118,10 +118,10 @@ def expected_f1_stage(
     dependencies = [example.gold(design.conventions).dependencies for example in examples]
     gold = Ragged(encode_gold(design.inventory, dependencies), list(map(len, dependencies)))
     widths = _widths("xf1", lengths, range(len(examples)), settings.max_words)
-    most = {width: int(gold.lengths[widths == width].max()) for width in set(widths)}
 
     def batch(plan: Plan) -> ExpectedF1Example:
-        reference = Reference(entries.pad(plan), gold.pad(plan, most[plan.width]))
+        most = gold.lengths.max(initial=1, where=lengths <= plan.width)
+        reference = Reference(entries.pad(plan), gold.pad(plan, int(most)))
         return ExpectedF1Example(tokens.pad(plan), reference)
 
     return Stage(

@@ -51,7 +51,8 @@ class Checkpoints:
     def save(self, epoch: int, state: PyTree, score: float) -> None:
         # Host arrays restore on any kind and number of devices.
         args = ocp.args.StandardSave(jax.device_get(state))
-        self._manager.save(epoch, args=args, metrics={SCORE: score})
+        # Orbax would count a tie as a new best, and a run on a plateau would never stop.
+        self._manager.save(epoch, args=args, metrics={SCORE: score - 1e-9 * epoch})
 
     def restore(self, epoch: int, like: PyTree) -> PyTree:
         try:

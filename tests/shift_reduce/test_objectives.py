@@ -1,0 +1,113 @@
+import jax
+import numpy as np
+import pytest
+from jax.flatten_util import ravel_pytree
+
+from tests.shift_reduce.test_search import parse
+from tests.shift_reduce.twin import Twin
+from tests.shift_reduce.world import sample_world
+from xccg.metrics.dependency_scores import analyse, count
+from xccg.search.lattice import NO_STEP
+from xccg.shift_reduce.inventory import max_steps
+from xccg.shift_reduce.objectives import GreedyExample, GreedyLoss
+from xccg.shift_reduce.tables import padded
+from xccg.training.batching import Plan
+from xccg.training.optimiser import differentiate
+
+WIDTH, SENTENCES = 16, [0, 1, 2]
+
+
+def flat(tree):
+    return np.concatenate([np.ravel(leaf) for leaf in jax.tree.leaves(tree)])
+
+
+def forced(world, index, actions):
+    """Minus the log probability of one sequence, and its gradient, through the greedy loss."""
+    tokens = world.tokens.pad(Plan(np.array([index]), 2, WIDTH))
+    example = GreedyExample(tokens, padded([actions, []], NO_STEP, max_steps(WIDTH)))
+    gradient, loss = differentiate(GreedyLoss(world.parser), world.params, example, None)
+    return loss, flat(gradient)
+
+
+@pytest.fixture(scope="module")
+def step():
+    stage = sample_world().expected_f1
+    batch = stage.batch(Plan(np.array(SENTENCES), len(SENTENCES) + 1, WIDTH))
+    return stage.objective, batch, *differentiate(stage.objective, stage.params, batch, None)
+
+
+@pytest.fixture(scope="module")
+def lists():
+    """For each sentence, the actions, scores and F1 of its k-best list."""
+    world, result = sample_world(), []
+    conventions = world.design.conventions
+    for index, found in zip(SENTENCES, parse(world, SENTENCES, WIDTH, beam=4, k=16), strict=True):
+        actions, scores, _ = zip(*found, strict=True)
+        gold = world.examples[index].gold(conventions)
+        counts = [count(gold, analyse(world.derivation(index, a), conventions)) for a in actions]
+        f1 = np.array([2 * c.correct / (c.gold + c.predicted) for c in counts])
+        result.append((index, actions, np.array(scores), f1))
+    return result
+
+
+def softmax(scores):
+    return np.exp(scores) / np.exp(scores).sum()
+
+
+def test_the_greedy_loss_is_minus_the_log_probability_of_the_gold_actions():
+    world = sample_world()
+    for index in range(20):
+        actions = world.inventory.oracle(world.examples[index].derivation)
+        loss, _ = forced(world, index, actions)
+        twin = Twin(world.design, world.params, world.sentence(index))
+        assert loss.total == pytest.approx(-twin.score(actions), rel=1e-4)
+        assert loss.decisions == len(actions)
+
+
+def test_an_infeasible_gold_action_makes_the_loss_non_finite():
+    world = sample_world()
+    assert np.isnan(forced(world, 0, [world.inventory.finish])[0].total)
+
+
+def test_the_loss_is_equation_1_and_a_padding_row_adds_nothing(step, lists):
+    *_, loss = step
+    assert loss.decisions == len(SENTENCES)
+    assert loss.total == pytest.approx(-sum(softmax(s) @ f1 for _, _, s, f1 in lists), abs=1e-5)
+
+
+def test_the_gradient_is_equation_4(step, lists):
+    expected = 0
+    for index, sequences, scores, f1 in lists:
+        p = softmax(scores)
+        # Summed over a sequence, (1/s) ds/dθ is the gradient of its log probability.
+        for actions, delta in zip(sequences, p * (p @ f1 - f1), strict=True):
+            expected += delta * -forced(sample_world(), index, actions)[1]
+    assert np.abs(expected).max() > 1e-3
+    np.testing.assert_allclose(flat(step[2]), expected, atol=2e-6)
+
+
+def test_the_gradient_equals_finite_differences(step, lists):
+    world = sample_world()
+    _, unravel = ravel_pytree(world.params)
+
+    def loss(direction, size):
+        params = jax.tree.map(
+            lambda p, d: p + size * np.float64(d), world.params, unravel(direction)
+        )
+        total = 0
+        for index, sequences, _, f1 in lists:
+            twin = Twin(world.design, params, world.sentence(index))
+            total -= softmax([twin.score(actions) for actions in sequences]) @ f1
+        return total
+
+    gradient = flat(step[2])
+    for direction in np.random.default_rng(1).normal(size=(3, gradient.size)).astype(np.float32):
+        slope = (loss(direction, 1e-5) - loss(direction, -1e-5)) / 2e-5
+        assert gradient @ direction == pytest.approx(slope, rel=1e-3, abs=1e-6)
+
+
+def test_the_step_makes_no_host_callback(step):
+    objective, batch, *_ = step
+    program = differentiate.lower(objective, sample_world().params, batch, None).as_text()
+    assert "while" in program
+    assert "callback" not in program

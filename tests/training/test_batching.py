@@ -1,0 +1,30 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from xccg.training.batching import Ragged, coarse_widths, fitted_widths, plan_batches
+
+lengths = st.lists(st.integers(1, 300), min_size=1, max_size=40).map(np.array)
+
+
+@given(lengths, st.integers(1, 600), st.integers(1, 300))
+def test_each_sentence_within_the_limit_is_in_one_batch_that_fits_it(lengths, batch_words, limit):
+    plans = plan_batches(fitted_widths(lengths, limit), batch_words, rng=np.random.default_rng(0))
+    planned = sorted(sentence for plan in plans for sentence in plan.sentences)
+    assert planned == np.flatnonzero(lengths <= limit).tolist()
+    for plan in plans:
+        assert lengths[plan.sentences].max() <= plan.width
+        assert len(plan.sentences) <= plan.rows == max(1, batch_words // plan.width)
+
+
+def test_only_plenty_of_words_earn_a_tight_width():
+    assert set(fitted_widths(np.array([3, 7, 20]))) == {24}
+    assert set(fitted_widths(np.array([7] * 5000 + [20]))) == {8, 24}
+
+
+@given(lengths)
+def test_mapping_over_batches_restores_the_order(lengths):
+    values = np.arange(1, lengths.sum() + 1)
+    plans = plan_batches(coarse_widths(lengths), 64, rng=np.random.default_rng(0))
+    result = Ragged({"x": values}, lengths).map(lambda batch: -batch["x"], plans)
+    np.testing.assert_array_equal(result, -values)
