@@ -52,7 +52,7 @@ def check(world):
                 plain = count(gold, analyse(world.derivation(index, actions), conventions))
                 assert (correct, predicted) == (plain.correct, plain.predicted)
                 partly_right += 0 < correct < predicted
-    assert partly_right > len(chosen)
+    assert partly_right > 100
 
 
 @pytest.mark.parametrize("conventions", ["ccgbank", "shape"])

@@ -53,7 +53,7 @@ def _read_file(path: Path, seen: tuple[Path, ...]) -> dict[str, Setting]:
     if path.resolve() in seen:
         raise InputError(path, "extends itself")
     try:
-        table = tomllib.loads("\n".join(line for _, line in read_lines(path)))
+        table = tomllib.loads("".join(f"{line}\n" for _, line in read_lines(path)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(path, f"malformed TOML: {error}") from None
     base = table.pop("extends", None)
