@@ -18,7 +18,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import Positive, Share
 from xccg.cvg.binarisation import PHRASE, TAG, Label
-from xccg.layers.basic import WordEmbedding, pad_rows, windows
+from xccg.layers.basic import WordEmbedding, pad_words, windows
 from xccg.search.objective import Loss
 from xccg.text.forms import CAPITALISATIONS
 from xccg.text.vocabulary import PADDING, Words
@@ -81,7 +81,7 @@ class Guide(nn.Module):
         states = dropout(states) * present[:, None]
 
         size = self.shape.span_size
-        boundaries = nn.Dense(2 * size, name="boundary")(windows(pad_rows(states, 1, 1), 2))
+        boundaries = nn.Dense(2 * size, name="boundary")(windows(pad_words(states, 1, 1, 1), 2))
         opening, closing = boundaries[:-1, None, :size], boundaries[None, 1:, size:]
         hidden = nn.relu(opening + closing + self.widths(len(states)))
         spans = nn.Dense(self.classes, name="span")(hidden) + _PRIOR_LOG_ODDS

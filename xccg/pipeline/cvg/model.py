@@ -23,8 +23,6 @@ from xccg.pipeline.settings import restore
 from xccg.text.vocabulary import Vocabulary, WordEncoder
 
 FORMAT = 1
-STAGES = ("guided", "xf1", "margin")
-"""The models that training leaves in a work directory, best first."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +110,7 @@ def save_model(model: Model, directory: Path) -> None:
 
 def load_model(name: str | Path = "cvg") -> Model:
     """Reads a model directory, the best model of a work directory, or the bundled model."""
-    directory = storage.find_model(name, STAGES)
+    directory = storage.find_model(name)
     path = directory / storage.MANIFEST
     manifest = storage.read_json(path, FORMAT)
     if manifest.get("system") != "cvg":
