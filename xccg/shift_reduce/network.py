@@ -86,7 +86,7 @@ class Elman(struct.PyTreeNode):
     def logits(self, memory: Float[Array, " hidden"], choice: Choice) -> Float[Array, " options"]:
         """h_t V, at the units of the actions on offer."""
         word = choice.features.queue
-        shifts = jnp.sum(self.words.shift_v[word] * memory, axis=-1) + self.words.shift_bias[word]
+        shifts = self.words.shift_v[word] @ memory + self.words.shift_bias[word]
         return jnp.concatenate([shifts, (memory @ self.v + self.bias)[choice.features.units]])
 
 
