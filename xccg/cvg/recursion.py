@@ -6,6 +6,8 @@ from jaxtyping import Array, Float
 
 from xccg.cvg.batch import LANES, TILES, Steps
 
+_STEP = TILES * LANES
+
 State = Float[Array, "*nodes size+1"]
 """A phrase's vector, then the summed score of its subtree."""
 Weights = Float[Array, "*matrices 2*size+2 size"]
@@ -20,21 +22,25 @@ def compose(weights: Weights, left: State, right: State) -> State:
     return jnp.column_stack([parent, score])
 
 
-def _inputs(weights: Weights, states: State, steps: Steps, i: Array) -> tuple[Array, Array, Array]:
-    return weights[steps.matrix[i]], states[steps.left[i]], states[steps.right[i]]
+def _children(states: State, steps: Steps, i: Array | int) -> tuple[State, State]:
+    return states[steps.left[i]], states[steps.right[i]]
 
 
+# In both loops, a step ends by reading what the next one needs. XLA copies an array that is read
+# and then written in one step, and a copy of every slot costs far more than the step itself.
 @jax.custom_vjp
 def recurse(weights: Weights, words: Float[Array, "word size"], steps: Steps) -> State:
     """The state in every slot of a batch."""
     first = 1 + len(words)
 
-    def step(i: Array, states: State) -> State:
-        parents = jax.vmap(compose)(*_inputs(weights, states, steps, i))
-        rows = parents.reshape(TILES * LANES, -1)
-        return jax.lax.dynamic_update_slice_in_dim(states, rows, first + i * len(rows), axis=0)
+    def step(i: Array, carry: tuple[State, tuple]) -> tuple[State, tuple]:
+        states, children = carry
+        parents = jax.vmap(compose)(weights[steps.matrix[i]], *children).reshape(_STEP, -1)
+        states = jax.lax.dynamic_update_slice_in_dim(states, parents, first + i * _STEP, axis=0)
+        return states, _children(states, steps, i + 1)
 
-    return jax.lax.fori_loop(0, steps.used, step, jnp.pad(words, ((1, steps.left.size), (0, 1))))
+    states = jnp.pad(words, ((1, steps.left.size), (0, 1)))
+    return jax.lax.fori_loop(0, steps.used, step, (states, _children(states, steps, 0)))[0]
 
 
 def _forward(weights: Weights, words: Array, steps: Steps) -> tuple[State, tuple]:
@@ -48,19 +54,21 @@ def _backward(saved: tuple[Weights, State, Steps], errors: State) -> tuple[Weigh
     Autodiff of the loop would copy every slot and every matrix at each step; this adds in place.
     """
     weights, states, steps = saved
-    first = len(states) - steps.left.size
+    first, last = len(states) - steps.left.size, steps.used - 1
 
-    def step(done: Array, totals: tuple[Weights, State]) -> tuple[Weights, State]:
-        gradient, errors = totals
-        i = steps.used - 1 - done
-        own = jax.lax.dynamic_slice_in_dim(errors, first + i * TILES * LANES, TILES * LANES)
-        _, pull_back = jax.vjp(jax.vmap(compose), *_inputs(weights, states, steps, i))
+    def errors_of(errors: State, i: Array) -> State:
+        return jax.lax.dynamic_slice_in_dim(errors, first + i * _STEP, _STEP)
+
+    def step(done: Array, carry: tuple[Weights, State, State]) -> tuple[Weights, State, State]:
+        (gradient, errors, own), i = carry, last - done
+        inputs = weights[steps.matrix[i]], *_children(states, steps, i)
+        _, pull_back = jax.vjp(jax.vmap(compose), *inputs)
         to_weights, *to_children = pull_back(own.reshape(TILES, LANES, -1))
-        children = jnp.stack([steps.left[i], steps.right[i]])
-        errors = errors.at[children].add(jnp.stack(to_children))
-        return gradient.at[steps.matrix[i]].add(to_weights), errors
+        errors = errors.at[jnp.stack([steps.left[i], steps.right[i]])].add(jnp.stack(to_children))
+        return gradient.at[steps.matrix[i]].add(to_weights), errors, errors_of(errors, i - 1)
 
-    gradient, errors = jax.lax.fori_loop(0, steps.used, step, (jnp.zeros_like(weights), errors))
+    start = jnp.zeros_like(weights), errors, errors_of(errors, last)
+    gradient, errors, _ = jax.lax.fori_loop(0, steps.used, step, start)
     return gradient, errors[1:first, :-1], None
 
 

@@ -1,4 +1,4 @@
-"""Every setting of the CVG, with tuned defaults. `configs/cvg/paper.toml` has the paper's."""
+"""Every setting of the CVG, with defaults for users. `configs/cvg/paper.toml` has the paper's."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -43,6 +43,7 @@ class RerankerSchedule(Schedule):
 @dataclass(frozen=True)
 class MarginSettings(RerankerSchedule):
     epochs: int = 4
+    learning_rate: float = 0.003
     decay: Probability = 0.7
     kappa: float = 0.5
     """The margin for each wrong bracket."""
@@ -53,7 +54,7 @@ class MarginSettings(RerankerSchedule):
 @dataclass(frozen=True)
 class ExpectedF1Settings(RerankerSchedule):
     epochs: int = 2
-    learning_rate: float = 0.001
+    learning_rate: float = 0.002
     decay: Probability = 0.7
 
 
@@ -62,7 +63,7 @@ class GuideSettings(GuideShape, Schedule):
     epochs: int = 0
     """With 0 the base parser is the plain PCFG, as in the paper."""
     learning_rate: float = 0.005
-    decay: Probability = 0.7
+    decay: Probability = 0.6
     embedding_rate: float = 5.0
     weight: float = 2.0
     """Multiplies the guide's log odds, which are added to the PCFG's log probabilities."""
