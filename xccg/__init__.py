@@ -1,4 +1,4 @@
-"""Neural CCG and constituency parsing in JAX. `docs/python.md` describes the public API."""
+"""Neural CCG and constituency parsing in JAX. `docs/parsing.md` describes the public API."""
 
 from __future__ import annotations
 

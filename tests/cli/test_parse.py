@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -7,7 +8,7 @@ import sys
 import pytest
 
 import xccg
-from tests.commands import ROOT
+from tests.commands import ROOT, XCCG
 from xccg.formats.auto import parse_auto
 from xccg.grammar.derivation import is_complete, leaves
 from xccg.treebank.corpora import SAMPLE
@@ -140,11 +141,21 @@ def test_a_damaged_model_gets_one_line(parse, workdir, tmp_path, name, damage, c
     assert cause in messages
 
 
-@pytest.mark.parametrize("flag", ["--beam=0", "--beta=2", "--nbest=-1", "--format=penn"])
+@pytest.mark.parametrize(
+    "flag", ["--beam=0", "--beam=10000000", "--beta=2", "--nbest=-1", "--format=penn"]
+)
 def test_a_bad_flag_is_named(parse, flag):
     status, _, messages = parse(flag)
     assert status == 1
     assert flag.split("=")[0] in messages
+
+
+def test_output_is_utf8_whatever_the_locale():
+    environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    tree = "(<L NP X X Łódź NP>)".encode()
+    assert tree in subprocess.check_output(
+        [*XCCG, "convert", "--to=auto"], input=tree, env=environment
+    )
 
 
 def test_help_does_not_import_jax():

@@ -28,6 +28,11 @@ def test_the_paper_s_config_is_found_from_anywhere_and_has_its_recipe(tmp_path, 
         assert (stage.optimiser, stage.learning_rate, stage.batch_words) == ("sgd", 0.0025, 1)
 
 
+def test_a_user_s_config_can_extend_one_of_the_project_s(tmp_path):
+    (tmp_path / "mine.toml").write_text('extends = "configs/paper.toml"')
+    assert config(tmp_path / "mine.toml").folds == 10
+
+
 def test_overrides_win_over_a_file_which_wins_over_its_base(tmp_path):
     (tmp_path / "base.toml").write_text("seed = 1\nfolds = 5\n[xf1]\nbeam = 2\n")
     (tmp_path / "mine.toml").write_text('extends = "base.toml"\nseed = 2\nfolds = 6\n')
@@ -43,6 +48,7 @@ def test_overrides_win_over_a_file_which_wins_over_its_base(tmp_path):
         ("xf1=2", "unknown config key 'xf1'"),
         ("epochs", "expected key=value"),
         ("epochs=0", "'epochs' must be a whole number from 1 up, not 0"),
+        ("greedy.epochs=0", "'greedy.epochs' must be a whole number from 1 up"),
         ("folds=2.5", "'folds' must be a whole number"),
         ("folds=true", "'folds' must be a whole number"),
         ("xf1.beta=nan", "'xf1.beta' must be a number from 0 to 1"),

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from tests.commands import ROOT, XCCG, training
+from xccg.pipeline.model import load_model, save_model
 from xccg.pipeline.parser_stages import force_gold
+from xccg.pipeline.workdir import Workdir, checksum
 from xccg.treebank.corpora import SAMPLE
 
 STAGES = ("pos", "supertagger", "greedy", "xf1")
@@ -109,3 +111,34 @@ def test_the_paper_s_experiment_runs_on_a_miniature_of_ccgbank(command, tmp_path
     )
     assert status == 0, messages
     assert -1 < history(tmp_path, "xf1")[0]["train"]["loss"] < 0
+
+
+def test_a_model_whose_checkpoints_are_gone_is_not_overwritten(workdir, command, tmp_path):
+    shutil.copytree(workdir / "xf1", tmp_path / "xf1")
+    status, _, messages = command("train", *training(tmp_path))
+    assert status == 1
+    assert f"{tmp_path / 'xf1'}: this model has no checkpoints" in messages
+
+
+def test_saving_a_model_again_leaves_other_files_alone(workdir, tmp_path):
+    folder = shutil.copytree(workdir / "greedy", tmp_path / "model")
+    (folder / "notes.txt").write_text("mine")
+    save_model(load_model(workdir / "xf1"), folder)
+    assert (folder / "notes.txt").read_text() == "mine"
+    assert load_model(folder).decoding.beam == 4
+
+
+def test_a_stage_that_saved_nothing_does_not_fix_its_settings(tmp_path):
+    for rate in (1e9, 0.1):
+        Workdir(tmp_path, {"greedy": {"rate": rate}}, seed=0, epochs=1).begin("greedy")
+    record = json.loads((tmp_path / "checkpoints" / "greedy" / "settings.json").read_text())
+    assert record["settings"]["rate"] == 0.1
+
+
+def test_a_folder_s_checksum_covers_only_its_treebank_files(tmp_path):
+    (tmp_path / "train.auto").write_text("a")
+    before = checksum(tmp_path)
+    (tmp_path / "scores.json").write_text("b")
+    assert checksum(tmp_path) == before
+    (tmp_path / "train.auto").write_text("c")
+    assert checksum(tmp_path) != before

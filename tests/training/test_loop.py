@@ -90,3 +90,23 @@ def test_online_sgd_steps_by_the_summed_gradient(tmp_path):
     online = Schedule(batch_words=1, optimiser="sgd", learning_rate=0.01, clip=0, average=0)
     params = fit(stage(targets=[1000.0]), online, tmp_path, seed=0, epochs=1)
     assert params["w"][0] == pytest.approx(0.01 * 2 * 2 * 1000, rel=1e-3)
+
+
+def test_a_frozen_stage_takes_no_more_epochs(tmp_path):
+    first = fit(stage(), SCHEDULE, tmp_path, seed=0, epochs=1)
+    assert fit(stage(), SCHEDULE, tmp_path, seed=0, epochs=3, frozen=True)["w"] == first["w"]
+    assert saved(tmp_path) == [1]
+
+
+def test_an_epoch_without_batches_is_an_error(tmp_path):
+    empty = dataclasses.replace(stage(), plan=lambda rng: [])
+    with pytest.raises(XccgError, match="no training sentence is left"):
+        fit(empty, SCHEDULE, tmp_path, seed=0, epochs=1)
+
+
+@pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_text("{")])
+def test_lost_dev_scores_never_give_untrained_weights(tmp_path, damage):
+    fit(stage(), SCHEDULE, tmp_path, seed=0, epochs=1)
+    damage(tmp_path / "1" / "metrics" / "metrics")
+    with pytest.raises(InputError, match="damaged checkpoint"):
+        fit(stage(), SCHEDULE, tmp_path, seed=0, epochs=1)

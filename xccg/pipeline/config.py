@@ -1,13 +1,15 @@
 """Every setting of the CCG system, with defaults tuned for users. `configs/` has the paper's."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from xccg.bounds import Positive, Probability
+from xccg.bounds import RANKED, Beam, Bounds, Positive, Probability
 from xccg.shift_reduce.inventory import GrammarSettings
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.network import TaggerShape
 from xccg.training.optimiser import Schedule
+
+Candidates = Annotated[int, Bounds(1, RANKED)]
 
 
 @dataclass(frozen=True)
@@ -25,19 +27,19 @@ class WordSettings:
 
 @dataclass(frozen=True)
 class TaggerSettings(TaggerShape, Schedule):
+    epochs: Positive = 10
     max_words: Positive = 64
     """Longer sentences are left out of training."""
 
 
 @dataclass(frozen=True)
 class GreedySettings(Schedule):
-    epochs: int = 30
-    patience: int = 2
+    epochs: Positive = 30
     batch_words: Positive = 1024
     learning_rate: float = 0.003
     decay: Probability = 0.85
     beta: Probability = 0.00025
-    candidates: Positive = 16
+    candidates: Candidates = 16
     """The most supertags of a word."""
     bptt: int = 0
     """Gradients are cut every so many actions. 0 never cuts them."""
@@ -51,8 +53,8 @@ class ExpectedF1Settings(Schedule):
     decay: Probability = 0.7
     beta: Probability = 0.09
     """Also the trained model's default."""
-    candidates: Positive = 4
-    beam: Positive = 8
+    candidates: Candidates = 4
+    beam: Beam = 8
     scale: float = 0.5
     """Multiplies the scores of a k-best list before they are renormalised."""
     dropout: bool = True

@@ -8,6 +8,7 @@ import jax
 import numpy as np
 from jaxtyping import Int, PyTree
 
+from xccg.bounds import RANKED
 from xccg.pipeline.model import Decoding, Design
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import decode
@@ -17,10 +18,8 @@ from xccg.tagger.tagging import Ranking, rank_tags
 from xccg.text.vocabulary import Words
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
 
-RANKED = 16
-"""How many supertags of each word are kept for the parser to choose from."""
-RETRIES = ((2, 0.01), (4, 0.001))
-"""For a sentence with no complete derivation: how many times wider a beam, and what β."""
+RETRIES = ((16, 0.01), (32, 0.001))
+"""The beam and β of each further search for a sentence with no complete derivation."""
 _TAGGER_WORDS = 1024
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
@@ -76,11 +75,12 @@ def search(
     """The n-best list of each sentence, which is empty only if the sentence is."""
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
     pending = np.flatnonzero(tagged.lengths).tolist()
-    retries = [
-        replace(decoding, beam=max(decoding.beam, 8 * factor), beta=min(decoding.beta, beta))
-        for factor, beta in RETRIES * decoding.whole
-    ]
-    for attempt in (decoding, *retries):
+    attempts = [decoding]
+    for beam, beta in RETRIES if decoding.whole else ():
+        attempts.append(
+            replace(decoding, beam=max(decoding.beam, beam), beta=min(decoding.beta, beta))
+        )
+    for attempt in dict.fromkeys(attempts):
         for sentence, best in _search_once(design, params, tagged, attempt, pending).items():
             if best[0].complete or not found[sentence]:
                 found[sentence] = best

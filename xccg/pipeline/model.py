@@ -10,7 +10,7 @@ import jax
 import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
-from xccg.bounds import Positive, Probability
+from xccg.bounds import Beam, Probability
 from xccg.errors import InputError
 from xccg.formats.vectors import read_vectors, write_vectors
 from xccg.grammar.category import parse_category
@@ -34,9 +34,9 @@ _log = logging.getLogger(__name__)
 class Decoding:
     """How to search. A model stores its own defaults."""
 
-    beam: Positive = 8
+    beam: Beam = 8
     beta: Probability = 0.09
-    nbest: Positive = 1
+    nbest: Beam = 1
     whole: bool = True
     """Prefer complete derivations, and search harder for one. The paper does neither."""
 

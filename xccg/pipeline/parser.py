@@ -15,6 +15,8 @@ from xccg.text.tokens import Token
 
 CHUNK_WORDS = 30_000
 """How much input is read, and sorted by length, at a time."""
+UNSEARCHED = -1e9
+"""The score of a sentence left in words: below any other, yet finite, as JSON needs."""
 _log = logging.getLogger(__name__)
 
 
@@ -85,7 +87,7 @@ class Parser:
                 _log.warning("sentence %s is left in words: the model lacks %s", name, unknown)
                 best = (design.inventory.supertags[i] for i in tagged.supertags.tags[start:, 0])
                 categories = [t.category or c for t, c in zip(tokens, best, strict=False)]
-                yield [Sentence(name, glue(map(Leaf, categories, text, pos)), 0.0, offsets)]
+                yield [Sentence(name, glue(map(Leaf, categories, text, pos)), UNSEARCHED, offsets)]
                 continue
             yield [
                 Sentence(name, design.inventory.replay(h.actions, text, pos), h.score, offsets)

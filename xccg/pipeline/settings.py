@@ -25,7 +25,7 @@ class Setting(NamedTuple):
 
 def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested tables as one, with dotted keys."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tree.items():
         is_table = isinstance(value, Mapping)
         flat |= flatten(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
@@ -57,7 +57,12 @@ def _read_file(path: Path, seen: tuple[Path, ...]) -> dict[str, Setting]:
     except tomllib.TOMLDecodeError as error:
         raise InputError(path, f"malformed TOML: {error}") from None
     base = table.pop("extends", None)
-    settings = {} if base is None else _read_file(path.parent / str(base), (*seen, path.resolve()))
+    settings = {}
+    if base is not None:
+        beside = path.parent / str(base)
+        settings = _read_file(
+            beside if beside.exists() else Path(str(base)), (*seen, path.resolve())
+        )
     return settings | {key: Setting(value, str(path)) for key, value in flatten(table).items()}
 
 

@@ -37,13 +37,21 @@ def reading(path: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a name to write a file or folder under, and gives it the real name once whole."""
+    """Yields a name to write a file or folder under, and gives it the real name once whole.
+
+    Other files in a folder stay. Its manifest goes in last, so it is never a mix of two models.
+    """
     draft = path.with_name(f".draft-{path.name}")
     shutil.rmtree(draft, ignore_errors=True)
     path.parent.mkdir(parents=True, exist_ok=True)
     yield draft
-    shutil.rmtree(path, ignore_errors=True)
-    draft.replace(path)
+    if not path.is_dir():
+        draft.replace(path)
+        return
+    (path / MANIFEST).unlink(missing_ok=True)
+    for file in sorted(draft.iterdir(), key=lambda file: file.name == MANIFEST):
+        file.replace(path / file.name)
+    draft.rmdir()
 
 
 def write_json(path: Path, content: Any) -> None:

@@ -29,6 +29,7 @@ def _open_workdir(config: Config, train_path: Path, dev_path: Path, root: Path) 
         "xf1": ("xf1",),
     }
     stages = {stage: {key: settings[key] for key in keys} for stage, keys in sections.items()}
+    stages["greedy"]["xf1"] = {"beta": config.xf1.beta}  # It is the β of every dev score.
     return Workdir(root, stages, config.seed, config.epochs)
 
 

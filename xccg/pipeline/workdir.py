@@ -12,17 +12,21 @@ from jaxtyping import PRNGKeyArray, PyTree
 from xccg.errors import InputError
 from xccg.pipeline import storage
 from xccg.pipeline.settings import flatten, part
+from xccg.training.checkpoints import has_checkpoint
 from xccg.training.loop import Stage, fit
 from xccg.training.optimiser import Schedule
 
 FORMAT = 1
 _RECORD = "settings.json"
+_MAY_CHANGE = (".epochs", ".patience")
+_TREEBANK_SUFFIXES = {".auto", ".parg", ".mrg"}
 
 
 def checksum(path: str | Path) -> str:
-    """Of a file, or of all the files in a folder."""
+    """Of a file, or of the treebank files in a folder."""
     digest, path = hashlib.sha256(), Path(path)
-    for file in sorted(p for p in path.rglob("*") if p.is_file()) if path.is_dir() else [path]:
+    inside = (p for p in path.rglob("*") if _TREEBANK_SUFFIXES & {s.lower() for s in p.suffixes})
+    for file in sorted(filter(Path.is_file, inside)) if path.is_dir() else [path]:
         with file.open("rb") as stream:
             digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()[:16]
@@ -44,7 +48,8 @@ class Workdir:
         self._settings: dict[str, dict[str, Any]] = {}
         so_far: dict[str, Any] = {"seed": seed}
         for name, settings in stages.items():
-            so_far = so_far | {k: v for k, v in flatten(settings).items() if ".epochs" not in k}
+            flat = flatten(settings).items()
+            so_far = so_far | {key: value for key, value in flat if not key.endswith(_MAY_CHANGE)}
             self._settings[name] = so_far
             self._check(name)
 
@@ -55,10 +60,17 @@ class Workdir:
         return jax.random.fold_in(jax.random.key(self.seed), zlib.crc32(stage.encode()))
 
     def _started(self, stage: str) -> bool:
-        return (self.directory(stage) / _RECORD).exists()
+        """Whether it has left anything to resume from. A failed first epoch has not."""
+        directory = self.directory(stage)
+        return any(directory.glob("*.npz")) or any(
+            map(has_checkpoint, (directory, *directory.glob("*/")))
+        )
 
     def _check(self, stage: str) -> None:
         if not self._started(stage):
+            if (self.root / stage / storage.MANIFEST).exists():
+                cause = "this model has no checkpoints; move it, or use another work directory"
+                raise InputError(self.root / stage, cause)
             return
         path = self.directory(stage) / _RECORD
         with storage.reading(path):
@@ -68,12 +80,8 @@ class Workdir:
                 raise InputError(
                     self.root,
                     f"its {stage} stage was run with {key} = {stored[key]}, not {value}; "
-                    "use another work directory",
+                    f"use another work directory, or remove {self.directory(stage)} and later ones",
                 )
-
-    def is_settled(self, stage: str) -> bool:
-        """Whether a later stage was built on it, so that it may change no more."""
-        return any(map(self._started, self._order[self._order.index(stage) + 1 :]))
 
     def begin(self, stage: str) -> Path:
         record = {"format": FORMAT, "settings": self._settings[stage]}
@@ -84,7 +92,7 @@ class Workdir:
     def fit(self, stage: Stage, schedule: Schedule, within: str | None = None) -> PyTree:
         """Trains or resumes a stage, or a part `within` one, and returns its best weights."""
         directory = self.begin(within) / stage.name if within else self.begin(stage.name)
+        later = self._order[self._order.index(within or stage.name) + 1 :]
+        built_on = any(map(self._started, later))
         epochs = min(schedule.epochs, self.epochs)
-        if self.is_settled(within or stage.name) and any(directory.glob("[0-9]*")):
-            epochs = 0
-        return fit(stage, part(Schedule, schedule), directory, self.seed, epochs)
+        return fit(stage, part(Schedule, schedule), directory, self.seed, epochs, frozen=built_on)

@@ -1,5 +1,6 @@
 """Fixed-width beam search, and following a given sequence, for one input. Batch with `vmap`."""
 
+import functools
 from typing import NamedTuple
 
 import jax
@@ -46,7 +47,7 @@ def beam_search(
         parent, option = jnp.divmod(index, options.shape[1])
         action = choices.actions[parent, option]
 
-        states = jax.vmap(lambda *args: system.step(*args, recall))(
+        states = jax.vmap(functools.partial(system.step, recall=recall))(
             take(beam.states, parent), step * width + parent, action
         )
         finished = jax.vmap(system.is_final)(states) & (score > IMPOSSIBLE)

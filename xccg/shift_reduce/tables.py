@@ -13,7 +13,7 @@ from xccg.shift_reduce.inventory import Inventory, Kind
 NO_CATEGORY, RARE_CATEGORY = 0, 1
 NO_ACTION = -1
 EMBEDDED_PHRASAL = 48
-"""How many categories outside the lexical set, the most frequent, get an embedding."""
+"""How many categories outside the lexical set get an embedding: those of the commonest rules."""
 
 
 class Tables(struct.PyTreeNode):
@@ -49,7 +49,7 @@ def padded(
 
 def compile_tables(inventory: Inventory) -> Tables:
     productions = inventory.productions
-    # Lexical categories come first, then the others in the order of their most frequent rule.
+    # Lexical categories come first, then the others in the order of the rule table.
     categories = dict.fromkeys(c for p in productions for c in (p.parent, *p.children))
     ids = {category: i for i, category in enumerate(categories, RARE_CATEGORY + 1)}
     rules = dict.fromkeys(p.unit for p in productions if p.children)

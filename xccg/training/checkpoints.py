@@ -1,5 +1,7 @@
 """A stage's latest and best checkpoints. All use of Orbax is here."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -18,6 +20,19 @@ def _score(metrics: dict[str, float]) -> float:
     return metrics[SCORE]
 
 
+def has_checkpoint(directory: Path) -> bool:
+    return any(path.name.isdigit() for path in directory.glob("*"))
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Orbax and TensorStore raise many kinds for a damaged file.
+        detail = (str(error) or type(error).__name__).splitlines()[0][:200]
+        raise InputError(path, f"damaged checkpoint: {detail}") from error
+
+
 class Checkpoints:
     """Checkpoints numbered by epoch. A save is atomic, so a kill leaves the last one whole."""
 
@@ -32,7 +47,11 @@ class Checkpoints:
             cleanup_tmp_directories=True,
             enable_async_checkpointing=False,
         )
-        self._manager = ocp.CheckpointManager(self.directory, options=options)
+        self.directory.mkdir(parents=True, exist_ok=True)
+        with _reading(self.directory):
+            self._manager = ocp.CheckpointManager(self.directory, options=options)
+            if self.latest is not None and self.best is None:
+                raise ValueError("its dev scores are missing")
 
     def __enter__(self) -> Self:
         return self
@@ -55,11 +74,6 @@ class Checkpoints:
         self._manager.save(epoch, args=args, metrics={SCORE: score - 1e-9 * epoch})
 
     def restore(self, epoch: int, like: PyTree) -> PyTree:
-        try:
+        with _reading(self.directory / str(epoch)):
             args = ocp.args.StandardRestore(jax.device_get(like))
             return jax.device_put(self._manager.restore(epoch, args=args))
-        except Exception as error:  # Orbax and TensorStore raise many kinds for a damaged file.
-            detail = (str(error) or type(error).__name__).splitlines()[0][:200]
-            raise InputError(
-                self.directory / str(epoch), f"damaged checkpoint: {detail}"
-            ) from error

@@ -65,8 +65,9 @@ def _direction(schedule: Schedule) -> optax.GradientTransformation:
 
 @functools.partial(jax.jit, static_argnames="schedule")
 def start(schedule: Schedule, params: PyTree) -> TrainState:
-    copies = (jax.tree.map(jnp.copy, params) for _ in range(2))
-    return TrainState(*copies, _direction(schedule).init(params), jnp.int32(0))
+    # `update` takes over its state's buffers, so none of them may be shared.
+    params, averaged = jax.tree.map(jnp.copy, (params, params))
+    return TrainState(params, averaged, _direction(schedule).init(params), jnp.int32(0))
 
 
 @jax.jit
