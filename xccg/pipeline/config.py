@@ -49,13 +49,13 @@ class GreedySettings(Schedule):
 @dataclass(frozen=True)
 class ExpectedF1Settings(Schedule):
     epochs: int = 3
-    learning_rate: float = 0.0005
+    learning_rate: float = 0.0012
     decay: Probability = 0.7
     beta: Probability = 0.09
     """Also the trained model's default."""
     candidates: Candidates = 4
     beam: Beam = 8
-    scale: float = 0.5
+    scale: float = 1.0
     """Multiplies the scores of a k-best list before they are renormalised."""
     dropout: bool = True
     max_words: Positive = 48
