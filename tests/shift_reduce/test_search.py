@@ -12,9 +12,9 @@ from xccg.training.batching import Plan
 EVERYTHING = 768
 
 
-def parse(world, sentences, width, beam, k, whole=False, rows=None):
+def parse(world, sentences, width, beam, k, whole=False, rows=None, urgency=0.0):
     tokens = world.tokens.pad(Plan(np.array(sentences), rows or len(sentences), width))
-    batch = jax.device_get(decode(world.parser, world.params, tokens, beam, k, whole))
+    batch = jax.device_get(decode(world.parser, world.params, tokens, beam, k, whole, urgency))
     return [
         [(tuple(a[a != NO_STEP]), s, c) for a, s, c, found in zip(*parses, strict=True) if found]
         for parses in zip(*batch, strict=True)
@@ -45,6 +45,25 @@ def test_whole_decoding_keeps_just_the_complete_parses(short):
     )
     assert all(whole)
     assert whole == [[item for item in found if item[2]] for found in plain]
+
+
+def test_urgency_changes_no_score(short):
+    calm, urgent = (
+        parse(sample_world(), short, 4, EVERYTHING, EVERYTHING, urgency=u) for u in (0.0, 3.0)
+    )
+    for before, after in zip(calm, urgent, strict=True):
+        assert {a: s for a, s, _ in after} == pytest.approx({a: s for a, s, _ in before}, abs=1e-4)
+
+
+def test_urgency_leaves_fewer_fragments_in_a_narrow_beam():
+    world = sample_world()
+
+    def actions(urgency):
+        lists = parse(world, range(9), 16, beam=3, k=5, urgency=urgency)
+        return [world.inventory.productions[a] for best, *_ in lists for a in best[0][:-1]]
+
+    calm, urgent = (sum(len(p.children) == 2 for p in actions(u)) for u in (0.0, 10.0))
+    assert urgent > calm
 
 
 def test_padding_and_batch_neighbours_change_nothing():

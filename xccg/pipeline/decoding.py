@@ -18,8 +18,8 @@ from xccg.tagger.tagging import Ranking, rank_tags
 from xccg.text.vocabulary import Words
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
 
-RETRIES = ((16, 0.01), (32, 0.001))
-"""The beam and β of each further search for a sentence with no complete derivation."""
+RETRIES = ((16, 0.01, 1.0), (32, 0.001, 2.0), (32, 0.0, 4.0), (32, 0.0, 10.0))
+"""The beam, β and urgency of each further search for a sentence with no complete derivation."""
 _TAGGER_WORDS = 1024
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
@@ -75,13 +75,12 @@ def search(
     """The n-best list of each sentence, which is empty only if the sentence is."""
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
     pending = np.flatnonzero(tagged.lengths).tolist()
-    attempts = [decoding]
-    for beam, beta in RETRIES if decoding.whole else ():
-        attempts.append(
-            replace(decoding, beam=max(decoding.beam, beam), beta=min(decoding.beta, beta))
-        )
-    for attempt in dict.fromkeys(attempts):
-        for sentence, best in _search_once(design, params, tagged, attempt, pending).items():
+    attempts = [(decoding, 0.0)]
+    for beam, beta, urgency in RETRIES if decoding.whole else ():
+        wider = replace(decoding, beam=max(decoding.beam, beam), beta=min(decoding.beta, beta))
+        attempts.append((wider, urgency))
+    for attempt in attempts:
+        for sentence, best in _search_once(design, params, tagged, pending, *attempt).items():
             if best[0].complete or not found[sentence]:
                 found[sentence] = best
         if not (pending := [sentence for sentence in pending if not found[sentence][0].complete]):
@@ -90,7 +89,12 @@ def search(
 
 
 def _search_once(
-    design: Design, params: PyTree, tagged: Tagged, decoding: Decoding, among: list[int]
+    design: Design,
+    params: PyTree,
+    tagged: Tagged,
+    among: list[int],
+    decoding: Decoding,
+    urgency: float,
 ) -> dict[int, list[Hypothesis]]:
     tokens = tagged.tokens(decoding.beta)
     # Neighbours of one length finish together, and the search then skips its remaining steps.
@@ -98,7 +102,7 @@ def _search_once(
     plans = plan_batches(
         coarse_widths(tagged.lengths), _SEARCH_WORDS // max(decoding.beam, 4), order
     )
-    settings = decoding.beam, decoding.nbest, decoding.whole
+    settings = decoding.beam, decoding.nbest, decoding.whole, urgency
     batches = [decode(design.parser, params, tokens.pad(plan), *settings) for plan in plans]
     found = {}
     for plan, batch in zip(plans, jax.device_get(batches), strict=True):

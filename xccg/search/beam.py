@@ -28,12 +28,16 @@ class Beam(NamedTuple):
 
 
 def beam_search(
-    system: System, policy: Policy, width: int, batch_axis: str | None = None
+    system: System,
+    policy: Policy,
+    width: int,
+    batch_axis: str | None = None,
+    bonus: Float[Array, " actions"] | None = None,
 ) -> Lattice:
     """Keeps the `width` best successors at each step. A finished one leaves its slot empty.
 
     Under `vmap`, pass its `axis_name` as `batch_axis` to skip the steps after the whole batch
-    has finished.
+    has finished. Each action adds its `bonus`, if there is one, to the score.
     """
 
     def advance(beam: Beam, trail: PyTree, step: Array) -> tuple[Beam, Choice, Edges]:
@@ -41,6 +45,8 @@ def beam_search(
         choices = jax.vmap(lambda state: system.choice(state, recall))(beam.states)
         memory = jax.vmap(policy.recur)(beam.memory, jax.vmap(policy.encode)(choices))
         options = jax.vmap(lambda m, c: log_probabilities(policy, m, c))(memory, choices)
+        if bonus is not None:
+            options += bonus[choices.actions]
 
         successors = jnp.maximum(beam.score[:, None] + options, IMPOSSIBLE)
         score, index = jax.lax.top_k(successors.ravel(), width)

@@ -10,7 +10,8 @@ from flax import struct
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.search.beam import beam_search
-from xccg.search.lattice import backtrack, k_best, recall_from, take
+from xccg.search.lattice import NO_STEP, backtrack, k_best, recall_from, take
+from xccg.shift_reduce.inventory import Kind
 from xccg.shift_reduce.network import Elman, ParserNetwork, Projections, Tokens
 from xccg.shift_reduce.state import ShiftReduce, has_one_root
 from xccg.shift_reduce.tables import Tables
@@ -51,15 +52,29 @@ class Parses(NamedTuple):
 
 @functools.partial(jax.jit, static_argnames=("beam", "k"))
 def decode(
-    parser: BatchedParser, params: PyTree, tokens: Tokens, beam: int, k: int, whole: bool
+    parser: BatchedParser,
+    params: PyTree,
+    tokens: Tokens,
+    beam: int,
+    k: int,
+    whole: bool,
+    urgency: float = 0.0,
 ) -> Parses:
-    """The k best parses of each sentence; with `whole`, only complete ones if it has any."""
+    """The k best parses of each sentence; with `whole`, only complete ones if it has any.
+
+    A dead end costs a locally normalised model nothing, so dead ends crowd the beam. `urgency` is
+    a bonus for each reduce, which keeps short stacks in it. All complete parses have as many
+    reduces, so their order is unchanged, and the scores are returned without it.
+    """
+    bonus = urgency * (parser.tables.kind == Kind.REDUCE)
 
     def sentence(system: ShiftReduce, policy: Elman, _: None) -> Parses:
-        states, _choices, edges = beam_search(system, policy, beam, BATCH)
+        states, _choices, edges = beam_search(system, policy, beam, BATCH, bonus)
         complete = has_one_root(take(states, slice(1, None)), recall_from(states))
         insist = whole & jnp.any(complete & edges.finished)
         best = k_best(edges, k, complete | ~insist)
-        return Parses(backtrack(edges, best), best.of(edges.score), best.of(complete), best.found)
+        actions = backtrack(edges, best)
+        score = best.of(edges.score) - bonus[actions].sum(axis=1, where=actions != NO_STEP)
+        return Parses(actions, score, best.of(complete), best.found)
 
     return parser.each(sentence, params, tokens)
