@@ -6,7 +6,7 @@ each label is a yes-or-no question, so that a tree's score is the sum of its nod
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -125,7 +125,8 @@ class GuideLoss(struct.PyTreeNode):
 
     def __call__(self, params: PyTree, batch: Example, key: PRNGKeyArray) -> Loss:
         def sentence_loss(gold: Example, key: PRNGKeyArray) -> Loss:
-            tags, spans = self.guide.apply(params, gold.words, train=True, rngs={"dropout": key})
+            odds: Any = self.guide.apply(params, gold.words, train=True, rngs={"dropout": key})
+            tags, spans = odds
             present = jnp.asarray(gold.words.word != PADDING)
             is_span = jnp.triu(present[:, None] & present)[..., None]
             tagging = optax.softmax_cross_entropy(tags, jax.nn.one_hot(gold.tags, self.guide.tags))

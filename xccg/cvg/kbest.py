@@ -6,6 +6,8 @@ is made of the best derivations of its subtrees.
 """
 
 import heapq
+from collections.abc import Callable
+from typing import Any
 
 import numba
 import numpy as np
@@ -28,13 +30,17 @@ def k_best(
     return select(Forest(nodes, roots, scores), slice(None))
 
 
+# Numba needs all the integers of a list to be of one width, and its `int` does not widen.
+_int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
+
 @numba.njit(cache=True, nogil=True)
 def _scramble(key: int) -> int:
     """SplitMix64's mixing function. A set of brackets is identified by the sum of their hashes."""
     x = np.uint64(key)
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(x ^ (x >> np.uint64(31)))  # type: ignore[return-value]
+    return _int64(x ^ (x >> np.uint64(31)))
 
 
 @numba.njit(cache=True, nogil=True)
@@ -53,9 +59,9 @@ def _edges(
         for rule in range(rules.first_rule[symbol], rules.first_rule[symbol + 1]):
             score = best[before, left[rule]] + (0.0 if is_unary else best[after, right[rule]])
             if score > POSSIBLE:
-                edges.append((-score - log_probability[rule], np.int64(rule), split, 0, 0))
+                edges.append((-score - log_probability[rule], _int64(rule), split, 0, 0))
     heapq.heapify(edges)
-    return edges  # type: ignore[return-value]
+    return edges
 
 
 @numba.njit(cache=True, nogil=True)
@@ -86,7 +92,7 @@ def _search(
         index = item_ids.setdefault(row[start, end] * len(rules.label) + symbol, len(items))
         if index == len(items):
             items.append((symbol, start, end))
-            label, score = np.int64(rules.label[symbol]), np.float64(best[row[start, end], symbol])
+            label, score = _int64(rules.label[symbol]), np.float64(best[row[start, end], symbol])
             queues.append(_edges(rules, row, best, items[-1]))
             derivations.append([(0.0, 0, 0) for _ in range(0)])
             if symbol < rules.tags:
@@ -109,7 +115,7 @@ def _search(
         left = right = NO_CHILD
         is_waiting = is_exhausted = False
         for side in range(children):
-            below = np.int64(rules.right[rule] if side else rules.left[rule])
+            below = _int64(rules.right[rule] if side else rules.left[rule])
             child = find(below, split if side else start, end if side else split)
             rank = right_rank if side else left_rank
             if rank < len(derivations[child]):
@@ -134,7 +140,7 @@ def _search(
             heapq.heappush(queue, (cost, rule, -split, left_rank + 1, 0))
         if children == 2:
             heapq.heappush(queue, (cost, rule, -split, left_rank, right_rank + 1))
-        label = np.int64(rules.label[symbol])
+        label = _int64(rules.label[symbol])
         if is_bracket[label]:
             brackets += _scramble((start << 40) | (end << 20) | label)
         identity = brackets ^ _scramble(~item)

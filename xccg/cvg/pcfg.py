@@ -6,7 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -82,7 +82,7 @@ def count(
     tag_ids = {label: i for i, label in enumerate(labels_of(symbols)) if label.kind == TAG}
     neighbours = np.zeros((2, len(tag_ids) + 1, len(symbols)), np.int32)
     counts = Counts(symbols, Counter(), Counter(), neighbours)
-    contexts = []
+    contexts: list[Any] = []
     for words, nodes in derivations:
         states = [*(ids[node.symbol] for node in nodes), NO_CHILD]
         tags = [*(tag_ids[n.symbol.label] for n in nodes if n.left == NO_CHILD), len(tag_ids)]
@@ -93,7 +93,7 @@ def count(
                 counts.words[form if keep(form) else signature(form), state] += 1
             else:
                 counts.rules[state, states[node.left], states[node.right]] += 1
-    before, after, middle = np.array(contexts, int).reshape(-1, 3).T
+    before, after, middle = np.array(contexts, np.int64).reshape(-1, 3).T
     np.add.at(neighbours, (np.arange(2)[:, None], np.stack([before, after]), middle), 1)
     return counts
 

@@ -146,7 +146,7 @@ def _fill(config: Config, train_path: Path, dev_path: Path, folds: list[Path], d
     counts = [count(derivations, symbols, keep) for derivations in parts]
     whole = sum(counts[1:], counts[0])
     grammar_file.write_grammar(dev.parent, whole)
-    _log.info("%d training trees, %d symbols, %d rules", *map(len, (train, symbols, whole.rules)))
+    _log.info("%d training trees, %d symbols, %d rules", len(train), len(symbols), len(whole.rules))
 
     if not dev.exists():
         pcfg = Pcfg(whole, config.pcfg.beam)

@@ -1,0 +1,42 @@
+"""The bundled English model, as a new user meets it."""
+
+import json
+
+import pytest
+
+from xccg.pipeline.storage import BUNDLED_MODELS
+from xccg.text.forms import is_peculiar
+
+MODEL = BUNDLED_MODELS / "ccg"
+
+
+def test_the_first_command_of_the_readme_finds_the_long_range_object(command):
+    status, output, messages = command(
+        "parse", "--format=deps", stdin="The book that she wrote sold well."
+    )
+    assert (status, messages) == (0, "")
+    assert r"wrote_5 (S[dcl]\NP)/NP 2 book_2 0" in output.splitlines()
+    assert r"sold_6 S[dcl]\NP 1 book_2 0" in output.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("typed", "treebank"),
+    [
+        ("“We can’t go,” she said.", "`` We ca n't go , '' she said ."),
+        ("Figs (dried) keep well.", "Figs -LRB- dried -RRB- keep well ."),
+        ("See https://example.org/a for more", "See www.example.com for more"),
+    ],
+)
+def test_typed_text_parses_as_treebank_text_does(command, typed, treebank):
+    def categories(text, mode):
+        tags = command("parse", "--format=deps", f"--input={mode}", stdin=text)[1].split("<c> ")[1]
+        return [token.split("|")[1:] for token in tags.split()]
+
+    assert categories(typed, "text") == categories(treebank, "tokens")
+
+
+def test_it_is_small_and_keeps_no_peculiar_string():
+    assert sum(path.stat().st_size for path in MODEL.iterdir()) < 15e6
+    words = json.loads((MODEL / "model.json").read_text("utf-8"))["words"]
+    assert len(words) > 1000
+    assert not any(map(is_peculiar, words))
