@@ -20,6 +20,9 @@ from xccg.training.batching import Ragged, coarse_widths, plan_batches
 
 RETRIES = ((16, 0.01, 1.0), (32, 0.001, 2.0), (32, 0.0, 4.0), (32, 0.0, 10.0))
 """The beam, β and urgency of each further search for a sentence with no complete derivation."""
+RETRY_TRUST = 1.0
+"""The weight of the supertagger's log probabilities in a retry. The parser does not see them, and
+it is a poor judge of the unlikely supertags that a low β lets in."""
 _TAGGER_WORDS = 1024
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
@@ -75,10 +78,10 @@ def search(
     """The n-best list of each sentence, which is empty only if the sentence is."""
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
     pending = np.flatnonzero(tagged.lengths).tolist()
-    attempts = [(decoding, 0.0)]
+    attempts = [(decoding, 0.0, 0.0)]
     for beam, beta, urgency in RETRIES if decoding.whole else ():
         wider = replace(decoding, beam=max(decoding.beam, beam), beta=min(decoding.beta, beta))
-        attempts.append((wider, urgency))
+        attempts.append((wider, urgency, RETRY_TRUST))
     for attempt in attempts:
         for sentence, best in _search_once(design, params, tagged, pending, *attempt).items():
             if best[0].complete or not found[sentence]:
@@ -95,6 +98,7 @@ def _search_once(
     among: list[int],
     decoding: Decoding,
     urgency: float,
+    trust: float,
 ) -> dict[int, list[Hypothesis]]:
     tokens = tagged.tokens(decoding.beta)
     # Neighbours of one length finish together, and the search then skips its remaining steps.
@@ -103,7 +107,12 @@ def _search_once(
         coarse_widths(tagged.lengths), _SEARCH_WORDS // max(decoding.beam, 4), order
     )
     settings = decoding.beam, decoding.nbest, decoding.whole, urgency
-    batches = [decode(design.parser, params, tokens.pad(plan), *settings) for plan in plans]
+    ratio = tagged.supertags.ratio[:, : tokens.values.candidates.shape[1]]
+    prior = Ragged(trust * np.log(np.maximum(ratio, 1e-9), dtype=np.float32), tagged.lengths)
+    batches = [
+        decode(design.parser, params, tokens.pad(plan), *settings, prior.pad(plan))
+        for plan in plans
+    ]
     found = {}
     for plan, batch in zip(plans, jax.device_get(batches), strict=True):
         for sentence, *parses in zip(plan.sentences.tolist(), *batch, strict=False):

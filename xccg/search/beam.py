@@ -1,6 +1,7 @@
 """Fixed-width beam search, and following a given sequence, for one input. Batch with `vmap`."""
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
@@ -32,7 +33,7 @@ def beam_search(
     policy: Policy,
     width: int,
     batch_axis: str | None = None,
-    bonus: Float[Array, " actions"] | None = None,
+    bonus: Callable[[Choice], Float[Array, " options"]] | None = None,
 ) -> Lattice:
     """Keeps the `width` best successors at each step. A finished one leaves its slot empty.
 
@@ -46,7 +47,7 @@ def beam_search(
         memory = jax.vmap(policy.recur)(beam.memory, jax.vmap(policy.encode)(choices))
         options = jax.vmap(lambda m, c: log_probabilities(policy, m, c))(memory, choices)
         if bonus is not None:
-            options += bonus[choices.actions]
+            options += jax.vmap(bonus)(choices)
 
         successors = jnp.maximum(beam.score[:, None] + options, IMPOSSIBLE)
         score, index = jax.lax.top_k(successors.ravel(), width)

@@ -11,6 +11,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.search.beam import beam_search
 from xccg.search.lattice import NO_STEP, backtrack, k_best, recall_from, take
+from xccg.search.system import Choice
 from xccg.shift_reduce.inventory import Kind
 from xccg.shift_reduce.network import Elman, ParserNetwork, Projections, Tokens
 from xccg.shift_reduce.state import ShiftReduce, has_one_root
@@ -59,22 +60,30 @@ def decode(
     k: int,
     whole: bool,
     urgency: float = 0.0,
+    prior: Float[Array, "batch words candidates"] | None = None,
 ) -> Parses:
     """The k best parses of each sentence; with `whole`, only complete ones if it has any.
 
     A dead end costs a locally normalised model nothing, so dead ends crowd the beam. `urgency` is
     a bonus for each reduce, which keeps short stacks in it. All complete parses have as many
     reduces, so their order is unchanged, and the scores are returned without it.
-    """
-    bonus = urgency * (parser.tables.kind == Kind.REDUCE)
 
-    def sentence(system: ShiftReduce, policy: Elman, _: None) -> Parses:
+    `prior` is added to the score of each shift, and stays in it.
+    """
+    urged = urgency * (parser.tables.kind == Kind.REDUCE)
+
+    def sentence(system: ShiftReduce, policy: Elman, prior: Array) -> Parses:
+        def bonus(choice: Choice) -> Float[Array, " options"]:
+            shifts = prior[choice.features.queue]
+            return urged[choice.actions] + jnp.pad(shifts, (0, len(choice.features.units)))
+
         states, _choices, edges = beam_search(system, policy, beam, BATCH, bonus)
         complete = has_one_root(take(states, slice(1, None)), recall_from(states))
         insist = whole & jnp.any(complete & edges.finished)
         best = k_best(edges, k, complete | ~insist)
         actions = backtrack(edges, best)
-        score = best.of(edges.score) - bonus[actions].sum(axis=1, where=actions != NO_STEP)
+        score = best.of(edges.score) - urged[actions].sum(axis=1, where=actions != NO_STEP)
         return Parses(actions, score, best.of(complete), best.found)
 
-    return parser.each(sentence, params, tokens)
+    prior = jnp.zeros(tokens.candidates.shape) if prior is None else prior
+    return parser.each(sentence, params, tokens, prior)
