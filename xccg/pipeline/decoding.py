@@ -18,11 +18,12 @@ from xccg.tagger.tagging import Ranking, rank_tags
 from xccg.text.vocabulary import Words
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
 
-RETRIES = ((16, 0.01, 1.0), (32, 0.001, 2.0), (32, 0.0, 4.0), (32, 0.0, 10.0))
-"""The beam, β and urgency of each further search for a sentence with no complete derivation."""
-RETRY_TRUST = 1.0
-"""The weight of the supertagger's log probabilities in a retry. The parser does not see them, and
-it is a poor judge of the unlikely supertags that a low β lets in."""
+RETRIES = ((16, 0.01, 1.0, 1.0), (32, 0.001, 2.0, 1.0), (32, 0.0, 4.0, 1.0), (32, 0.0, 10.0, 0.0))
+"""The beam, β, urgency and trust of each further search for a sentence with no complete parse.
+
+Trust weighs the supertagger's log probabilities. The parser does not see them, and is a poor judge
+of the unlikely supertags that a low β lets in. The last resort takes any that fit.
+"""
 _TAGGER_WORDS = 1024
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
@@ -79,9 +80,9 @@ def search(
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
     pending = np.flatnonzero(tagged.lengths).tolist()
     attempts = [(decoding, 0.0, 0.0)]
-    for beam, beta, urgency in RETRIES if decoding.whole else ():
+    for beam, beta, urgency, trust in RETRIES if decoding.whole else ():
         wider = replace(decoding, beam=max(decoding.beam, beam), beta=min(decoding.beta, beta))
-        attempts.append((wider, urgency, RETRY_TRUST))
+        attempts.append((wider, urgency, trust))
     for attempt in attempts:
         for sentence, best in _search_once(design, params, tagged, pending, *attempt).items():
             if best[0].complete or not found[sentence]:
