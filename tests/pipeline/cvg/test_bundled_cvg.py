@@ -15,3 +15,20 @@ def test_the_bundled_model_is_small_private_and_parses_english():
     assert format_penn(best.tree) == (
         "(TOP (S (NP (DT The) (NN dog)) (VP (VBD chased) (NP (DT a) (NN cat))) (. .)))"
     )
+
+
+def test_the_commands_print_and_score_its_trees(command, tmp_path):
+    text = "She eats (fresh) spaghetti."
+    status, best, _ = command("parse", "--model=cvg", stdin=text)
+    assert status == 0
+    assert "(-LRB- -LRB-)" in best
+    first, second, blank = command("parse", "--model=cvg", "--nbest=2", stdin=text)[1].splitlines()
+    assert first == best.strip() != second
+    assert not blank
+    record = json.loads(command("parse", "--model=cvg", "--format=json", stdin=text)[1])
+    assert (record["tree"], record["complete"]) == (first, True)
+
+    (tmp_path / "gold.mrg").write_text(best)
+    report = json.loads(command("evaluate", "--gold", tmp_path / "gold.mrg", "--json")[1])
+    assert (report["precision"], report["recall"], report["f1"]) == (100, 100, 100)
+    assert command("parse", "--model=cvg", "--beam=2", stdin=text)[0] == 1
