@@ -18,12 +18,24 @@ from xccg.tagger.tagging import Ranking, rank_tags
 from xccg.text.vocabulary import Words
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
 
-RETRIES = ((16, 0.01, 1.0, 1.0), (32, 0.001, 2.0, 1.0), (32, 0.0, 4.0, 1.0), (32, 0.0, 10.0, 0.0))
-"""The beam, β, urgency and trust of each further search for a sentence with no complete parse.
 
-Trust weighs the supertagger's log probabilities. The parser does not see them, and is a poor judge
-of the unlikely supertags that a low β lets in. The last resort takes any that fit.
-"""
+class Retry(NamedTuple):
+    """A further search for a sentence with no complete parse."""
+
+    beam: int
+    beta: float
+    urgency: float
+    trust: float
+    """Weighs the supertagger's log probabilities. The parser does not see them, and is a poor
+    judge of the unlikely supertags that a low β lets in. The last resort takes any that fit."""
+
+
+RETRIES = (
+    Retry(beam=16, beta=0.01, urgency=1.0, trust=1.0),
+    Retry(beam=32, beta=0.001, urgency=2.0, trust=1.0),
+    Retry(beam=32, beta=0.0, urgency=4.0, trust=1.0),
+    Retry(beam=32, beta=0.0, urgency=10.0, trust=0.0),
+)
 _TAGGER_WORDS = 1024
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""

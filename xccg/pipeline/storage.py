@@ -85,7 +85,7 @@ def read_arrays(path: Path, like: PyTree | None = None) -> PyTree:
         return traverse_util.unflatten_dict(arrays, sep="/")
 
 
-def find_model(name: str | Path | None, stages: tuple[str, ...] = STAGES) -> Path:
+def find_model(name: str | Path | None) -> Path:
     """A model directory, given itself, its work directory, or the name of a bundled model."""
     folder = Path(name or "ccg")
     bundled = BUNDLED_MODELS / folder.name
@@ -93,7 +93,7 @@ def find_model(name: str | Path | None, stages: tuple[str, ...] = STAGES) -> Pat
         folder = bundled
     if not folder.is_dir():
         raise InputError(folder, "no such model directory")
-    for candidate in (folder, *(folder / stage for stage in stages)):
+    for candidate in (folder, *(folder / stage for stage in STAGES)):
         if (candidate / MANIFEST).exists():
             return candidate
     raise InputError(folder, f"holds no {MANIFEST} and no finished training stage")
