@@ -65,6 +65,8 @@ class ExpectedF1Settings(Schedule):
 class Config:
     system: Literal["ccg"] = "ccg"
     seed: int = 0
+    parser_seed: int = 0
+    """Added to `seed` in the parser's stages, so that runs can differ there and share taggers."""
     epochs: Positive = 1000
     """Caps the epochs of every stage."""
     folds: int = 3

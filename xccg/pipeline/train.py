@@ -25,7 +25,7 @@ def _open_workdir(config: Config, train_path: Path, dev_path: Path, root: Path) 
         "pos": ("system", "data", "words", "pos"),
         "supertagger": ("grammar", "supertagger"),
         "jackknife": ("folds",),
-        "greedy": ("conventions", "parser", "greedy"),
+        "greedy": ("conventions", "parser_seed", "parser", "greedy"),
         "xf1": ("xf1",),
     }
     stages = {stage: {key: settings[key] for key in keys} for stage, keys in sections.items()}
@@ -61,6 +61,7 @@ def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
     tagged_dev = tag(design, params, taggers.dev)
     gold = [example.gold(design.conventions) for example in dev]
 
+    workdir.seed += config.parser_seed
     # Epochs are compared by the paper's plain decoding.
     decoding = Decoding(beam=1, beta=config.xf1.beta)
     stage = greedy_stage(
