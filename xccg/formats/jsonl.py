@@ -48,6 +48,7 @@ def format_json(sentence: Sentence, conventions: Conventions) -> str:
     score = sentence.score
     record = {
         "id": sentence.id,
+        **({} if sentence.record is None else {"record": sentence.record}),
         "score": score if score is not None and math.isfinite(score) else None,
         "complete": is_complete(sentence.derivation),
         "tokens": _tokens(sentence),
@@ -58,3 +59,9 @@ def format_json(sentence: Sentence, conventions: Conventions) -> str:
         ],
     }
     return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def unparsed_json(name: str, reason: str) -> str:
+    """A record with every key of a parse, so that a reader of those needs no special case."""
+    record = {"id": name, "score": None, "complete": False, "error": reason}
+    return json.dumps(record | {"tokens": [], "derivation": [], "dependencies": []}) + "\n"

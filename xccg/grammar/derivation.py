@@ -52,6 +52,8 @@ class Sentence(NamedTuple):
     """A parser's log probability."""
     offsets: Sequence[tuple[int, int]] | None = None
     """Where each token starts and ends in the raw text, in characters."""
+    record: str | int | None = None
+    """The id of the JSONL record that the sentence came from."""
 
 
 def postorder(derivation: Derivation) -> Iterator[Derivation]:
