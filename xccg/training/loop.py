@@ -100,7 +100,7 @@ def _epoch(
 
     progress = tqdm(plans, f"{stage.name} epoch {epoch}", leave=False, disable=None)
     for index, plan in enumerate(progress):
-        rate = schedule.learning_rate * schedule.decay ** (epoch - 1 + index / len(plans))
+        rate = schedule.rate(epoch - 1 + index / len(plans))
         step_key = jax.random.fold_in(key, index)
         gradient, loss = differentiate(stage.objective, state.params, stage.batch(plan), step_key)
         state, is_finite = update(schedule, state, gradient, loss, rate)

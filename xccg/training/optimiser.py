@@ -35,6 +35,17 @@ class Schedule:
     """The largest norm of a gradient. 0 does not clip."""
     average: Share = 0.995
     """The decay of a moving average of the weights, which is what is scored. 0 is no average."""
+    warmup: int = 0
+    """The learning rate rises linearly over this many updates."""
+    anneal: bool = False
+    """The learning rate also falls linearly, to zero at the end of `epochs`."""
+    pretrained_rate: float = 1.0
+    """Multiplies the rate of weights under a key `pretrained`, in place of `embedding_rate`."""
+
+    def rate(self, elapsed: float) -> float:
+        """The learning rate after so many epochs, warm-up aside."""
+        left = max(0.0, 1 - elapsed / max(self.epochs, 1)) if self.anneal else 1.0
+        return self.learning_rate * self.decay**elapsed * left
 
 
 class TrainState(NamedTuple):
@@ -44,11 +55,17 @@ class TrainState(NamedTuple):
     updates: Array
 
 
+def _is_pretrained(path: jax.tree_util.KeyPath) -> bool:
+    return any(jax.tree_util.keystr((key,), simple=True) == "pretrained" for key in path)
+
+
 def _direction(schedule: Schedule) -> optax.GradientTransformation:
     """Everything but the learning rate, which is traced so that stages can share compiled code."""
 
     def is_embedding(params: PyTree) -> PyTree:
-        return jax.tree.map_with_path(lambda path, _: "embedding" in str(path[-1]), params)
+        return jax.tree.map_with_path(
+            lambda path, _: "embedding" in str(path[-1]) and not _is_pretrained(path), params
+        )
 
     rescale = {
         "adam": optax.scale_by_adam(b2=0.99),
@@ -91,7 +108,13 @@ def update(
     if schedule.batch_words > 1:
         gradient = optax.tree.scale(1 / jnp.maximum(loss.decisions, 1), gradient)
     direction, optimiser = _direction(schedule).update(gradient, state.optimiser, state.params)
-    params = jax.tree.map(lambda p, d: p - learning_rate * d, state.params, direction)
+    warmth = jnp.minimum(1, (state.updates + 1) / schedule.warmup) if schedule.warmup else 1
+
+    def step(path: jax.tree_util.KeyPath, weights: Array, change: Array) -> Array:
+        share = schedule.pretrained_rate if _is_pretrained(path) else 1
+        return weights - learning_rate * warmth * share * change
+
+    params = jax.tree.map_with_path(step, state.params, direction)
 
     # The average starts short, or it would remember the initial weights for long.
     decay = jnp.minimum(schedule.average, state.updates / (state.updates + 9))

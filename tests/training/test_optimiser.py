@@ -1,0 +1,37 @@
+import dataclasses
+
+import jax
+import numpy as np
+import pytest
+
+from xccg.search.objective import Loss
+from xccg.training.optimiser import Schedule, start, update
+
+PLAIN = Schedule(optimiser="sgd", clip=0, average=0, decay=1.0, learning_rate=1.0)
+
+
+def descend(schedule, zeros, updates):
+    """The weights after each update, under a gradient and a rate of one."""
+    state, ones, seen = start(schedule, zeros), jax.tree.map(np.ones_like, zeros), []
+    for _ in range(updates):
+        state, _ = update(schedule, state, ones, Loss(0.0, 1, {}), 1.0)
+        seen.append(jax.tree.map(float, state.params))
+    return seen
+
+
+def test_the_rate_rises_linearly_in_warm_up():
+    seen = descend(dataclasses.replace(PLAIN, warmup=4), {"w": np.float32(0)}, 5)
+    assert np.diff([0, *(-each["w"] for each in seen)]) == pytest.approx([0.25, 0.5, 0.75, 1, 1])
+
+
+def test_annealing_reaches_zero_at_the_last_epoch_on_top_of_the_decay():
+    schedule = dataclasses.replace(PLAIN, anneal=True, epochs=4, decay=0.5)
+    assert [schedule.rate(elapsed) for elapsed in (0, 1, 2, 4, 5)] == [1, 0.375, 0.125, 0, 0]
+
+
+def test_pretrained_weights_take_their_own_rate_and_not_that_of_embeddings():
+    layer = {"embedding": np.float32(0), "w": np.float32(0)}
+    schedule = dataclasses.replace(PLAIN, pretrained_rate=0.5)
+    (after,) = descend(schedule, {"pretrained": {"layer": layer}, "not_pretrained": layer}, 1)
+    assert after["pretrained"]["layer"] == {"embedding": -0.5, "w": -0.5}
+    assert after["not_pretrained"] == {"embedding": -4, "w": -1}
