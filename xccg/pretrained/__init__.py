@@ -1,0 +1,1 @@
+"""A pretrained BERT encoder: the network, its word pieces, and a reader of checkpoints."""

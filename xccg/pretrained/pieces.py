@@ -1,0 +1,69 @@
+"""Word pieces: how a pretrained encoder splits words, and its frozen table of embeddings."""
+
+import functools
+from pathlib import Path
+
+import numpy as np
+
+from xccg.errors import InputError
+from xccg.pretrained.extra import require
+
+MAX_PIECES = 4
+_CACHED_WORDS = 2**17
+_TOKENIZER = "tokenizer.json"
+_TABLE = "pieces.npy"
+
+
+class Pieces:
+    """`table` has a row for each piece; the pieces `start` and `end` enclose a sentence."""
+
+    def __init__(self, tokenizer_file: str | Path, table: np.ndarray) -> None:
+        tokenizers = require("tokenizers")
+        try:
+            tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer_file))
+        except Exception as error:  # The library raises nothing more specific.
+            raise InputError(tokenizer_file, f"cannot be read as a tokenizer: {error}") from error
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        # So that the word "[SEP]" is split like any other.
+        tokenizer.encode_special_tokens = True
+
+        def special(token: str) -> int:
+            if (piece := tokenizer.token_to_id(token)) is None:
+                raise InputError(tokenizer_file, f"is not a BERT tokenizer: it has no {token}")
+            return piece
+
+        self.table = table
+        self.start = special("[CLS]")
+        self.end = special("[SEP]")
+        self._unknown = special("[UNK]")
+        self._tokenizer = tokenizer
+        self._cached_split = functools.lru_cache(_CACHED_WORDS)(self._split)
+        if (size := tokenizer.get_vocab_size()) > len(table):
+            raise InputError(tokenizer_file, f"has {size} pieces, but {len(table)} have embeddings")
+
+    def split(self, word: str) -> tuple[int, ...]:
+        """One to four pieces. A longer word keeps its last, which holds the inflection."""
+        return self._cached_split(word)
+
+    def _split(self, word: str) -> tuple[int, ...]:
+        # The tokenizer refuses lone surrogates, and drops control characters.
+        text = word.encode(errors="ignore").decode()
+        pieces = self._tokenizer.encode(text, add_special_tokens=False).ids or [self._unknown]
+        return (*pieces[:-1][: MAX_PIECES - 1], pieces[-1])
+
+    def save(self, directory: str | Path) -> None:
+        directory = Path(directory)
+        directory.mkdir(parents=True, exist_ok=True)
+        (directory / _TOKENIZER).write_text(self._tokenizer.to_str(), encoding="utf-8")
+        np.save(directory / _TABLE, self.table)
+
+    @classmethod
+    def load(cls, directory: str | Path) -> "Pieces":
+        path = Path(directory) / _TABLE
+        try:
+            table = np.load(path)
+        except (OSError, EOFError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(path, f"cannot be read: {cause}") from error
+        return cls(Path(directory) / _TOKENIZER, table)
