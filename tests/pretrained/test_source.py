@@ -1,0 +1,95 @@
+import json
+import sys
+
+import jax
+import numpy as np
+import pytest
+
+from xccg.errors import InputError, XccgError
+from xccg.pretrained.bert import Bert
+from xccg.pretrained.source import load_pretrained
+
+
+def test_older_names_give_the_same_parameters(checkpoint, tensors):
+    from safetensors.numpy import save_file
+
+    _, expected, _ = load_pretrained(checkpoint)
+    older = {
+        "bert." + name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): value
+        for name, value in tensors.items()
+    }
+    save_file(older, checkpoint / "model.safetensors")
+    np.testing.assert_equal(load_pretrained(str(checkpoint))[1], expected)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"model_type": "gpt2"}, "model_type is 'gpt2', but only 'bert'"),
+        ({"hidden_act": "relu"}, "hidden_act is 'relu'"),
+        ({"hidden_size": None}, "hidden_size must be a positive integer"),
+        ({"num_attention_heads": 5}, "a multiple of num_attention_heads"),
+        ({"hidden_dropout_prob": 1}, "hidden_dropout_prob must be a number"),
+        ({"num_hidden_layers": 3}, "has no tensor encoder.layer.2"),
+        ({"intermediate_size": 7}, r"has shape \(20, 12\), unlike config.json"),
+    ],
+)
+def test_an_unusable_config_is_explained(checkpoint, change, message):
+    path = checkpoint / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(InputError, match=message):
+        load_pretrained(checkpoint)
+
+
+@pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "model.safetensors"])
+def test_a_broken_or_missing_file_is_named(checkpoint, name):
+    path = checkpoint / name
+    path.write_bytes(path.read_bytes()[:50])
+    with pytest.raises(InputError, match=f"{name}: "):
+        load_pretrained(checkpoint)
+    path.unlink()
+    with pytest.raises(InputError, match=f"has no {name}"):
+        load_pretrained(checkpoint)
+
+
+def test_a_missing_model_is_named(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError("404\nmore detail")
+
+    monkeypatch.setattr(pytest.importorskip("huggingface_hub"), "hf_hub_download", refuse)
+    with pytest.raises(InputError, match=r"^no/model: .* Hub gave no config.json for it: 404$"):
+        load_pretrained("no/model")
+    with pytest.raises(InputError, match=r"absent: is not a folder$"):
+        load_pretrained(str(tmp_path / "absent"))
+
+
+def test_a_missing_library_names_the_extra(checkpoint, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    with pytest.raises(XccgError, match=r"needs tokenizers: .*xccg\[pretrained\]"):
+        load_pretrained(checkpoint)
+
+
+def test_minilm_matches_its_onnx_export():
+    onnxruntime = pytest.importorskip("onnxruntime")
+    download = pytest.importorskip("huggingface_hub").hf_hub_download
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    try:
+        export = download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
+        download(name, "model.safetensors")
+    except Exception as error:
+        pytest.skip(f"the Hugging Face Hub is out of reach: {error}")
+    shape, params, pieces = load_pretrained(name)
+    sentences = ["Dogs bark .", "The naïve parser misanalysed 1,024 sentences , did n't it ? " * 8]
+    ids = np.zeros((len(sentences), 192), np.int64)
+    for row, sentence in zip(ids, sentences, strict=True):
+        inner = [piece for word in sentence.split() for piece in pieces.split(word)]
+        row[: len(inner) + 2] = [pieces.start, *inner, pieces.end]
+    present = ids > 0
+    inputs = {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids}
+    expected = onnxruntime.InferenceSession(export).run(["last_hidden_state"], inputs)[0]
+    apply = jax.jit(Bert(shape).apply, static_argnums=3)
+    with jax.default_matmul_precision("highest"):
+        states = np.asarray(apply({"params": params}, pieces.table[ids], present, False))
+    difference = np.abs(states - expected)[present].max()
+    print(f"largest difference: {difference:.1e} over {present.sum(1)} pieces")
+    assert difference < 1e-4
