@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,15 +16,19 @@ from xccg.grammar.conventions import CONVENTIONS, detect_conventions
 from xccg.grammar.derivation import Derivation, Leaf, leaves
 from xccg.metrics.dependency_scores import Analysis, analyse
 from xccg.pipeline.config import Config, WordSettings
-from xccg.pipeline.model import Design, Shapes
+from xccg.pipeline.paper import PaperDesign, Shapes
 from xccg.pipeline.settings import part
-from xccg.shift_reduce.inventory import Inventory, Unusable, collect
+from xccg.shift_reduce.inventory import GrammarSettings, Inventory, Unusable, collect
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.network import TaggerShape
 from xccg.text.forms import normalise
 from xccg.text.vocabulary import WordEncoder, by_frequency
 from xccg.treebank.ccgbank import read_treebank
 
+_BUNDLED = {
+    "english": BUNDLED_VECTORS,
+    "english-128": BUNDLED_VECTORS.with_name("vectors-128.npz"),
+}
 _log = logging.getLogger(__name__)
 
 
@@ -73,7 +77,18 @@ def oracles(
     return actions, causes
 
 
-def choose_conventions(config: Config, examples: Sequence[Example]) -> Conventions:
+class Basis(Protocol):
+    """The part of a config that every CCG system has."""
+
+    @property
+    def conventions(self) -> str: ...
+    @property
+    def words(self) -> WordSettings: ...
+    @property
+    def grammar(self) -> GrammarSettings: ...
+
+
+def choose_conventions(config: Basis, examples: Sequence[Example]) -> Conventions:
     if config.conventions == "detect":
         return detect_conventions(example.derivation for example in examples)
     return CONVENTIONS[config.conventions]
@@ -83,8 +98,8 @@ def choose_vectors(settings: WordSettings, words: Counter[str]) -> WordVectors:
     """The pretrained vectors that a model keeps, scaled to a standard deviation of 1."""
     if settings.vectors == "none":
         return WordVectors((), np.zeros((0, settings.size), np.float32))
-    if settings.vectors == "english":
-        vectors = read_vectors(BUNDLED_VECTORS)
+    if settings.vectors in _BUNDLED:
+        vectors = read_vectors(_BUNDLED[settings.vectors])
     else:
         vectors = read_vectors(settings.vectors)
         vectors = vectors._replace(matrix=vectors.matrix / (vectors.matrix.std() or 1))
@@ -96,7 +111,10 @@ def choose_vectors(settings: WordSettings, words: Counter[str]) -> WordVectors:
     return WordVectors(tuple(rows), vectors.matrix[list(rows.values())])
 
 
-def make_design(config: Config, examples: Sequence[Example]) -> Design:
+def design_basis(
+    config: Basis, examples: Sequence[Example]
+) -> tuple[WordEncoder, tuple[str, ...], Inventory, Conventions]:
+    """The fields of a `Design` that are read off the training data."""
     words = Counter(leaf.word for example in examples for leaf in example.leaves)
     encoder = WordEncoder.build(
         ((example.document, example.words) for example in examples),
@@ -106,14 +124,15 @@ def make_design(config: Config, examples: Sequence[Example]) -> Design:
     )
     covered = encoder(words).vector.any(axis=1) @ np.array(list(words.values()))
     _log.info("Pretrained vectors cover %.1f%% of training words", 100 * covered / words.total())
-    return Design(
+    return (
         encoder,
         tuple(by_frequency(Counter(leaf.pos for example in examples for leaf in example.leaves))),
         collect((example.derivation for example in examples), config.grammar),
         choose_conventions(config, examples),
-        Shapes(
-            part(TaggerShape, config.pos),
-            part(TaggerShape, config.supertagger),
-            part(ParserShape, config.parser),
-        ),
     )
+
+
+def make_design(config: Config, examples: Sequence[Example]) -> PaperDesign:
+    taggers = part(TaggerShape, config.pos), part(TaggerShape, config.supertagger)
+    shapes = Shapes(*taggers, part(ParserShape, config.parser))
+    return PaperDesign(*design_basis(config, examples), shapes)

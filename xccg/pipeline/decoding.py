@@ -1,22 +1,26 @@
 """From words to action sequences: tagging and searching many sentences, a batch at a time."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Int, PyTree
+from jaxtyping import Bool, PyTree
 
-from xccg.bounds import RANKED
-from xccg.pipeline.model import Decoding, Design
+from xccg.errors import InputError
+from xccg.grammar.category import Atom, Category, CategoryError, parse_category
+from xccg.pipeline.design import Design, Tagged
+from xccg.pipeline.model import Decoding
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import decode
-from xccg.shift_reduce.network import Tokens
-from xccg.shift_reduce.tables import NO_ACTION
-from xccg.tagger.tagging import Ranking, rank_tags
-from xccg.text.vocabulary import Words
+from xccg.shift_reduce.tables import number_categories
+from xccg.tagger.tagging import Ranking
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
+from xccg.training.sharding import shard_locally
+
+__all__ = ["Hypothesis", "Tagged", "encode", "rank", "search", "tag"]
 
 
 class Retry(NamedTuple):
@@ -36,47 +40,22 @@ RETRIES = (
     Retry(beam=32, beta=0.0, urgency=4.0, trust=1.0),
     Retry(beam=32, beta=0.0, urgency=10.0, trust=0.0),
 )
-_TAGGER_WORDS = 1024
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
 
 
-class Tagged(NamedTuple):
-    """Sentences end to end, with what the taggers make of them."""
-
-    lengths: Int[np.ndarray, " sentences"]
-    words: Words
-    pos: Int[np.ndarray, " words"]
-    supertags: Ranking
-
-    def tokens(self, beta: float, cap: int | None = None) -> Ragged:
-        """The parser's input, with at most `cap` supertags for each word."""
-        candidates = np.where(self.supertags.within(beta), self.supertags.tags, NO_ACTION)
-        candidates = candidates[:, : cap or candidate_cap(beta)]
-        return Ragged(Tokens(self.words, 1 + self.pos, candidates), self.lengths)
-
-
-def candidate_cap(beta: float) -> int:
-    return RANKED // 2 if beta > 0.01 else RANKED
-
-
 def rank(
-    design: Design, name: str, params: PyTree, words: Ragged, among: Iterable[int] | None = None
+    design: Any, name: str, params: PyTree, words: Ragged, among: Iterable[int] | None = None
 ) -> Ranking:
-    """Runs the POS tagger or the supertagger."""
-    tagger, k = design.tagger(name), 1 if name == "pos" else RANKED
-    plans = plan_batches(coarse_widths(words.lengths), _TAGGER_WORDS, among)
-    return words.map(lambda batch: rank_tags(tagger, params, batch, k), plans)
+    return design.rank(name, params, words, among)
 
 
 def tag(design: Design, params: PyTree, words: Ragged) -> Tagged:
-    pos, supertags = (rank(design, name, params[name], words) for name in ("pos", "supertagger"))
-    return Tagged(words.lengths, words.values, pos.tags[:, 0], supertags)
+    return design.tag(params, words)
 
 
 def encode(design: Design, sentences: Sequence[Sequence[str]]) -> Ragged:
-    words = design.encoder(word for sentence in sentences for word in sentence)
-    return Ragged(words, [len(sentence) for sentence in sentences])
+    return design.encode(sentences)
 
 
 class Hypothesis(NamedTuple):
@@ -93,8 +72,8 @@ def search(
     pending = np.flatnonzero(tagged.lengths).tolist()
     attempts = [(decoding, 0.0, 0.0)]
     for beam, beta, urgency, trust in RETRIES if decoding.whole else ():
-        wider = replace(decoding, beam=max(decoding.beam, beam), beta=min(decoding.beta, beta))
-        attempts.append((wider, urgency, trust))
+        beam, beta = max(decoding.beam, beam), min(decoding.beta, beta)
+        attempts.append((replace(decoding, beam=beam, beta=beta, candidates=0), urgency, trust))
     for attempt in attempts:
         for sentence, best in _search_once(design, params, tagged, pending, *attempt).items():
             if best[0].complete or not found[sentence]:
@@ -113,17 +92,15 @@ def _search_once(
     urgency: float,
     trust: float,
 ) -> dict[int, list[Hypothesis]]:
-    tokens = tagged.tokens(decoding.beta)
+    tokens = tagged.tokens(decoding.beta, decoding.candidates)
     # Neighbours of one length finish together, and the search then skips its remaining steps.
     order = sorted(among, key=tagged.lengths.__getitem__)
-    plans = plan_batches(
-        coarse_widths(tagged.lengths), _SEARCH_WORDS // max(decoding.beam, 4), order
-    )
-    settings = decoding.beam, decoding.nbest, decoding.whole, urgency
-    ratio = tagged.supertags.ratio[:, : tokens.values.candidates.shape[1]]
-    prior = Ragged(trust * np.log(np.maximum(ratio, 1e-9), dtype=np.float32), tagged.lengths)
+    batch_words, devices = _SEARCH_WORDS // max(decoding.beam, 4), jax.local_device_count()
+    plans = plan_batches(coarse_widths(tagged.lengths), batch_words, order, devices=devices)
+    settings = decoding.beam, decoding.nbest, decoding.whole or bool(decoding.root), urgency
+    roots = _roots(design, decoding.root)
     batches = [
-        decode(design.parser, params, tokens.pad(plan), *settings, prior.pad(plan))
+        decode(design.parser, params, shard_locally(tokens.pad(plan)), *settings, trust, roots)
         for plan in plans
     ]
     found = {}
@@ -135,3 +112,24 @@ def _search_once(
                 if exists
             ]
     return found
+
+
+@functools.lru_cache(maxsize=16)
+def _roots(design: Design, wanted: str) -> Bool[np.ndarray, " categories"]:
+    """Which categories a complete derivation may have."""
+
+    def matches(category: Category, root: Category) -> bool:
+        bare = Atom(category.name) if isinstance(category, Atom) else category
+        return root in (category, bare)
+
+    ids = number_categories(design.inventory)
+    allowed = np.full(len(design.parser.tables.unary), not wanted.split())
+    for text in wanted.split():
+        try:
+            root = parse_category(text)
+        except CategoryError as error:
+            raise InputError("root", str(error)) from None
+        if not (matching := [i for category, i in ids.items() if matches(category, root)]):
+            raise InputError("root", f"the model has no category {text}")
+        allowed[matching] = True
+    return allowed

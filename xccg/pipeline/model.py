@@ -1,32 +1,31 @@
 """A trained CCG model, and its directory."""
 
 import dataclasses
-import functools
 import logging
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import jax
-import numpy as np
-from jaxtyping import PRNGKeyArray, PyTree
+from jaxtyping import PyTree
 
-from xccg.bounds import Beam, Probability
+from xccg.bounds import RANKED, Beam, Bounds, Probability
 from xccg.errors import InputError
 from xccg.formats.vectors import read_vectors, write_vectors
 from xccg.grammar.category import parse_category
-from xccg.grammar.coindexation import Conventions
 from xccg.grammar.conventions import CONVENTIONS
 from xccg.pipeline import storage
+from xccg.pipeline.design import Design
+from xccg.pipeline.joint.design import JointDesign, JointShapes, Pretrained
+from xccg.pipeline.paper import PaperDesign, Shapes
 from xccg.pipeline.settings import restore
-from xccg.shift_reduce.batched import BatchedParser
+from xccg.pretrained.bert import BertShape
+from xccg.pretrained.pieces import Pieces
 from xccg.shift_reduce.inventory import Inventory, Production
-from xccg.shift_reduce.network import ParserNetwork, ParserShape, Tokens
-from xccg.shift_reduce.tables import compile_tables
-from xccg.tagger.network import Tagger, TaggerShape
 from xccg.text.vocabulary import Vocabulary, WordEncoder
 
-FORMAT = 1
-NETWORKS = ("pos", "supertagger", "parser")
+FORMAT = 2
+"""Format 1 has no `design`, which then is the paper's."""
 _log = logging.getLogger(__name__)
 
 
@@ -39,57 +38,18 @@ class Decoding:
     nbest: Beam = 1
     whole: bool = True
     """Prefer complete derivations, and search harder for one. The paper does neither."""
-
-
-@dataclass(frozen=True)
-class Shapes:
-    pos: TaggerShape = TaggerShape()
-    supertagger: TaggerShape = TaggerShape()
-    parser: ParserShape = ParserShape()
-
-
-@dataclass(frozen=True, eq=False)
-class Design:
-    """All of a model but its weights: what is fixed before training starts."""
-
-    encoder: WordEncoder
-    pos_tags: tuple[str, ...]
-    inventory: Inventory
-    conventions: Conventions
-    shapes: Shapes
-
-    def tagger(self, name: str) -> Tagger:
-        tags = self.pos_tags if name == "pos" else self.inventory.supertags
-        sizes = len(self.encoder.words), len(self.encoder.suffixes), len(tags)
-        return Tagger(getattr(self.shapes, name), *sizes)
-
-    @functools.cached_property
-    def parser(self) -> BatchedParser:
-        tables = compile_tables(self.inventory)
-        network = ParserNetwork(
-            self.shapes.parser,
-            words=len(self.encoder.words),
-            tags=len(self.pos_tags),
-            supertags=len(self.inventory.supertags),
-            categories=tables.embedded,
-            units=tables.units,
-        )
-        return BatchedParser(network, tables)
-
-    def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
-        """Fresh weights for one of the `NETWORKS`."""
-        words = self.encoder(["word"])
-        if name != "parser":
-            return jax.jit(self.tagger(name).init)(key, words)
-        tokens = Tokens(words, np.ones(1, np.int32), np.zeros((1, 1), np.int32))
-        return jax.jit(self.parser.network.init)(key, tokens)
+    root: str = ""
+    """The categories that a complete derivation may have, separated by spaces. A bare `S` stands
+    for one with any feature. Empty allows all."""
+    candidates: Annotated[int, Bounds(0, RANKED)] = 0
+    """The most supertags of a word in the first search. 0 lets β decide."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     design: Design
     params: dict[str, PyTree]
-    """The weights of each of the `NETWORKS`."""
+    """The weights of each of the design's `networks`."""
     decoding: Decoding
 
 
@@ -98,6 +58,7 @@ def save_model(model: Model, directory: Path) -> None:
     manifest = {
         "format": FORMAT,
         "system": "ccg",
+        "design": "joint" if isinstance(design, JointDesign) else "paper",
         "conventions": {"name": design.conventions.name, "version": design.conventions.version},
         "decoding": dataclasses.asdict(model.decoding),
         "shapes": dataclasses.asdict(design.shapes),
@@ -109,10 +70,15 @@ def save_model(model: Model, directory: Path) -> None:
         "words": encoder.words.items,
         "suffixes": encoder.suffixes.items,
     }
+    pretrained = design.pretrained if isinstance(design, JointDesign) else None
+    if pretrained:
+        manifest["pretrained"] = dataclasses.asdict(pretrained.shape)
     with storage.replacing(directory) as draft:
         storage.write_json(draft / storage.MANIFEST, manifest)
         storage.write_arrays(draft / storage.WEIGHTS, model.params)
         write_vectors(draft / storage.VECTORS, encoder.vectors, compact=True)
+        if pretrained:
+            pretrained.pieces.save(draft)
 
 
 def _read_production(line: str) -> Production:
@@ -131,17 +97,25 @@ def load_model(directory: Path) -> Model:
         conventions = CONVENTIONS[manifest["conventions"]["name"]]
         if manifest["conventions"]["version"] != conventions.version:
             _log.warning("%s: trained for another version of the co-indexation", path)
-        design = Design(
+        basis = (
             WordEncoder(Vocabulary(manifest["words"]), Vocabulary(manifest["suffixes"]), vectors),
             tuple(manifest["pos_tags"]),
             Inventory(map(_read_production, manifest["actions"])),
             conventions,
-            restore(Shapes(), manifest["shapes"], path),
         )
+        design: Design
+        if manifest.get("design", "paper") == "paper":
+            design = PaperDesign(*basis, restore(Shapes(), manifest["shapes"], path))
+        else:
+            bert = manifest.get("pretrained")
+            pretrained = Pretrained(BertShape(**bert), Pieces.load(directory)) if bert else None
+            design = JointDesign(
+                *basis, restore(JointShapes(), manifest["shapes"], path), pretrained
+            )
         decoding = restore(Decoding(), manifest["decoding"], path)
         design.parser  # noqa: B018  Its tables must be built outside the trace below.
         like = jax.eval_shape(
-            lambda: {n: design.initialise(n, jax.random.key(0)) for n in NETWORKS}
+            lambda: {n: design.initialise(n, jax.random.key(0)) for n in design.networks}
         )
     params = storage.read_arrays(directory / storage.WEIGHTS, like)
     return Model(design, jax.device_put(params), decoding)

@@ -33,13 +33,18 @@ def train(
         from xccg.pipeline.config import Config
 
         ccg.train(apply(Config(), settings), *paths)
+    elif system == "joint":
+        from xccg.pipeline.joint import train as joint
+        from xccg.pipeline.joint.config import JointConfig
+
+        joint.train(apply(JointConfig(), settings), *paths)
     elif system == "cvg":
         from xccg.pipeline.cvg import train as cvg
         from xccg.pipeline.cvg.config import Config as CvgConfig
 
         cvg.train(apply(CvgConfig(), settings), *paths)
     else:
-        raise InputError(source, f"'system' must be ccg or cvg, not {system!r}")
+        raise InputError(source, f"'system' must be ccg, joint or cvg, not {system!r}")
 
 
 def load(model: str | Path | None = None) -> Parser | CvgParser:

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PyTree, Shaped
 
-from xccg.search.system import IMPOSSIBLE, Address, Choice, Policy
+from xccg.search.system import IMPOSSIBLE, Address, Choice, Critic, Policy
 
 NO_STEP = -1
 """What fills an action sequence after its last action."""
@@ -99,7 +99,8 @@ def accumulate(
 def log_probabilities(policy: Policy, memory: PyTree, choice: Choice) -> Float[Array, " options"]:
     """The softmax over feasible actions only (section 2.3)."""
     logits = jnp.where(choice.feasible, policy.logits(memory, choice), IMPOSSIBLE)
-    return jnp.where(choice.feasible, jax.nn.log_softmax(logits), IMPOSSIBLE)
+    viability = policy.viability(memory) if isinstance(policy, Critic) else 0.0
+    return jnp.where(choice.feasible, jax.nn.log_softmax(logits) + viability, IMPOSSIBLE)
 
 
 def rescore(policy: Policy, lattice: Lattice, bptt: int = 0) -> Float[Array, "steps beam"]:

@@ -1,7 +1,7 @@
 """What the search needs of a transition system and of the network that scores it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
@@ -55,3 +55,11 @@ class Policy(Protocol):
     def recur(self, memory: PyTree, inputs: PyTree) -> PyTree: ...
 
     def logits(self, memory: PyTree, choice: Choice) -> Float[Array, " options"]: ...
+
+
+@runtime_checkable
+class Critic(Protocol):
+    """A policy that can also doubt a state, whatever is done next."""
+
+    def viability(self, memory: PyTree) -> Float[Array, ""]:
+        """The log probability that the state leads to a good result."""

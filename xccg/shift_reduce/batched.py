@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from flax import struct
@@ -13,7 +14,7 @@ from xccg.search.beam import beam_search
 from xccg.search.lattice import NO_STEP, backtrack, k_best, recall_from, take
 from xccg.search.system import Choice
 from xccg.shift_reduce.inventory import Kind
-from xccg.shift_reduce.network import Elman, ParserNetwork, Projections, Tokens
+from xccg.shift_reduce.policy import Projections, Recurrent, Tokens
 from xccg.shift_reduce.state import ShiftReduce, has_one_root
 from xccg.shift_reduce.tables import Tables
 
@@ -22,12 +23,12 @@ BATCH = "sentences"
 
 
 class BatchedParser(struct.PyTreeNode):
-    network: ParserNetwork = struct.field(pytree_node=False)
+    network: nn.Module = struct.field(pytree_node=False)
     tables: Tables
 
     def each(
         self,
-        function: Callable[[ShiftReduce, Elman, Any], Any],
+        function: Callable[[ShiftReduce, Recurrent, Any], Any],
         params: PyTree,
         tokens: Tokens,
         extras: Any = None,
@@ -60,7 +61,8 @@ def decode(
     k: int,
     whole: bool,
     urgency: float = 0.0,
-    prior: Float[Array, "batch words candidates"] | None = None,
+    trust: float = 0.0,
+    roots: Bool[Array, " categories"] | None = None,
 ) -> Parses:
     """The k best parses of each sentence; with `whole`, only complete ones if it has any.
 
@@ -68,22 +70,25 @@ def decode(
     a bonus for each reduce, which keeps short stacks in it. All complete parses have as many
     reduces, so their order is unchanged, and the scores are returned without it.
 
-    `prior` is added to the score of each shift, and stays in it.
+    `trust` weighs the log ratio of each shift's supertag, which stays in the score. A parse is
+    complete only if its category is among the `roots`.
     """
     urged = urgency * (parser.tables.kind == Kind.REDUCE)
 
-    def sentence(system: ShiftReduce, policy: Elman, prior: Array) -> Parses:
+    def sentence(system: ShiftReduce, policy: Recurrent, prior: Array) -> Parses:
         def bonus(choice: Choice) -> Float[Array, " options"]:
             shifts = prior[choice.features.queue]
             return urged[choice.actions] + jnp.pad(shifts, (0, len(choice.features.units)))
 
         states, _choices, edges = beam_search(system, policy, beam, BATCH, bonus)
         complete = has_one_root(take(states, slice(1, None)), recall_from(states))
+        if roots is not None:
+            complete &= roots[states.top.category[1:]]
         insist = whole & jnp.any(complete & edges.finished)
         best = k_best(edges, k, complete | ~insist)
         actions = backtrack(edges, best)
         score = best.of(edges.score) - urged[actions].sum(axis=1, where=actions != NO_STEP)
         return Parses(actions, score, best.of(complete), best.found)
 
-    prior = jnp.zeros(tokens.candidates.shape) if prior is None else prior
+    prior = trust * jnp.log(jnp.maximum(jnp.asarray(tokens.ratio), 1e-9))
     return parser.each(sentence, params, tokens, prior)

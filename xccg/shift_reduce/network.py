@@ -1,25 +1,22 @@
-"""The parser's Elman network (sections 2.1 and 2.2).
-
-The input x_t is a concatenation of embeddings, so x_t U is a sum with one term for each feature.
-Those terms are computed ahead, once for each word or category in each role, and a step only
-gathers them. This is the paper's precomputation, and it serves training too.
-"""
+"""The weights of the paper's parser, which reads the words, POS tags and categories of Table 1."""
 
 import functools
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal
 
 import flax.linen as nn
 import jax.numpy as jnp
 import numpy as np
-from flax import struct
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array
 
 from xccg.bounds import Positive, Share
-from xccg.layers.basic import ACTIVATIONS, RecurrentShape, WordEmbedding, pad_words, windows
-from xccg.search.system import Choice
-from xccg.shift_reduce.state import QUEUED, SHIFTED, SUBTREES
-from xccg.text.vocabulary import PADDING, Words
+from xccg.errors import InputError
+from xccg.layers.basic import RecurrentShape, WordEmbedding, pad_words, windows
+from xccg.shift_reduce.policy import GATES, Projections, Recurrent, Tokens
+from xccg.shift_reduce.state import QUEUED, SHIFTED, STACK, SUBTREES
+
+Elman = Recurrent
+FEATURE_GROUPS = ("words", "pos", "categories", "children", "queue", "shifted")
 
 
 @dataclass(frozen=True)
@@ -28,66 +25,18 @@ class ParserShape(RecurrentShape):
     dropout: Share = 0.3
     pos_size: Positive = 20
     category_size: Positive = 32
+    cell: Literal["elman", "gru"] = "elman"
+    recurrent: bool = True
+    without: str = ""
+    """Feature groups to leave out, separated by spaces."""
 
+    def __post_init__(self) -> None:
+        if unknown := sorted(set(self.without.split()) - set(FEATURE_GROUPS)):
+            cause = f"no group '{unknown[0]}'; choose from {', '.join(FEATURE_GROUPS)}"
+            raise InputError("parser.without", cause)
 
-class Tokens(NamedTuple):
-    """The parser's input."""
-
-    words: Words
-    pos: Int[np.ndarray, "*words"]
-    """POS tags count from 1, since 0 is padding."""
-    candidates: Int[np.ndarray, "*words candidates"]
-
-    @property
-    def length(self) -> Int[Array, ""]:
-        return jnp.sum(self.words.word != PADDING, axis=-1, dtype=jnp.int32)
-
-
-class Projections(NamedTuple):
-    """The terms of x_t U, and the parts of V, that depend on a sentence's words."""
-
-    heads: tuple[Float[Array, "*batch words+1 hidden"], ...]
-    """For each subtree, by its head word. The last row, which `NO_WORD` selects, is padding."""
-    queue: Float[Array, "*batch words+1 hidden"]
-    """For the words around the front of the queue, by its position."""
-    shift_v: Float[Array, "*batch words candidates hidden"]
-    """The columns of V for each word's own supertags, which are few of the hundreds."""
-    shift_bias: Float[Array, "*batch words candidates"]
-
-
-class Elman(struct.PyTreeNode):
-    """The network with its inputs precomputed. For one sentence, it is the search's `Policy`."""
-
-    words: Projections
-    categories: tuple[Float[Array, "categories hidden"], ...]
-    """For each subtree, by its category."""
-    w: Float[Array, "hidden hidden"]
-    v: Float[Array, "hidden units"]
-    bias: Float[Array, " units"]
-    activation: str = struct.field(pytree_node=False)
-
-    def initial(self) -> Float[Array, " hidden"]:
-        return jnp.zeros(len(self.w))
-
-    def encode(self, choice: Choice) -> Float[Array, " hidden"]:
-        """x_t U."""
-        features, total = choice.features, self.words.queue[choice.features.queue]
-        for subtree in range(SUBTREES):
-            total += self.words.heads[subtree][features.heads[subtree]]
-            total += self.categories[subtree][features.categories[subtree]]
-        return total
-
-    def recur(
-        self, memory: Float[Array, " hidden"], inputs: Float[Array, " hidden"]
-    ) -> Float[Array, " hidden"]:
-        """h_t = f(x_t U + h_{t-1} W)."""
-        return ACTIVATIONS[self.activation](inputs + memory @ self.w)
-
-    def logits(self, memory: Float[Array, " hidden"], choice: Choice) -> Float[Array, " options"]:
-        """h_t V, at the units of the actions on offer."""
-        word = choice.features.queue
-        shifts = self.words.shift_v[word] @ memory + self.words.shift_bias[word]
-        return jnp.concatenate([shifts, (memory @ self.v + self.bias)[choice.features.units]])
+    def has(self, group: str) -> bool:
+        return group not in self.without.split()
 
 
 class ParserNetwork(nn.Module):
@@ -101,14 +50,15 @@ class ParserNetwork(nn.Module):
     units: int
 
     @nn.compact
-    def __call__(self, tokens: Tokens, train: bool = False) -> Elman:
-        shape, size = self.shape, self.shape.hidden_size
+    def __call__(self, tokens: Tokens, train: bool = False) -> Recurrent:
+        shape, size, has = self.shape, self.shape.hidden_size, self.shape.has
         words, pos = pad_words((tokens.words, tokens.pos), tokens.pos.ndim, SHIFTED, QUEUED)
         tags = nn.Embed(
             1 + self.tags, shape.pos_size, embedding_init=shape.embeddings(), name="pos"
         )
-        rows = jnp.concatenate([WordEmbedding(self.words, name="word")(words), tags(pos)], axis=-1)
-        categories = self.param(
+        words = WordEmbedding(self.words, name="word")(words)
+        rows = jnp.concatenate([has("words") * words, has("pos") * tags(pos)], axis=-1)
+        categories = has("categories") * self.param(
             "category_embedding", shape.embeddings(), (self.categories, shape.category_size)
         )
 
@@ -118,23 +68,28 @@ class ParserNetwork(nn.Module):
 
         inputs = (SHIFTED + QUEUED + SUBTREES) * rows.shape[-1] + SUBTREES * shape.category_size
         u = functools.partial(nn.Dense, kernel_init=shape.weights(inputs))
+        width = GATES[shape.cell] * size
 
-        def by_subtree(name: str, embedded: Array) -> tuple[Array, ...]:
-            projected = u(SUBTREES * size, use_bias=False, name=name)(embedded)
-            return tuple(jnp.split(projected, SUBTREES, axis=-1))
+        def by_subtree(name: str, embedded: Array) -> dict[int, Array]:
+            projected = u(SUBTREES * width, use_bias=False, name=name)(embedded)
+            kept = SUBTREES if has("children") else STACK
+            return dict(enumerate(jnp.split(projected, SUBTREES, axis=-1)[:kept]))
 
+        around = windows(rows, SHIFTED + QUEUED)
+        around *= np.repeat([has("shifted")] * SHIFTED + [has("queue")] * QUEUED, rows.shape[-1])
         shift_v = self.param("V_shift", shape.weights(size), (self.supertags, size))
         shift_bias = self.param("bias_shift", nn.initializers.zeros, (self.supertags,))
-        return Elman(
+        return Recurrent(
             words=Projections(
-                heads=by_subtree("U_heads", rows[..., SHIFTED : 1 - QUEUED, :]),
-                queue=u(size, name="U_queue")(windows(rows, SHIFTED + QUEUED)),
+                positions=by_subtree("U_heads", rows[..., SHIFTED : 1 - QUEUED, :]),
+                queue=u(width, name="U_queue")(around),
                 shift_v=shift_v[tokens.candidates],
                 shift_bias=shift_bias[tokens.candidates],
             ),
             categories=by_subtree("U_categories", categories),
-            w=self.param("W", shape.weights(size, gain=0.5), (size, size)),
+            w=shape.recurrent * self.param("W", shape.weights(size, gain=0.5), (size, width)),
             v=self.param("V", shape.weights(size), (size, self.units)),
             bias=self.param("bias", nn.initializers.zeros, (self.units,)),
             activation=shape.activation,
+            cell=shape.cell,
         )

@@ -45,24 +45,27 @@ class Features(NamedTuple):
     """The 40 templates of Table 1: a word, a POS tag and a category for each of 8 subtrees, and
     a word and a POS tag at each of 8 positions around the front of the queue."""
 
-    heads: Int[Array, " 8"]
-    categories: Int[Array, " 8"]
+    positions: tuple[Int[Array, ""], ...]
+    """The head word of each subtree; then, beyond the paper, the first words of s0 and s1."""
+    categories: tuple[Int[Array, ""], ...]
     queue: Int[Array, ""]
     units: Int[Array, " rules"]
     """The output unit of each action on offer, after the shifts."""
 
 
-SUBTREES = 8
+STACK, SUBTREES = 4, 8
+S0, S1, S2, S3, S0_LEFT, S0_RIGHT, S1_LEFT, S1_RIGHT, S0_START, S1_START = range(10)
 SHIFTED, QUEUED = 4, 4
 """The templates s.w0 to s.w3, and q0 to q3."""
 
 
-def stack_subtrees(state: State, recall: Recall) -> list[Subtree]:
-    """s0, s1, s2, s3, s0.l, s0.r, s1.l and s1.r."""
+def stack_subtrees(state: State, recall: Recall) -> tuple[list[Subtree], list[Array]]:
+    """s0, s1, s2, s3, s0.l, s0.r, s1.l and s1.r, and where s0 and s1 start."""
     s1 = recall(state.below)
     s2 = recall(s1.below)
     s3 = recall(s2.below)
-    return [state.top, s1.top, s2.top, s3.top, state.left, state.right, s1.left, s1.right]
+    subtrees = [state.top, s1.top, s2.top, s3.top, state.left, state.right, s1.left, s1.right]
+    return subtrees, [s1.queue, s2.queue]
 
 
 def _nothing() -> Subtree:
@@ -91,7 +94,7 @@ class ShiftReduce(struct.PyTreeNode):
 
     def choice(self, state: State, recall: Recall) -> Choice:
         tables = self.tables
-        subtrees = stack_subtrees(state, recall)
+        subtrees, starts = stack_subtrees(state, recall)
         s0, s1 = subtrees[:2]
         words_remain = state.queue < self.length
         unary_allowed = (state.unary_run < MAX_UNARY_RUN) & (
@@ -103,10 +106,10 @@ class ShiftReduce(struct.PyTreeNode):
         finish = jnp.where(words_remain, NO_ACTION, tables.finish)
         actions = jnp.concatenate([shifts, reduces, unaries, finish[None]])
 
-        categories = jnp.stack([subtree.category for subtree in subtrees])
+        categories, heads = zip(*subtrees, strict=True)
         features = Features(
-            heads=jnp.stack([subtree.head for subtree in subtrees]),
-            categories=jnp.where(categories < tables.embedded, categories, RARE_CATEGORY),
+            positions=(*heads, *starts),
+            categories=tuple(jnp.where(c < tables.embedded, c, RARE_CATEGORY) for c in categories),
             queue=state.queue,
             units=tables.unit[actions[len(shifts) :]],
         )

@@ -8,6 +8,7 @@ import numpy as np
 from flax import struct
 from jaxtyping import Array, Int
 
+from xccg.grammar.category import Category
 from xccg.shift_reduce.inventory import Inventory, Kind
 
 NO_CATEGORY, RARE_CATEGORY = 0, 1
@@ -47,11 +48,14 @@ def padded(
     return table
 
 
+def number_categories(inventory: Inventory) -> dict[Category, int]:
+    """Lexical categories come first, then the others in the order of the rule table."""
+    categories = dict.fromkeys(c for p in inventory.productions for c in (p.parent, *p.children))
+    return {category: i for i, category in enumerate(categories, RARE_CATEGORY + 1)}
+
+
 def compile_tables(inventory: Inventory) -> Tables:
-    productions = inventory.productions
-    # Lexical categories come first, then the others in the order of the rule table.
-    categories = dict.fromkeys(c for p in productions for c in (p.parent, *p.children))
-    ids = {category: i for i, category in enumerate(categories, RARE_CATEGORY + 1)}
+    productions, ids = inventory.productions, number_categories(inventory)
     rules = dict.fromkeys(p.unit for p in productions if p.children)
     units = {unit: i for i, unit in enumerate(rules)}
     size = len(ids) + RARE_CATEGORY + 1

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import struct
-from jaxtyping import Bool, Float, Int, PRNGKeyArray, PyTree
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.search.objective import Loss
 from xccg.tagger.network import Tagger
@@ -47,9 +47,14 @@ class Ranking(NamedTuple):
         return self.ratio >= beta
 
 
+def top_tags(logits: Float[Array, "*words tags"], k: int) -> Ranking:
+    *words, tags = logits.shape
+    best, ids = jax.lax.top_k(logits.reshape(-1, tags), min(k, tags))
+    ranking = ids, jnp.exp(best - best[:, :1])
+    return Ranking(*(x.reshape(*words, -1) for x in ranking))  # type: ignore[arg-type]
+
+
 @functools.partial(jax.jit, static_argnames=("tagger", "k"))
 def rank_tags(tagger: Tagger, params: PyTree, batch: Words, k: int) -> Ranking:
     logits: Any = tagger.apply(params, batch)
-    best, tags = jax.lax.top_k(logits.reshape(-1, tagger.tags), min(k, tagger.tags))
-    ranking = tags, jnp.exp(best - best[:, :1])
-    return Ranking(*(x.reshape(*logits.shape[:2], -1) for x in ranking))  # type: ignore[arg-type]
+    return top_tags(logits, k)

@@ -52,7 +52,7 @@ class WordEncoder:
         self._rows = {word: row for row, word in enumerate(vectors.words)}
         self._known = {*self._rows, *words.items}
         self._matrix = np.pad(vectors.matrix, ((0, 1), (0, 0)))
-        self._look_up = functools.lru_cache(maxsize=1 << 17)(self._features)
+        self._look_up = functools.lru_cache(maxsize=1 << 17)(self.features)
 
     @classmethod
     def build(
@@ -78,7 +78,8 @@ class WordEncoder:
         )
         return cls(Vocabulary(kept), Vocabulary(by_frequency(suffixes, min_count)), vectors)
 
-    def _features(self, word: str) -> tuple[int, int, int, int]:
+    def features(self, word: str) -> tuple[int, int, int, int]:
+        """The ids of the word, its suffix and its capitals, and its vector's row or -1."""
         form = forms.normalise(word)
         if form.lower() not in self._known and form not in self._rows:
             # Treebanks differ in whether they split at hyphens, and the last part is the head.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -13,16 +14,22 @@ from jaxtyping import Int, PyTree
 Indices = Int[np.ndarray, " chosen"]
 Lengths = Int[np.ndarray, " sentences"]
 _FINE_WIDTHS = (8, 16, 24, 32, 48)
+_FINER_WIDTHS = (6, 12, 18, 24, 32, 44)
+_PACKED_WIDTH = 64
 _WORTH_A_SHAPE = 16_000
 """The words that a padded length must hold before training gains by compiling for it."""
 
 
-def coarse_widths(lengths: Lengths) -> Lengths:
-    """Padded lengths that are powers of two, so that any input needs few compiled shapes."""
-    return 2 ** np.ceil(np.log2(np.maximum(lengths, 16))).astype(int)
+def coarse_widths(lengths: Lengths, halves: bool = False) -> Lengths:
+    """Padded lengths that are powers of two, so that any input needs few compiled shapes.
+
+    `halves` adds those halfway between, where padding costs more than compiling.
+    """
+    widths = 2 ** np.ceil(np.log2(np.maximum(lengths, 16))).astype(int)
+    return np.where(halves & (4 * lengths <= 3 * widths), 3 * widths // 4, widths)
 
 
-def fitted_widths(lengths: Lengths, limit: int | None = None) -> Lengths:
+def fitted_widths(lengths: Lengths, limit: int | None = None, fine: bool = False) -> Lengths:
     """Padded lengths for data that is gone over many times: tight where there are many words.
 
     Sentences longer than `limit` get the width 0, which leaves them out.
@@ -30,7 +37,7 @@ def fitted_widths(lengths: Lengths, limit: int | None = None) -> Lengths:
     kept = lengths <= (limit or np.inf)
     longest = lengths.max(initial=1, where=kept)
     widths, lower = np.where(kept, coarse_widths(lengths), 0), 0
-    for width in _FINE_WIDTHS:
+    for width in _FINER_WIDTHS if fine else _FINE_WIDTHS:
         inside = kept & (lower < lengths) & (lengths <= width)
         if width >= longest or lengths[inside].sum() >= _WORTH_A_SHAPE:
             widths[inside], lower = width, width
@@ -43,6 +50,8 @@ class Plan(NamedTuple):
     sentences: Indices
     rows: int
     width: int
+    starts: Indices | None = None
+    """Where each sentence begins, counting cells row by row. By default each has its own row."""
 
 
 def plan_batches(
@@ -50,10 +59,12 @@ def plan_batches(
     batch_words: int,
     sentences: Iterable[int] | None = None,
     rng: np.random.Generator | None = None,
+    devices: int = 1,
 ) -> list[Plan]:
     """Groups sentences by padded length into batches of about `batch_words` padded words.
 
     With `rng`, batches are drawn and ordered at random. Without, `sentences` keep their order.
+    With several `devices`, a batch holds that much for each.
     """
     order = np.arange(len(widths)) if sentences is None else np.fromiter(sentences, int)
     buckets = defaultdict(list)
@@ -62,10 +73,40 @@ def plan_batches(
             buckets[int(widths[sentence])].append(sentence)
     plans = []
     for width, members in sorted(buckets.items()):
-        rows = max(1, batch_words // width)
+        rows = devices * max(1, batch_words // width)
         starts = range(0, len(members), rows)
         plans += [Plan(np.array(members[i : i + rows]), rows, width) for i in starts]
     return plans if rng is None else [plans[i] for i in rng.permutation(len(plans))]
+
+
+def pack_batches(lengths: Lengths, batch_words: int, devices: int = 1) -> list[Plan]:
+    """Lays sentences end to end in rows, with one cell of padding between neighbours.
+
+    For a network that padding resets, this wastes little, and nearly all text takes one shape.
+    """
+    widths = np.maximum(coarse_widths(lengths), _PACKED_WIDTH)
+    plans = []
+    for width in np.unique(widths).tolist():
+        members = np.flatnonzero(widths == width)
+        members = members[np.argsort(lengths[members], kind="stable")]
+        sizes, waiting = lengths[members].tolist(), members.tolist()
+        cells, starts, sentences = 0, [], []
+        while waiting:  # The longest sentence that still fits in the row goes next.
+            index = bisect.bisect_right(sizes, width - cells % width) - 1
+            if index < 0:
+                cells += -cells % width
+                continue
+            starts.append(cells)
+            sentences.append(waiting.pop(index))
+            cells += sizes.pop(index)
+            cells += cells % width > 0
+        rows = devices * max(1, batch_words // width)
+        batch, start = np.divmod(starts, rows * width)
+        chosen = np.array(sentences)
+        plans += [
+            Plan(chosen[batch == i], rows, width, start[batch == i]) for i in np.unique(batch)
+        ]
+    return plans
 
 
 class Ragged:
@@ -82,8 +123,14 @@ class Ragged:
         row, column = np.nonzero(np.arange(lengths.max(initial=0)) < lengths[:, None])
         return (row, column), self.starts[sentences][row] + column
 
+    def _cells(self, plan: Plan) -> tuple[tuple[np.ndarray, np.ndarray], np.ndarray]:
+        (row, column), places = self.locate(plan.sentences)
+        if plan.starts is not None:
+            row, column = np.divmod(plan.starts[row] + column, plan.width)
+        return (row, column), places
+
     def pad(self, plan: Plan, width: int | None = None, fill: int = 0) -> Any:
-        cells, places = self.locate(plan.sentences)
+        cells, places = self._cells(plan)
 
         def pad_leaf(leaf: np.ndarray) -> np.ndarray:
             batch = np.full((plan.rows, width or plan.width, *leaf.shape[1:]), fill, leaf.dtype)
@@ -95,7 +142,7 @@ class Ragged:
     def map(self, function: Callable[[Any], PyTree], plans: Sequence[Plan]) -> Any:
         """Applies a function with one output for each item. Items outside `plans` get zero."""
         outputs = [function(self.pad(plan)) for plan in plans]
-        located = [self.locate(plan.sentences) for plan in plans]
+        located = [self._cells(plan) for plan in plans]
 
         def gather(*batches: jax.Array) -> np.ndarray:
             flat = np.zeros((self.lengths.sum(), *batches[0].shape[2:]), batches[0].dtype)

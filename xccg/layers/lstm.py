@@ -1,0 +1,47 @@
+"""A bidirectional LSTM whose state restarts at padding, so that sentences can share a row."""
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float
+
+Memory = tuple[Float[Array, "batch hidden"], Float[Array, "batch hidden"]]
+
+
+class Lstm(nn.Module):
+    size: int
+    reverse: bool = False
+
+    @nn.compact
+    def __call__(
+        self, inputs: Float[Array, "words batch dim"], present: Bool[Array, "words batch"]
+    ) -> Float[Array, "words batch hidden"]:
+        """Words come first, so that the scan needs no transposition. Padding gives zeros."""
+        w = self.param("W", nn.initializers.lecun_normal(), (self.size, 4 * self.size))
+
+        def step(memory: Memory, word: tuple[Array, Array]) -> tuple[Memory, Array]:
+            (cell, hidden), (projected, present) = memory, word
+            new, let_in, keep, let_out = jnp.split(projected + hidden @ w, 4, axis=-1)
+            cell = present * (_gate(keep + 1) * cell + _gate(let_in) * jnp.tanh(new))
+            hidden = _gate(let_out) * jnp.tanh(cell)
+            return (cell, hidden), hidden
+
+        zeros = jnp.zeros((inputs.shape[1], self.size))
+        words = nn.Dense(4 * self.size, name="U")(inputs), jnp.float32(present)[..., None]
+        return jax.lax.scan(step, (zeros, zeros), words, reverse=self.reverse)[1]
+
+
+def _gate(x: Array) -> Array:
+    """The logistic function, which a CPU computes faster through tanh."""
+    return 0.5 + 0.5 * jnp.tanh(0.5 * x)
+
+
+class BiLstm(nn.Module):
+    size: int
+
+    @nn.compact
+    def __call__(
+        self, inputs: Float[Array, "words batch dim"], present: Bool[Array, "words batch"]
+    ) -> Float[Array, "words batch 2*hidden"]:
+        forward, backward = Lstm(self.size, name="forward"), Lstm(self.size, True, name="backward")
+        return jnp.concatenate([forward(inputs, present), backward(inputs, present)], axis=-1)

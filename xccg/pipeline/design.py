@@ -1,0 +1,77 @@
+"""What every kind of CCG model has, and what its taggers hand to its parser."""
+
+import abc
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import flax.linen as nn
+import numpy as np
+from jaxtyping import Float, Int, PRNGKeyArray, PyTree
+
+from xccg.bounds import RANKED
+from xccg.grammar.coindexation import Conventions
+from xccg.shift_reduce.batched import BatchedParser
+from xccg.shift_reduce.inventory import Inventory
+from xccg.shift_reduce.policy import Tokens
+from xccg.shift_reduce.tables import NO_ACTION, Tables, compile_tables
+from xccg.tagger.tagging import Ranking
+from xccg.text.vocabulary import WordEncoder
+from xccg.training.batching import Ragged
+
+
+class Tagged(NamedTuple):
+    """Sentences end to end, with what the taggers make of them."""
+
+    lengths: Int[np.ndarray, " sentences"]
+    words: Any
+    pos: Int[np.ndarray, " words"]
+    supertags: Ranking
+    states: Float[np.ndarray, "words dim"] | None = None
+    """Those of a shared encoder."""
+
+    def tokens(self, beta: float, cap: int | None = None) -> Ragged:
+        """The parser's input, with at most `cap` supertags for each word."""
+        cap = cap or (RANKED // 2 if beta > 0.01 else RANKED)
+        best = Ranking(*(column[:, :cap] for column in self.supertags))
+        candidates = np.where(best.within(beta), best.tags, NO_ACTION)
+        tokens = Tokens(self.words, 1 + self.pos, candidates, best.ratio, self.states)
+        return Ragged(tokens, self.lengths)
+
+
+@dataclass(frozen=True, eq=False)
+class Design(abc.ABC):
+    """All of a model but its weights: what is fixed before training starts."""
+
+    networks: ClassVar[tuple[str, ...]]
+    """The names under which its weights are kept. One of them is `parser`."""
+
+    encoder: WordEncoder
+    pos_tags: tuple[str, ...]
+    inventory: Inventory
+    conventions: Conventions
+    shapes: Any
+
+    @functools.cached_property
+    def parser(self) -> BatchedParser:
+        tables = compile_tables(self.inventory)
+        return BatchedParser(self.parser_network(tables), tables)
+
+    def encode(self, sentences: Sequence[Sequence[str]]) -> Ragged:
+        words = self.spell([word for sentence in sentences for word in sentence])
+        return Ragged(words, [len(sentence) for sentence in sentences])
+
+    @abc.abstractmethod
+    def spell(self, words: Iterable[str]) -> Any:
+        """Words as the arrays that the networks read."""
+
+    @abc.abstractmethod
+    def tag(self, params: PyTree, words: Ragged) -> Tagged: ...
+
+    @abc.abstractmethod
+    def parser_network(self, tables: Tables) -> nn.Module: ...
+
+    @abc.abstractmethod
+    def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
+        """Fresh weights for one of the `networks`."""

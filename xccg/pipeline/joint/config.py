@@ -1,0 +1,50 @@
+"""Every setting of the joint system. `configs/joint/` has the bundled model's."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from xccg.bounds import Positive, Probability
+from xccg.pipeline.config import Candidates, ExpectedF1Settings, WordSettings
+from xccg.pipeline.model import Decoding
+from xccg.shift_reduce.contextual import ContextualShape
+from xccg.shift_reduce.inventory import GrammarSettings
+from xccg.tagger.shared import EncoderShape
+from xccg.training.optimiser import Schedule
+
+
+@dataclass(frozen=True)
+class JointSettings(Schedule):
+    epochs: Positive = 12
+    patience: int = 0
+    batch_words: Positive = 1024
+    learning_rate: float = 0.005
+    decay: Probability = 1.0
+    warmup: int = 50
+    anneal: bool = True
+    embedding_rate: float = 2.0
+    weight_decay: float = 0.02
+    candidates: Candidates = 4
+    """The supertags of each word that the parser chooses among."""
+    pos_weight: float = 0.3
+    variations: int = 0
+    """Sentences to make up from the subjects and predicates of the training trees."""
+    max_words: Positive = 64
+
+
+@dataclass(frozen=True)
+class JointConfig:
+    system: Literal["joint"] = "joint"
+    seed: int = 0
+    epochs: Positive = 1000
+    """Caps the epochs of every stage."""
+    conventions: Literal["detect", "shape", "ccgbank"] = "detect"
+    pretrained: str = ""
+    """A BERT's name on the Hugging Face Hub, or its folder, in place of the light encoder."""
+    words: WordSettings = WordSettings(vectors="english-128")
+    grammar: GrammarSettings = GrammarSettings(max_results=6)
+    encoder: EncoderShape = EncoderShape()
+    parser: ContextualShape = ContextualShape()
+    greedy: JointSettings = JointSettings()
+    xf1: ExpectedF1Settings = ExpectedF1Settings(epochs=2, beta=0.0)
+    decoding: Decoding = Decoding(beta=0.001, candidates=4)
+    """What the trained models do by default."""

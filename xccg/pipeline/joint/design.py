@@ -1,0 +1,107 @@
+"""The joint design, with a light encoder or a pretrained one."""
+
+import functools
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import PRNGKeyArray, PyTree
+
+from xccg.pipeline.design import Design, Tagged
+from xccg.pretrained.bert import BertShape
+from xccg.pretrained.pieces import Pieces
+from xccg.shift_reduce.contextual import ContextualNetwork, ContextualShape
+from xccg.shift_reduce.policy import Tokens
+from xccg.shift_reduce.tables import Tables
+from xccg.tagger.shared import (
+    MARKERS,
+    EncoderShape,
+    LightEncoder,
+    PretrainedEncoder,
+    SharedNetwork,
+    SharedTagger,
+    read_words,
+)
+from xccg.text.subwords import Speller, Spelling, affixes
+from xccg.training.batching import Lengths, Ragged, coarse_widths, pack_batches, plan_batches
+from xccg.training.sharding import shard_locally
+
+_TAGGER_WORDS = 2048
+
+
+@dataclass(frozen=True)
+class JointShapes:
+    encoder: EncoderShape = EncoderShape()
+    parser: ContextualShape = ContextualShape()
+
+
+class Pretrained(NamedTuple):
+    shape: BertShape
+    pieces: Pieces
+
+
+@dataclass(frozen=True, eq=False)
+class JointDesign(Design):
+    networks = ("tagger", "parser")
+
+    shapes: JointShapes
+    pretrained: Pretrained | None = None
+
+    @functools.cached_property
+    def _speller(self) -> Speller:
+        hashed = functools.partial(affixes, buckets=self.shapes.encoder.affixes)
+        return Speller(self.encoder, self.pretrained.pieces.split if self.pretrained else hashed)
+
+    @functools.cached_property
+    def tagger(self) -> SharedTagger:
+        shape = self.shapes.encoder
+        encoder: Any = LightEncoder(shape, len(self.encoder.words))
+        table = np.pad(self.encoder.vectors.matrix, ((1, 0), (0, 0)))
+        if self.pretrained:
+            bert, pieces = self.pretrained
+            encoder = PretrainedEncoder(bert, pieces.start, pieces.end, shape.dropout)
+            table = pieces.table
+        network = SharedNetwork(encoder, len(self.pos_tags), len(self.inventory.supertags))
+        with jax.ensure_compile_time_eval():
+            return SharedTagger(network, jax.device_put(table))
+
+    def spell(self, words: Iterable[str]) -> Spelling:
+        return self._speller(words)
+
+    def room(self, words: Ragged) -> Lengths:
+        """The width that each sentence needs in a batch."""
+        if not self.pretrained:
+            return words.lengths
+        pieces = np.append(0, np.count_nonzero(words.values.pieces, axis=1).cumsum())
+        return pieces[words.starts + words.lengths] - pieces[words.starts] + MARKERS
+
+    def tag(self, params: PyTree, words: Ragged, key: PRNGKeyArray | None = None) -> Tagged:
+        """A key turns dropout on, which gives the training data errors like those of new text."""
+        devices, batches = jax.local_device_count(), itertools.count()
+        if self.pretrained:
+            widths = coarse_widths(self.room(words), halves=True)
+            plans = plan_batches(widths, _TAGGER_WORDS // 2, devices=devices)
+        else:
+            plans = pack_batches(words.lengths, _TAGGER_WORDS, devices)
+
+        def read(batch: Spelling) -> Any:
+            noise = None if key is None else jax.random.fold_in(key, next(batches))
+            return read_words(self.tagger, params["tagger"], shard_locally(batch), noise)
+
+        return Tagged(words.lengths, words.values, *words.map(read, plans))
+
+    def parser_network(self, tables: Tables) -> ContextualNetwork:
+        sizes = len(self.inventory.supertags), tables.embedded, tables.units
+        return ContextualNetwork(self.shapes.parser, *sizes)
+
+    def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
+        words = jax.tree.map(lambda leaf: leaf[None], self.spell(["word"] * 4))
+        if name == "tagger":
+            return jax.jit(self.tagger.network.init)(key, words, self.tagger.table)
+        bert = self.pretrained and self.pretrained.shape.hidden
+        states = np.zeros((1, 4, bert or 2 * self.shapes.encoder.hidden_size), np.float32)
+        tokens = Tokens(words, words.word, words.pieces, np.ones(words.pieces.shape), states)
+        return jax.jit(self.parser.network.init)(key, tokens)

@@ -1,0 +1,118 @@
+"""Training the joint system: everything on gold derivations, then the parser for expected F1."""
+
+import dataclasses
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import PyTree
+
+from xccg.errors import InputError
+from xccg.grammar.derivation import leaves
+from xccg.pipeline.corpus import Example, design_basis, oracles, read_examples
+from xccg.pipeline.joint.config import JointConfig, JointSettings
+from xccg.pipeline.joint.design import JointDesign, JointShapes, Pretrained
+from xccg.pipeline.joint.loss import JointExample, JointLoss
+from xccg.pipeline.model import Model, save_model
+from xccg.pipeline.parser_stages import Evaluate, dev_scorer, expected_f1_stage
+from xccg.pipeline.tagger_stages import gold_tags
+from xccg.pipeline.workdir import Workdir, checksum
+from xccg.pretrained.source import load_pretrained
+from xccg.search.lattice import NO_STEP
+from xccg.shift_reduce.inventory import max_steps
+from xccg.training.batching import Plan, Ragged, fitted_widths, plan_batches
+from xccg.training.loop import Stage
+from xccg.treebank.variations import variations
+
+_log = logging.getLogger(__name__)
+
+
+def _open_workdir(config: JointConfig, train_path: Path, dev_path: Path, root: Path) -> Workdir:
+    settings = dataclasses.asdict(config)
+    settings["data"] = {"train": checksum(train_path), "dev": checksum(dev_path)}
+    if Path(config.words.vectors).is_file():
+        settings["words"]["vectors"] = checksum(config.words.vectors)
+    xf1 = {"xf1": settings.pop("xf1")}
+    greedy = {key: value for key, value in settings.items() if key not in ("epochs", "decoding")}
+    return Workdir(root, {"greedy": greedy, "xf1": xf1}, config.seed, config.epochs)
+
+
+def _start(config: JointConfig, examples: Sequence[Example], workdir: Workdir) -> Model:
+    basis, shapes = design_basis(config, examples), JointShapes(config.encoder, config.parser)
+    shape, weights, pieces = load_pretrained(config.pretrained) if config.pretrained else [None] * 3
+    design = JointDesign(*basis, shapes, Pretrained(shape, pieces) if shape else None)
+    params = {name: design.initialise(name, workdir.key(name)) for name in design.networks}
+    if weights is not None:
+        params["tagger"]["params"]["encoder"]["pretrained"] = weights
+    return Model(design, params, config.decoding)
+
+
+def greedy_stage(
+    design: JointDesign,
+    settings: JointSettings,
+    params: PyTree,
+    examples: Sequence[Example],
+    evaluate: Evaluate,
+) -> Stage:
+    usable, unusable = oracles(design.inventory, examples)
+    for cause, trees in unusable.most_common():
+        _log.info("Only the taggers learn from %d trees: %s", trees, cause)
+    if not usable:
+        raise InputError("--train", "none of its trees is usable")
+    sequences = [usable.get(index, []) for index in range(len(examples))]
+    actions = Ragged(np.int32([a for s in sequences for a in s]), list(map(len, sequences)))
+    words = design.encode([example.words for example in examples])
+    tags = [gold_tags(design, name, examples) for name in ("pos", "supertagger")]
+    tagged = Ragged((words.values, *tags), words.lengths)
+    widths = fitted_widths(design.room(words), settings.max_words, fine=True)
+
+    def batch(plan: Plan) -> JointExample:
+        spelling, pos, supertags = tagged.pad(plan)
+        gold = actions.pad(plan, max_steps(plan.width), NO_STEP)
+        return JointExample(spelling, pos, supertags, gold)
+
+    return Stage(
+        name="greedy",
+        params=params,
+        objective=JointLoss(design.tagger, design.parser, settings.candidates, settings.pos_weight),
+        plan=lambda rng: plan_batches(widths, settings.batch_words, rng=rng),
+        batch=batch,
+        evaluate=evaluate,
+    )
+
+
+def train(config: JointConfig, train_path: Path, dev_path: Path, root: Path) -> None:
+    """Runs or resumes both stages, and writes the models `root/greedy` and `root/xf1`."""
+    malformed: list[InputError] = []
+    examples, dev = read_examples(train_path, "train", malformed), read_examples(dev_path, "dev")
+    if malformed:
+        _log.warning("Skipping %d trees: malformed, the first at %s", len(malformed), malformed[0])
+    workdir = _open_workdir(config, train_path, dev_path, root)
+    model = _start(config, examples, workdir)
+    design, params, decoding = model.design, model.params, model.decoding
+    assert isinstance(design, JointDesign)
+    made_up = variations((e.derivation for e in examples), config.greedy.variations, config.seed)
+    examples += [Example("", derivation, leaves(derivation), None) for derivation in made_up]
+
+    dev_words = design.encode([example.words for example in dev])
+    gold = [example.gold(design.conventions) for example in dev]
+    plain = dataclasses.replace(decoding, whole=False)
+
+    def evaluate(params: PyTree) -> dict[str, float]:
+        greedily = dataclasses.replace(plain, beam=1)
+        return dev_scorer(design, design.tag(params, dev_words), gold, greedily)(params["parser"])
+
+    stage = greedy_stage(design, config.greedy, params, examples, evaluate)
+    params = workdir.fit(stage, config.greedy)
+    save_model(Model(design, params, decoding), root / "greedy")
+
+    if config.xf1.epochs:
+        # The encoder stays as it is. Its dropout stands in for the jackknife.
+        words = design.encode([example.words for example in examples])
+        tagged = design.tag(params, words, workdir.key("xf1"))
+        scorer = dev_scorer(design, design.tag(params, dev_words), gold, plain)
+        stage = expected_f1_stage(design, config.xf1, params["parser"], tagged, examples, scorer)
+        params["parser"] = workdir.fit(stage, config.xf1)
+        save_model(Model(design, params, decoding), root / "xf1")
+    _log.info("Finished. Parse with: xccg parse --model %s", root)

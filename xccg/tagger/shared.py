@@ -1,0 +1,149 @@
+"""One encoder, light or pretrained, whose states serve both taggers and the parser."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from flax import struct
+from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
+
+from xccg.bounds import RANKED, Positive, Share
+from xccg.layers.lstm import BiLstm
+from xccg.pretrained.bert import Bert, BertShape
+from xccg.tagger.tagging import Ranking, top_tags
+from xccg.text.forms import CAPITALISATIONS
+from xccg.text.subwords import Spelling
+from xccg.text.vocabulary import PADDING, UNKNOWN
+
+Table = Float[Array, "rows dim"]
+"""Pretrained vectors of words or of word pieces, which stay fixed."""
+MARKERS = 2
+"""A pretrained encoder reads this many pieces besides those of the words."""
+
+
+@dataclass(frozen=True)
+class EncoderShape:
+    layers: Positive = 2
+    hidden_size: Positive = 96
+    """Of each direction."""
+    input_size: Positive = 96
+    word_size: Positive = 48
+    affix_size: Positive = 32
+    affixes: Positive = 8192
+    """Affixes are hashed to this many embeddings."""
+    dropout: Share = 0.2
+    word_dropout: Share = 0.2
+    """How often a word is read as unknown in training."""
+
+
+class LightEncoder(nn.Module):
+    """A stack of BiLSTMs over words, their pretrained vectors and their affixes."""
+
+    shape: EncoderShape
+    words: int
+
+    @nn.compact
+    def __call__(
+        self, spelling: Spelling, table: Table, train: bool
+    ) -> Float[Array, "batch words dim"]:
+        shape = self.shape
+        word, capitalisation, row, pieces = (jnp.swapaxes(x, 0, 1) for x in spelling)
+        present = word != PADDING
+        if train:
+            draw = jax.random.uniform(self.make_rng("dropout"), word.shape)
+            word = jnp.where(draw < shape.word_dropout, UNKNOWN, word)
+            row = jnp.where(draw < shape.word_dropout / 8, 0, row)
+
+        embed = functools.partial(nn.Embed, embedding_init=nn.initializers.normal(0.1))
+        affix = embed(1 + shape.affixes, shape.affix_size, name="affix")
+        parts = (
+            table[row],
+            embed(self.words, shape.word_size, name="word")(word),
+            embed(1 + CAPITALISATIONS, 8, name="capitalisation")(capitalisation),
+            sum(affix(pieces[..., i]) for i in range(pieces.shape[-1])),
+        )
+        dropout = nn.Dropout(shape.dropout, deterministic=not train)
+        states = nn.Dense(shape.input_size, name="input")(dropout(jnp.concatenate(parts, -1)))
+        for layer in range(shape.layers):
+            states = dropout(BiLstm(shape.hidden_size, name=f"lstm_{layer}")(states, present))
+        return jnp.swapaxes(states, 0, 1)
+
+
+class PretrainedEncoder(nn.Module):
+    """A BERT over word pieces. A word's state is that of its first piece.
+
+    A batch must be wide enough for the pieces of each sentence, and the two `MARKERS`.
+    """
+
+    shape: BertShape
+    start: int
+    end: int
+    dropout: float
+
+    @nn.compact
+    def __call__(
+        self, spelling: Spelling, table: Table, train: bool
+    ) -> Float[Array, "batch words dim"]:
+        ids, cases, first = jax.vmap(self.lay_out)(spelling)
+        # An uncased model cannot see capitals by itself.
+        capitals = nn.Embed(
+            1 + CAPITALISATIONS,
+            table.shape[1],
+            embedding_init=nn.initializers.zeros,
+            name="capitalisation",
+        )
+        vectors = table[ids] + 0.02 * capitals(cases)
+        states = Bert(self.shape, name="pretrained")(vectors, ids != PADDING, train)
+        states = jnp.take_along_axis(states, first[..., None], axis=1, mode="clip")
+        states = nn.Dropout(self.dropout, deterministic=not train)(states)
+        return states * (spelling.word != PADDING)[..., None]
+
+    def lay_out(self, spelling: Spelling) -> tuple[Int[Array, " width"], ...]:
+        """One sentence's pieces end to end, their words' capitals, and each word's first piece."""
+        used = spelling.pieces != PADDING
+        width, places = len(used), jnp.cumsum(used.ravel()).reshape(used.shape)
+        targets, blank = jnp.where(used, places, width), jnp.zeros(width, jnp.int32)
+        ids = blank.at[targets].set(spelling.pieces, mode="drop")
+        cases = blank.at[targets].set(spelling.capitalisation[:, None], mode="drop")
+        return ids.at[0].set(self.start).at[used.sum() + 1].set(self.end), cases, places[:, 0]
+
+
+class Reading(NamedTuple):
+    states: Float[Array, "batch words dim"]
+    pos: Float[Array, "batch words tags"]
+    supertags: Float[Array, "batch words supertags"]
+
+
+class SharedNetwork(nn.Module):
+    encoder: LightEncoder | PretrainedEncoder
+    tags: int
+    supertags: int
+
+    @nn.compact
+    def __call__(self, spelling: Spelling, table: Table, train: bool = False) -> Reading:
+        states = self.encoder(spelling, table, train)
+        pos, supertags = nn.Dense(self.tags, name="pos"), nn.Dense(self.supertags, name="supertags")
+        return Reading(states, pos(states), supertags(states))
+
+
+class SharedTagger(struct.PyTreeNode):
+    network: SharedNetwork = struct.field(pytree_node=False)
+    table: Table
+
+    def __call__(self, params: PyTree, batch: Spelling, key: PRNGKeyArray | None = None) -> Reading:
+        """A key turns dropout on."""
+        rngs = None if key is None else {"dropout": key}
+        reading: Any = self.network.apply(params, batch, self.table, key is not None, rngs=rngs)
+        return reading
+
+
+@jax.jit
+def read_words(
+    tagger: SharedTagger, params: PyTree, batch: Spelling, key: PRNGKeyArray | None = None
+) -> tuple[Int[Array, "batch words"], Ranking, Float[Array, "batch words dim"]]:
+    """Each word's POS tag, its best supertags and its state."""
+    states, pos, supertags = tagger(params, batch, key)
+    return pos.argmax(axis=-1), top_tags(supertags, RANKED), states
