@@ -58,7 +58,7 @@ def test_penn_trees_are_converted_and_failures_reported_by_cause(convert, tmp_pa
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("We nap.\n", "bad: holds neither AUTO derivations nor Penn-style trees"),
+        ("We nap.\n", "bad: holds neither derivations (AUTO, XML, Prolog or xccg's JSON) nor"),
         (SHAPE + SHAPE[:-3], "bad:2: malformed tree"),
         (PENN[:-3], "bad:1: malformed tree"),
         (NO_WORDS, "bad: converted 0 of 1 trees"),

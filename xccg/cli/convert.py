@@ -1,27 +1,50 @@
-"""Rewrite AUTO derivations or Penn-style trees as derivations, dependencies or JSON."""
+"""Rewrite CCG derivations in another format, or turn Penn-style trees into derivations."""
 
 import argparse
 import itertools
 import sys
+from collections.abc import Iterator
 
-from xccg.formats.textfile import STDIN
-from xccg.formats.writers import WRITERS
+from xccg.errors import InputError
+from xccg.formats.readers import Entry, nbest_lists, read_entries
+from xccg.formats.textfile import STDIN, peek, place
+from xccg.formats.writers import FORMATS, Format
 from xccg.grammar.conventions import CONVENTIONS, detect_conventions
-from xccg.treebank.derivations import read_derivations
+from xccg.grammar.derivation import Sentence, Unparsed
+from xccg.treebank.derivations import holds_penn, read_derivations
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="*", default=[STDIN], metavar="FILE", help="default: standard input")
-    add("--to", choices=WRITERS, required=True, help="the format to write")
+    add("--to", choices=FORMATS, required=True, help="the format to write")
     add("--conventions", choices=CONVENTIONS, help="default: detected in each file")
 
 
-def run(args: argparse.Namespace) -> None:
-    for path in args.files:
-        sentences, sample = itertools.tee(read_derivations(path))
-        conventions = CONVENTIONS.get(args.conventions) or detect_conventions(
-            sentence.derivation for sentence in sample
+def _read(path: str) -> Iterator[Entry]:
+    file = peek(path)
+    if holds_penn(file.first):
+        return read_derivations(file)
+    if (entries := read_entries(file)) is None:
+        known = "AUTO, XML, Prolog or xccg's JSON"
+        cause = f"holds neither derivations ({known}) nor Penn-style trees"
+        raise InputError(place(path), f"{cause}: it starts {file.first[:40]!r}")
+    return entries
+
+
+def _rewritten(path: str, to: Format, conventions_name: str) -> Iterator[str]:
+    entries, sample = itertools.tee(_read(path))
+    conventions = CONVENTIONS.get(conventions_name) or detect_conventions(
+        entry.derivation for entry in sample if isinstance(entry, Sentence)
+    )
+    del sample  # Or the tee would keep every sentence for it.
+    for parses in nbest_lists(entries):
+        yield (
+            to.unparsed(*parses) if isinstance(parses, Unparsed) else to.write(parses, conventions)
         )
-        del sample  # Or the tee would keep every sentence for it.
-        sys.stdout.writelines(WRITERS[args.to](sentence, conventions) for sentence in sentences)
+
+
+def run(args: argparse.Namespace) -> None:
+    to = FORMATS[args.to]
+    sentences = (text for path in args.files for text in _rewritten(path, to, args.conventions))
+    sys.stdout.writelines(to.document(sentences))

@@ -1,25 +1,36 @@
 """CCGbank's AUTO format: a header line, then a derivation on one line."""
 
 import functools
+import math
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
+from xccg.formats.escaping import field
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.category import Atom, Category, CategoryError, parse_category
-from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold
+from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Node, Sentence, fold
 
 BRACKETS = {"(": "-LRB-", ")": "-RRB-", "{": "-LCB-", "}": "-RCB-"}
 _ESCAPES = str.maketrans(BRACKETS)
 _ESCAPED = re.compile("|".join(BRACKETS.values()))
 _UNESCAPES = {name: bracket for bracket, name in BRACKETS.items()}
+_DEPCCG_ESCAPED = re.compile("-[LR]AB-|^-[LR]SB-$")
+_DEPCCG_UNESCAPES = {"-LAB-": "<", "-RAB-": ">", "-LSB-": "[", "-RSB-": "]"}
 
-_HEADER = re.compile(r"ID=(?P<id>\S*?),?(?:\s|$)(?:.*log probability=(?P<score>-?\d+\.?\d*))?")
+_HEADER = re.compile(
+    r"""ID=(?P<id>\S*?)(?:,?$|,?\s(?!PARSER=)|\s)
+    (?:.*log\ probability=(?P<score>-inf|-?\d+\.?\d*(?:e[-+]?\d+)?))?""",
+    re.VERBOSE,
+)
+# The extended dialect of EasyCCG and depccg adds a rule to each node, and has a leaf of its own:
+# category, word, lemma, POS, entity, chunk, category.
 _TOKEN = re.compile(
     r"""\s*(?:
         \(<L\s+(?P<leaf>\S+)\s+(?P<pos>\S+)\s+\S+\s+(?P<word>\S+)\s+\S+?>\s*\)
-      | \(<T\s+(?P<node>\S+)\s+\d+\s+(?P<arity>\d+)>
+      | \(<L\s+(?P<leaf2>\S+)\s+(?P<word2>\S+)\s+\S+\s+(?P<pos2>\S+)(?:\s+\S+){2}\s+(?P=leaf2)>\s*\)
+      | \(<T\s+(?P<node>\S+)\s+(?:[^\s\d]\S*\s+)?\d+\s+(?P<arity>\d{1,3})>
       | \)
     )""",
     re.VERBOSE | re.ASCII,
@@ -31,12 +42,18 @@ _REPAIRS = {r"((S[b]\NP)/NP)/": r"(S[b]\NP)/NP"}
 
 
 def escape(word: str) -> str:
-    """The word with its round and curly brackets spelt as treebanks spell them."""
-    return word.translate(_ESCAPES)
+    """The word with its round and curly brackets spelt as treebanks spell them, as one field."""
+    return field(word).translate(_ESCAPES)
 
 
 def unescape(word: str) -> str:
     return _ESCAPED.sub(lambda match: _UNESCAPES[match[0]], word) if "B-" in word else word
+
+
+def _unescape_depccg(word: str) -> str:
+    if "B-" not in word:
+        return word
+    return _DEPCCG_ESCAPED.sub(lambda match: _DEPCCG_UNESCAPES[match[0]], unescape(word))
 
 
 def is_fused(category: Category) -> bool:
@@ -55,7 +72,9 @@ def read_category(text: str) -> Category:
     return parse_category(_REPAIRS.get(text, text).replace("[X]", ""))
 
 
-def parse_auto(line: str, where: str = "derivation") -> Derivation:
+def parse_auto(
+    line: str, where: str = "derivation", unescape: Callable[[str], str] = unescape
+) -> Derivation:
     """Reads one derivation. Head digits are dropped, since few tools write them reliably."""
     line = line.rstrip()
     open_nodes: list[tuple[Category, int, list[Derivation]]] = []
@@ -73,9 +92,10 @@ def parse_auto(line: str, where: str = "derivation") -> Derivation:
                 open_nodes.append((read_category(token["node"]), int(token["arity"]), []))
                 at = token.end()
                 continue
-            if token["leaf"]:
-                category = read_category(token["leaf"])
-                done: Derivation = Leaf(category, unescape(token["word"]), token["pos"])
+            if token.lastgroup:
+                names = ("leaf", "word", "pos") if token["leaf"] else ("leaf2", "word2", "pos2")
+                text, word, pos = token.group(*names)
+                done: Derivation = Leaf(read_category(text), unescape(word), pos)
             else:
                 category, arity, children = open_nodes.pop()
                 if len(children) != arity or arity not in (1, 2):
@@ -121,12 +141,13 @@ def read_auto(
             header, header_place = next_header, place(path, number)
             continue
         count += 1
+        score = float(header["score"]) if header and header["score"] else None
+        restore = unescape if score is None else _unescape_depccg
         try:
-            derivation = parse_auto(line, place(path, number))
+            derivation = parse_auto(line, place(path, number), restore)
         except InputError as error:
             report(error)
         else:
-            score = float(header["score"]) if header and header["score"] else None
             yield Sentence(header["id"] if header else str(count), derivation, score)
         header = None
     if header:
@@ -135,7 +156,8 @@ def read_auto(
 
 def format_derivation(derivation: Derivation) -> str:
     def leaf(_: int, leaf: Leaf) -> str:
-        return f"(<L {leaf.category} {leaf.pos} {leaf.pos} {escape(leaf.word)} {leaf.category}>)"
+        pos = field(leaf.pos)
+        return f"(<L {leaf.category} {pos} {pos} {escape(leaf.word)} {leaf.category}>)"
 
     def node(node: Node, children: list[str]) -> str:
         return f"(<T {node.category} {node.head} {len(children)}> {' '.join(children)} )"
@@ -150,3 +172,15 @@ def format_auto(sentence: Sentence) -> str:
     else:
         header = f"ID={sentence.id}, log probability={sentence.score:.6f}"
     return f"{header}\n{format_derivation(sentence.derivation)}\n"
+
+
+def unparsed_auto(name: str, reason: str) -> str:
+    """depccg's stand-in, which has no room for the reason."""
+    return format_auto(Sentence(name, Leaf(Atom("NP"), "FAILED", NO_POS), -math.inf))
+
+
+def is_failure(sentence: Sentence) -> bool:
+    """Whether it is what depccg or EasyCCG prints in place of a parse."""
+    root = sentence.derivation
+    is_stand_in = isinstance(root, Leaf) and root.word in ("FAILED", "fail")
+    return is_stand_in and root.category.text == "NP" and sentence.score in (None, -math.inf)

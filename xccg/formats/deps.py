@@ -9,6 +9,7 @@ from pathlib import Path
 
 from xccg.errors import InputError
 from xccg.formats.auto import read_category, unescape
+from xccg.formats.escaping import field
 from xccg.formats.listing import Listing
 from xccg.formats.textfile import is_comment, place, read_lines
 from xccg.grammar.category import Category, CategoryError
@@ -47,13 +48,13 @@ def _body(path: str | Path) -> Iterator[tuple[str, str]]:
 
 def _tagged(text: str, where: str) -> tuple[list[str], list[Category]]:
     """The words of a line, and their categories unless the parser failed and printed none."""
-    fields = _FIELD.findall(text)
-    if all(field.count("|") == 1 for field in fields):
-        return [unescape(field.split("|")[0]) for field in fields], []
+    items = _FIELD.findall(text)
+    if all(item.count("|") == 1 for item in items):
+        return [unescape(item.split("|")[0]) for item in items], []
     words, categories = [], []
-    for field in fields:
-        if not (token := _TAGGED.fullmatch(field)):
-            raise InputError(where, f"expected word|POS|category, found {field[:40]!r}")
+    for item in items:
+        if not (token := _TAGGED.fullmatch(item)):
+            raise InputError(where, f"expected word|POS|category, found {item[:40]!r}")
         words.append(unescape(token["word"]))
         categories.append(_category(token["category"], where))
     return words, categories
@@ -110,13 +111,16 @@ def read_supertags(path: str | Path) -> Iterator[Listing]:
             yield Listing(None, where, [], dict(enumerate(words)), len(words), categories)
 
 
+def format_tagged(sentence: Sentence) -> str:
+    tokens = leaves(sentence.derivation)
+    return " ".join(f"{field(t.word)}|{field(t.pos)}|{t.category}" for t in tokens) + "\n"
+
+
 def format_deps(sentence: Sentence, conventions: Conventions) -> str:
     """The scored dependencies, with plain categories. Words count from 1."""
-    tokens = leaves(sentence.derivation)
-    names = [f"{leaf.word}_{i}" for i, leaf in enumerate(tokens, 1)]
+    names = [f"{field(leaf.word)}_{i}" for i, leaf in enumerate(leaves(sentence.derivation), 1)]
     lines = [
         f"{names[d.predicate]} {d.category} {d.slot} {names[d.argument]} {d.rule}"
         for d in extract(sentence.derivation, conventions)
     ]
-    tagged = " ".join(f"{leaf.word}|{leaf.pos}|{leaf.category}" for leaf in tokens)
-    return "\n".join([*lines, f"{_TAGS} {tagged}", "", ""])
+    return "\n".join([*lines, f"{_TAGS} {format_tagged(sentence)}", ""])

@@ -5,11 +5,26 @@ The derivation is a flat list of nodes, so that no reader meets a nesting limit 
 
 import json
 import math
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from xccg.errors import InputError
+from xccg.formats.auto import read_category
+from xccg.formats.escaping import field, json_text
+from xccg.formats.textfile import place, read_lines
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, is_complete, leaves
+from xccg.grammar.derivation import (
+    Derivation,
+    Leaf,
+    Node,
+    Sentence,
+    Unparsed,
+    fold,
+    is_complete,
+    leaves,
+)
 
 Record = dict[str, Any]
 
@@ -58,10 +73,51 @@ def format_json(sentence: Sentence, conventions: Conventions) -> str:
             for d in extract(sentence.derivation, conventions)
         ],
     }
-    return json.dumps(record, ensure_ascii=False) + "\n"
+    return json_text(record) + "\n"
 
 
 def unparsed_json(name: str, reason: str) -> str:
     """A record with every key of a parse, so that a reader of those needs no special case."""
     record = {"id": name, "score": None, "complete": False, "error": reason}
-    return json.dumps(record | {"tokens": [], "derivation": [], "dependencies": []}) + "\n"
+    return json_text(record | {"tokens": [], "derivation": [], "dependencies": []}) + "\n"
+
+
+def _entry(record: Any) -> Sentence | Unparsed:
+    """Raises whatever a record of another shape leads to."""
+    name, tokens, score = field(str(record["id"])), record["tokens"], record.get("score")
+    if "error" in record:
+        return Unparsed(name, str(record["error"]))
+    unused: dict[int, Derivation] = {}
+    for index, node in enumerate(record["derivation"]):
+        category = read_category(node["category"])
+        match node["children"]:
+            case []:
+                token = tokens[node["span"][0]]
+                unused[index] = Leaf(category, str(token["word"]), str(token["pos"]))
+            case [_] | [_, _]:
+                unused[index] = Node(category, tuple(map(unused.pop, node["children"])))
+            case _:
+                raise ValueError("a node has more than two children")
+    if len(unused) != 1 or len(leaves(root := unused.popitem()[1])) != len(tokens):
+        raise ValueError("the nodes are not one tree over the tokens")
+    offsets = [(int(t["start"]), int(t["end"])) for t in tokens] if "start" in tokens[0] else None
+    source = record.get("record")
+    source = source if source is None or isinstance(source, int) else str(source)
+    return Sentence(name, root, None if score is None else float(score), offsets, source)
+
+
+def read_json(path: str | Path) -> Iterator[Sentence | Unparsed]:
+    """Reads what `format_json` and `unparsed_json` write."""
+    for number, line in read_lines(path):
+        if not line.strip() or line.startswith("#"):
+            continue
+        try:
+            entry = _entry(json.loads(line))
+        except json.JSONDecodeError as error:
+            cause = f"malformed JSON: {error.msg} (column {error.colno})"
+            raise InputError(place(path, number), cause) from None
+        except KeyError as error:
+            raise InputError(place(path, number), f"not a parse: {error} is missing") from None
+        except (IndexError, TypeError, ValueError, OverflowError, RecursionError) as error:
+            raise InputError(place(path, number), f"not a parse: {error}") from None
+        yield entry

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
-from xccg.formats.auto import read_category, unescape
+from xccg.formats.auto import escape, read_category, unescape
 from xccg.formats.listing import Listing
 from xccg.formats.textfile import is_comment, place, read_lines
 from xccg.grammar.category import CategoryError
-from xccg.grammar.coindexation import Dependency
+from xccg.grammar.coindexation import Conventions, Dependency
+from xccg.grammar.dependencies import extract
+from xccg.grammar.derivation import Sentence, leaves
 
-_OPEN = re.compile(r'<s(?:\s+id="(?P<id>[^"]*)")?\s*>\s*(?P<last>\d{1,6})?')
+_OPEN = re.compile(r'<s(?:\s+id="(?P<id>.*)")?\s*>\s*(?P<last>\d{1,6})?')
 _CLOSE = (r"<\s>", "</s>")
 _DEPENDENCY = re.compile(
     r"""(?P<j>\d{1,6})\s+(?P<i>\d{1,6})\s+(?P<category>\S+)\s+(?P<slot>\d{1,3})
@@ -58,3 +60,21 @@ def read_parg(path: str | Path) -> Iterator[Listing]:
             _add(listing, line, where)
     if listing is not None:
         raise InputError(listing.place, f"the block has no closing {_CLOSE[0]}")
+
+
+def _block(name: str, last: int, lines: list[str]) -> str:
+    return "\n".join([f'<s id="{name}"> {last}', *lines, _CLOSE[0], ""])
+
+
+def format_parg(sentence: Sentence, conventions: Conventions) -> str:
+    """The lines are sorted as text, as CCGbank's are."""
+    words = [escape(leaf.word) for leaf in leaves(sentence.derivation)]
+    lines = (
+        f"{j}\t{i}\t{category}\t{slot}\t{words[j]}\t{words[i]}"
+        for i, category, slot, j, _ in extract(sentence.derivation, conventions)
+    )
+    return _block(sentence.id, len(words) - 1, sorted(lines))
+
+
+def unparsed_parg(name: str, reason: str) -> str:
+    return _block(name, 0, [])

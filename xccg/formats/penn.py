@@ -12,7 +12,7 @@ from xccg.grammar.tree import ROOT, Tree, fold_tree
 # Any space may indent, but a word may hold a thin or non-breaking space, as some in CRAFT do.
 _TOKEN = re.compile(r"[()]|(?<=\()[^\s()]+|[^\s()]+(?:[^\S\x00-\x7f]+[^\s()]+)*")
 _ROOT_LABELS = (["("], [ROOT], ["ROOT"])
-_SPACE = re.compile(r"\s", re.ASCII)
+_OUTER_SPACE = re.compile(r"^\s|\s$")
 
 
 def _chunks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
@@ -102,7 +102,8 @@ def format_penn(tree: Tree) -> str:
     """The tree on one line. Brackets in a token are escaped, and spaces become underscores."""
 
     def visit(node: Tree, children: list[str]) -> str:
-        body = " ".join(children) if node.word is None else _SPACE.sub("_", escape(node.word))
-        return f"({escape(node.label)} {body})"
+        body = " ".join(children) if node.word is None else _OUTER_SPACE.sub("_", escape(node.word))
+        space = " " * body.endswith("\\")  # Or NLTK would take the bracket for an escaped one.
+        return f"({escape(node.label)} {body}{space})"
 
     return fold_tree(tree, visit)

@@ -1,13 +1,14 @@
 """The output formats, by the names that `--format` and `--to` take."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from xccg.formats.auto import format_auto
-from xccg.formats.deps import format_deps
-from xccg.formats.jsonl import format_json, unparsed_json
+from xccg.formats import auto, candc_xml, conllu, deps, jigg, jsonl, lambeq_json, parg, prolog
+from xccg.formats.drawing import latex, page, svg, text
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.derivation import Sentence
+
+Writer = Callable[[Sequence[Sentence], Conventions], str]
 
 
 class Format(NamedTuple):
@@ -16,29 +17,66 @@ class Format(NamedTuple):
     Nothing is remembered between sentences, so output can be streamed, sharded and resumed.
     """
 
-    write: Callable[[Sequence[Sentence], Conventions], str]
+    write: Writer
     """The text of one sentence, given its n-best list, which is not empty."""
     unparsed: Callable[[str, str], str]
     """The text that keeps the place of a sentence without a parse, given its id and the reason."""
     header: str = ""
     footer: str = ""
     separator: str = ""
+    assemble: Callable[[Iterable[str]], str] | None = None
+    """Makes one file of all the lines, if that cannot be streamed: an image states its size."""
+
+    def document(self, sentences: Iterable[str]) -> Iterator[str]:
+        """The pieces of a whole file, given the text of each sentence."""
+        if self.assemble:
+            yield self.assemble(sentences)
+            return
+        yield self.header
+        for index, sentence in enumerate(sentences):
+            yield self.separator + sentence if index else sentence
+        yield self.footer
 
 
-def _each(
-    write: Callable[[Sentence, Conventions], str],
-) -> Callable[[Sequence[Sentence], Conventions], str]:
+def _each(write: Callable[[Sentence], str]) -> Writer:
+    return lambda parses, _: "".join(map(write, parses))
+
+
+def _each_with_dependencies(write: Callable[[Sentence, Conventions], str]) -> Writer:
     return lambda parses, conventions: "".join(write(parse, conventions) for parse in parses)
 
 
+def _together(write: Callable[[Sequence[Sentence]], str]) -> Writer:
+    return lambda parses, _: write(parses)
+
+
+def _always(line: str) -> Callable[[str, str], str]:
+    return lambda name, reason: line
+
+
 WRITERS: dict[str, Callable[[Sentence, Conventions], str]] = {
-    "auto": lambda sentence, _: format_auto(sentence),
-    "deps": format_deps,
-    "json": format_json,
+    "auto": lambda sentence, _: auto.format_auto(sentence),
+    "deps": deps.format_deps,
+    "json": jsonl.format_json,
 }
 
-FORMATS = {
-    "auto": Format(_each(WRITERS["auto"]), lambda name, why: f"# ID={name} unparsed: {why}\n"),
-    "deps": Format(_each(format_deps), lambda name, why: "\n"),
-    "json": Format(_each(format_json), unparsed_json),
+FORMATS: dict[str, Format] = {
+    "auto": Format(_each(auto.format_auto), auto.unparsed_auto),
+    "deps": Format(_each_with_dependencies(deps.format_deps), _always("\n")),
+    "json": Format(_each_with_dependencies(jsonl.format_json), jsonl.unparsed_json),
+    "parg": Format(_each_with_dependencies(parg.format_parg), parg.unparsed_parg),
+    "tagged": Format(_each(deps.format_tagged), _always("\n")),
+    "conllu": Format(_each_with_dependencies(conllu.format_conllu), conllu.unparsed_conllu),
+    "xml": Format(
+        _together(candc_xml.format_xml), candc_xml.unparsed_xml, candc_xml.HEADER, candc_xml.FOOTER
+    ),
+    "jigg": Format(_together(jigg.format_jigg), jigg.unparsed_jigg, jigg.HEADER, jigg.FOOTER),
+    "prolog": Format(_each(prolog.format_prolog), prolog.unparsed_prolog, prolog.HEADER),
+    "lambeq": Format(_each(lambeq_json.format_lambeq), _always("null\n")),
+    "text": Format(_together(text.format_text), text.unparsed_text, separator="\n"),
+    "svg": Format(_together(svg.format_svg), svg.unparsed_svg, assemble=svg.stack_svg),
+    "html": Format(page.format_html, page.unparsed_html, page.HEADER, page.FOOTER),
+    "latex": Format(
+        _together(latex.format_latex), latex.unparsed_latex, latex.HEADER, latex.FOOTER
+    ),
 }

@@ -12,6 +12,9 @@ from xccg.grammar.combinators import GLUE, Rule, classify, head_child
 
 T = TypeVar("T")
 
+NO_POS = "XX"
+"""The POS tag of a word from a file that gives none."""
+
 
 @dataclass(frozen=True, slots=True)
 class Leaf:
@@ -20,12 +23,28 @@ class Leaf:
     pos: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Node:
     """A constituent with one or two children. Its rule and head follow from the categories."""
 
     category: Category
     children: tuple[Derivation, ...]
+
+    # What a dataclass would supply for these four recurses.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and _flat(self) == _flat(other)
+
+    def __hash__(self) -> int:
+        return hash(_flat(self))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _nested, (_flat(self),)
+
+    def __repr__(self) -> str:
+        def node(node: Node, children: list[str]) -> str:
+            return f"Node({node.category}, [{', '.join(children)}])"
+
+        return fold(self, lambda _, leaf: repr(leaf), node)
 
     @property
     def child_categories(self) -> tuple[Category, ...]:
@@ -56,6 +75,13 @@ class Sentence(NamedTuple):
     """The id of the JSONL record that the sentence came from."""
 
 
+class Unparsed(NamedTuple):
+    """What stands in a file for a sentence that has no parse."""
+
+    id: str
+    reason: str = "the parser failed"
+
+
 def postorder(derivation: Derivation) -> Iterator[Derivation]:
     """Children before parents and left before right: the order of shift-reduce actions."""
     order, pending = [], [derivation]
@@ -64,6 +90,33 @@ def postorder(derivation: Derivation) -> Iterator[Derivation]:
         if isinstance(order[-1], Node):
             pending += order[-1].children
     return reversed(order)
+
+
+def tour(derivation: Derivation) -> Iterator[tuple[int, Derivation, bool]]:
+    """Each node with its depth, and True on the way in or, unless a leaf, False on the way out."""
+    pending = [(0, derivation, True)]
+    while pending:
+        depth, node, entering = pending.pop()
+        yield depth, node, entering
+        if entering and isinstance(node, Node):
+            pending.append((depth, node, False))
+            pending += ((depth + 1, child, True) for child in reversed(node.children))
+
+
+def _flat(derivation: Derivation) -> tuple[Leaf | tuple[Category, int], ...]:
+    order = postorder(derivation)
+    return tuple(n if isinstance(n, Leaf) else (n.category, len(n.children)) for n in order)
+
+
+def _nested(flat: Iterable[Leaf | tuple[Category, int]]) -> Derivation:
+    stack: list[Derivation] = []
+    for item in flat:
+        if isinstance(item, Leaf):
+            stack.append(item)
+        else:
+            category, arity = item
+            stack[-arity:] = [Node(category, tuple(stack[-arity:]))]
+    return stack[0]
 
 
 def leaves(derivation: Derivation) -> list[Leaf]:
@@ -89,6 +142,18 @@ def fold(
 def glue(fragments: Iterable[Derivation]) -> Derivation:
     """Joins fragments under `GLUE` nodes, which carry no dependency."""
     return functools.reduce(lambda left, right: Node(GLUE, (left, right)), fragments)
+
+
+def fragments(derivation: Derivation) -> list[Derivation]:
+    """Undoes `glue`. A complete derivation is its own one fragment."""
+    found, pending = [], [derivation]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Node) and node.category == GLUE:
+            pending += reversed(node.children)
+        else:
+            found.append(node)
+    return found
 
 
 def is_complete(derivation: Derivation) -> bool:

@@ -1,0 +1,57 @@
+"""C&C's XML: nested `rule` elements over `lf` leaves, with depccg's numbering of n-best lists."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element
+
+from xccg.formats.auto import read_category
+from xccg.formats.dialect import Malformed, read_node, rule_name, spelt_out
+from xccg.formats.escaping import field
+from xccg.formats.lemmas import lemma
+from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
+from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Sentence, Unparsed, tour
+
+HEADER, FOOTER = DECLARATION + "<candc>\n", "</candc>\n"
+
+
+def _lines(derivation: Derivation) -> Iterator[str]:
+    index = itertools.count()
+    for depth, node, entering in tour(derivation):
+        cat = spelt_out(node.category)
+        if isinstance(node, Leaf):
+            word = {"word": node.word, "lemma": lemma(node.word, node.pos), "pos": node.pos}
+            tag = empty_tag("lf", start=next(index), span=1, **word, chunk="O", entity="O", cat=cat)
+        else:
+            tag = start_tag("rule", type=rule_name(node), cat=cat) if entering else "</rule>"
+        yield " " * (depth + 1) + tag
+
+
+def format_xml(parses: Sequence[Sentence]) -> str:
+    lines = []
+    for rank, parse in enumerate(parses, 1):
+        ccg = start_tag("ccg", sentence=parse.id, id=rank, score=parse.score, record=parse.record)
+        lines += [ccg, *_lines(parse.derivation), "</ccg>"]
+    return "\n".join(lines) + "\n"
+
+
+def unparsed_xml(name: str, reason: str) -> str:
+    return empty_tag("failed", sentence=name, reason=reason) + "\n"
+
+
+def read_ccg(element: Element, number: int) -> Sentence | Unparsed:
+    """Reads a `ccg` or a `failed` element, which is the file's `number`-th."""
+    name = field(element.get("sentence") or str(number))
+    if element.tag == "failed":
+        return failure(element, name)
+    built: dict[Element, Derivation] = {}
+    # In reverse document order, children come before their parent.
+    for part in reversed([*element.iter()]):
+        children = [built[child] for child in part if child in built]
+        if part.tag == "lf":
+            category = read_category(attribute(part, "cat"))
+            built[part] = Leaf(category, attribute(part, "word"), part.get("pos", NO_POS))
+        elif part.tag == "rule":
+            built[part] = read_node(part.get("type", ""), attribute(part, "cat"), children)
+    if len(children) != 1:
+        raise Malformed(f"<ccg> holds {len(children)} trees")
+    return Sentence(name, children[0], score_of(element), record=element.get("record"))

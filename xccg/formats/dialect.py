@@ -1,0 +1,44 @@
+r"""Derivations as C&C and its heirs see them: with its rule names, and `X\X` for `X[conj]`."""
+
+from collections.abc import Sequence
+
+from xccg.formats.auto import read_category
+from xccg.grammar.category import Category, Conjunct, Functor, is_modifier
+from xccg.grammar.combinators import classify
+from xccg.grammar.derivation import Derivation, Node
+
+
+class Malformed(ValueError):
+    """A tree that cannot be read. The reader adds the place."""
+
+
+def spelt_out(category: Category) -> Category:
+    if isinstance(category, Conjunct):
+        return Functor(category.category, "\\", category.category)
+    return category
+
+
+def rule_name(node: Node) -> str:
+    """C&C's name where it has one, and otherwise that of `Rule`."""
+    parent, children = spelt_out(node.category), [*map(spelt_out, node.child_categories)]
+    name = classify(parent, *children).name
+    if name in ("ltc", "other") and isinstance(node.category, Conjunct):
+        return "conj"  # Of unlike conjuncts.
+    if name == "conj" and parent == children[-1]:
+        return "funny"
+    return "appo" if name == "coord" else name
+
+
+def read_node(rule: str, text: str, children: Sequence[Derivation]) -> Node:
+    """The node that another tool's rule and category describe, with `[conj]` marked again."""
+    if len(children) not in (1, 2):
+        raise Malformed(f"{text[:80]} has {len(children)} children")
+    node = Node(category := read_category(text), tuple(children))
+    if (
+        isinstance(category, Functor)
+        and category.slash == "\\"
+        and is_modifier(category)
+        and "conj" in (rule, node.rule.name)
+    ):
+        return Node(Conjunct(category.result), node.children)
+    return node

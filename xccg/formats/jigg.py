@@ -1,0 +1,110 @@
+"""Jigg's XML, as ccg2lambda reads it: tokens, then a flat list of spans for each parse."""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element
+
+from xccg.formats.auto import read_category
+from xccg.formats.dialect import Malformed, read_node, rule_name, spelt_out
+from xccg.formats.escaping import field
+from xccg.formats.lemmas import lemma
+from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
+from xccg.grammar.category import Category
+from xccg.grammar.derivation import (
+    NO_POS,
+    Derivation,
+    Leaf,
+    Node,
+    Sentence,
+    Unparsed,
+    fold,
+    leaves,
+)
+
+HEADER = DECLARATION + "<root>\n<document>\n<sentences>\n"
+FOOTER = "</sentences>\n</document>\n</root>\n"
+_DETERMINER = re.compile(r"\bNP/N\b")
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _category(category: Category) -> str:
+    """ccg2lambda's templates know a determiner only by its `[nb]`, which some parsers drop."""
+    return _DETERMINER.sub("NP[nb]/N", spelt_out(category).text).replace("]", "=true]")
+
+
+def _tokens(sentence: Sentence, prefix: str) -> Iterator[str]:
+    for index, leaf in enumerate(leaves(sentence.derivation)):
+        begin, end = sentence.offsets[index] if sentence.offsets else (None, None)
+        word = {"surf": leaf.word, "base": lemma(leaf.word, leaf.pos), "pos": leaf.pos}
+        offsets = {"characterOffsetBegin": begin, "characterOffsetEnd": end}
+        yield "  " + empty_tag("token", id=f"{prefix}_{index}", **word, **offsets)
+
+
+def _ccg(parse: Sentence, prefix: str, rank: int) -> list[str]:
+    spans: list[dict[str, object]] = []
+
+    def add(node: Derivation, **attributes: object) -> dict[str, object]:
+        name = f"{prefix}_ccg{rank}_sp{len(spans)}"
+        spans.append({"id": name, "category": _category(node.category), **attributes})
+        return spans[-1]
+
+    def leaf(index: int, leaf: Leaf) -> dict[str, object]:
+        return add(leaf, begin=index, end=index + 1, terminal=f"{prefix}_{index}")
+
+    def node(node: Node, children: list[dict[str, object]]) -> dict[str, object]:
+        begin, end = children[0]["begin"], children[-1]["end"]
+        child = " ".join(str(child["id"]) for child in children)
+        return add(node, begin=begin, end=end, rule=rule_name(node), child=child)
+
+    root = fold(parse.derivation, leaf, node)
+    root["root"] = "true"
+    start = start_tag("ccg", id=f"{prefix}_ccg{rank}", root=root["id"], score=parse.score)
+    return [f" {start}", *("  " + empty_tag("span", **span) for span in spans[::-1]), " </ccg>"]
+
+
+def format_jigg(parses: Sequence[Sentence]) -> str:
+    best = parses[0]
+    prefix = "s" + re.sub(r"[^\w.-]", "_", best.id)  # Consumers paste ids into XPath queries.
+    lines = [start_tag("sentence", id=best.id, record=best.record)]
+    lines += [" <tokens>", *_tokens(best, prefix), " </tokens>"]
+    for rank, parse in enumerate(parses):
+        lines += _ccg(parse, prefix, rank)
+    return "\n".join([*lines, "</sentence>", ""])
+
+
+def unparsed_jigg(name: str, reason: str) -> str:
+    return empty_tag("sentence", id=name, reason=reason) + "\n"
+
+
+def _derivation(ccg: Element, tokens: dict[str, Element]) -> Derivation:
+    spans = {attribute(span, "id"): span for span in ccg.iter("span")}
+    order, pending = [], [attribute(ccg, "root")]
+    while pending:
+        # Taking each span out as it is reached stops a cycle.
+        if (span := spans.pop(name := pending.pop(), None)) is None:
+            raise Malformed(f"the span {name[:40]!r} is missing, or is used twice")
+        order.append(span)
+        pending += span.get("child", "").split()
+    built: dict[str, Derivation] = {}
+    for span in reversed(order):
+        name, category = attribute(span, "id"), attribute(span, "category").replace("=true]", "]")
+        if children := [built[child] for child in span.get("child", "").split()]:
+            built[name] = read_node(span.get("rule", ""), category, children)
+        elif (token := tokens.get(attribute(span, "terminal"))) is not None:
+            word, pos = attribute(token, "surf"), token.get("pos", NO_POS)
+            built[name] = Leaf(read_category(category), word, pos)
+        else:
+            raise Malformed(f"the token of the span {name[:40]!r} is missing")
+    return built[name]
+
+
+def read_sentence(element: Element, number: int) -> list[Sentence | Unparsed]:
+    """The parses in a `sentence` element, which is the file's `number`-th."""
+    name, record = field(element.get("id") or str(number)), element.get("record")
+    tokens = {attribute(token, "id"): token for token in element.iter("token")}
+    parses: list[Sentence | Unparsed] = [
+        Sentence(name, _derivation(ccg, tokens), score_of(ccg), record=record)
+        for ccg in element.iter("ccg")
+    ]
+    return parses or [failure(element, name)]

@@ -1,0 +1,81 @@
+"""The JSON that lambeq's `CCGTree.from_json` reads, a tree to a line."""
+
+import functools
+import math
+import re
+
+from xccg.formats.dialect import rule_name, spelt_out
+from xccg.formats.escaping import json_text
+from xccg.grammar.category import (
+    Atom,
+    Category,
+    Functor,
+    featureless,
+    is_punctuation,
+    map_atoms,
+)
+from xccg.grammar.combinators import CONJ, RIGHT
+from xccg.grammar.derivation import Leaf, Node, Sentence, fold, fragments
+
+_RULES = {"lex": "U", "glue": "UNK", "funny": "CONJ", "ltc": "LP", "rtc": "RP"}
+"""The others are C&C's names in capitals."""
+
+
+def _atom(atom: Atom) -> Atom:
+    if is_punctuation(atom):
+        return Atom("punc")
+    return Atom("p" if atom.name == "PP" else re.sub(r"[()/\\]", "_", atom.name.lower()))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _type(category: Category) -> str:
+    """lambeq has no features and no undirected slash."""
+    return json_text(map_atoms(spelt_out(category), _atom).text.replace("|", "/"))
+
+
+def _leaf(_: int, leaf: Leaf) -> str:
+    return f'{{"type": {_type(leaf.category)}, "rule": "L", "text": {json_text(leaf.word)}}}'
+
+
+def _branch(category: Category, rule: str, *children: str) -> str:
+    # Put together as text, because `json.dumps` recurses.
+    return f'{{"type": {_type(category)}, "rule": "{rule}", "children": [{", ".join(children)}]}}'
+
+
+def _raising(parent: Category, child: Category) -> str:
+    r"""Topicalisation, `T/(T/A)`, is only a change of type to lambeq."""
+    assert isinstance(parent, Functor)
+    for rule, outer, inner in (("FTR", "/", "\\"), ("BTR", "\\", "/")):
+        raised = Functor(parent.result, outer, Functor(parent.result, inner, child))
+        if featureless(raised) == featureless(parent):
+            return rule
+    return "U"
+
+
+def _node(node: Node, children: list[str]) -> str:
+    name, parent = rule_name(node), spelt_out(node.category)
+    left, right = spelt_out(node.children[0].category), spelt_out(node.children[-1].category)
+    if name == "tr":
+        return _branch(parent, _raising(parent, left), *children)
+    if name in ("appo", "other") or (name == "conj" and left != CONJ and not is_punctuation(left)):
+        # lambeq has no such rule, so the child that is not the head changes type and applies.
+        if node.head == RIGHT:
+            changed = _branch(Functor(parent, "/", right), "U", children[0])
+            return _branch(parent, "FA", changed, children[1])
+        changed = _branch(Functor(parent, "\\", left), "U", children[1])
+        return _branch(parent, "BA", children[0], changed)
+    if name in ("ltc", "rtc"):
+        children[node.head] = _branch(parent, "U", children[node.head])
+    return _branch(parent, _RULES.get(name, name.upper()), *children)
+
+
+def format_lambeq(sentence: Sentence) -> str:
+    """The root also has an id and a score, which lambeq ignores."""
+    keys: dict[str, object] = {"id": sentence.id}
+    if sentence.record is not None:
+        keys["record"] = sentence.record
+    if sentence.score is not None and math.isfinite(sentence.score):
+        keys["score"] = sentence.score
+    if (count := len(fragments(sentence.derivation))) > 1:
+        keys["error"] = f"the parse is in {count} fragments"
+    return f"{json_text(keys)[:-1]}, {fold(sentence.derivation, _leaf, _node)[1:]}\n"

@@ -1,0 +1,46 @@
+"""English lemmas, for the formats whose consumers look words up by them."""
+
+import functools
+
+_PROPER = frozenset({"NNP", "NNPS", "PROPN"})
+_INFLECTED = {
+    tag: word_class
+    for word_class, tags in {
+        "NOUN": "NNS",
+        "VERB": "VBD VBG VBN VBP VBZ",
+        "ADJ": "JJR JJS",
+        "ADV": "RBR RBS",
+    }.items()
+    for tag in tags.split()
+}
+_CONTRACTED = {
+    ("'s", "VBZ"): "be",
+    ("'m", "VBP"): "be",
+    ("'re", "VBP"): "be",
+    ("'ve", "VBP"): "have",
+    ("'ve", "VB"): "have",
+    ("'d", "VBD"): "have",
+    ("'d", "MD"): "would",
+    ("'ll", "MD"): "will",
+    ("wo", "MD"): "will",
+    ("ca", "MD"): "can",
+    ("sha", "MD"): "shall",
+    ("n't", "RB"): "not",
+}
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def lemma(word: str, pos: str) -> str:
+    """Names stay as they are. Other words lose their capitals, and their Penn tag's inflection."""
+    if pos in _PROPER or word == "I":
+        return word
+    word = word.lower()
+    if full := _CONTRACTED.get((word.replace("’", "'"), pos)):
+        return full
+    if pos not in _INFLECTED or not word.isascii() or not word.replace("-", "").isalpha():
+        return word
+    import lemminflect  # Not above, since it imports NumPy, and spaCy if it can.
+
+    start, hyphen, last = word.rpartition("-")
+    found = lemminflect.getLemma(last, _INFLECTED[pos]) if last else ()
+    return start + hyphen + found[0] if found and found[0] else word
