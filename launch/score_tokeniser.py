@@ -68,9 +68,9 @@ def report(name: str, found: set, gold: set) -> None:
 
 def main(_: Sequence[str]) -> None:
     text, tokens, ends = running_text(read_penn(str(TREES.value)))
-    found = [each.tokens for each in read_sentences(enumerate(text.split("\n"), 1), "text", "")]
-    report("tokens", {(token.start, token.end) for each in found for token in each}, tokens)
-    found_ends = {each[-1].end for each in found}
+    found = [s.offsets or () for s in read_sentences(enumerate(text.split("\n"), 1), "text", "")]
+    report("tokens", {span for each in found for span in each}, tokens)
+    found_ends = {each[-1][1] for each in found}
     report("sentence ends", {end for end in found_ends if text[end : end + 1].strip("\n")}, ends)
 
 

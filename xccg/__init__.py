@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, overload
 
 from xccg.errors import XccgError
 
@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 __all__ = ["XccgError", "load"]
 
 
+@overload
+def load(model: Literal["ccg"] | None = None) -> Parser: ...
+@overload
+def load(model: Literal["cvg"]) -> CvgParser: ...
+@overload
+def load(model: str | Path) -> Parser | CvgParser: ...
 def load(model: str | Path | None = None) -> Parser | CvgParser:
     """Opens a model directory, a work directory, or a bundled model: `ccg` (default) or `cvg`."""
     from xccg.pipeline import systems  # Not above, or `xccg --help` would import JAX.

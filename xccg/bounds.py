@@ -1,4 +1,4 @@
-"""Types for settings with a range, which configs and flags are checked against."""
+"""Limits on input, and types for settings that configs and flags are checked against."""
 
 import math
 from typing import Annotated, NamedTuple
@@ -18,3 +18,10 @@ Beam = Annotated[int, Bounds(1, 1024)]
 
 RANKED = 16
 """How many supertags of each word are kept for the parser to choose from."""
+
+MAX_CCG_TOKENS = 1024
+MAX_TOKENS = 10_000
+"""The longest sentence that is read in full. The CVG takes any of them, in pieces."""
+MAX_TOKEN_LENGTH = 2048
+MAX_LINE_LENGTH = 1 << 22
+"""The most characters of a line of input that are held at once."""

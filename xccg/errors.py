@@ -4,6 +4,8 @@
 class XccgError(Exception):
     """A fault that the command line reports in one line, without a traceback."""
 
+    status = 1
+
 
 class InputError(XccgError):
     """Bad input, with where it is (such as `train.auto:12`) and what is wrong with it."""
@@ -15,3 +17,9 @@ class InputError(XccgError):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"
+
+
+class Unparsed(XccgError):
+    """The run reached its end, but some sentences have only a placeholder in the output."""
+
+    status = 3

@@ -68,10 +68,10 @@ def test_a_category_that_the_model_lacks_is_kept_with_a_warning(parse):
     assert (status, messages) == (0, "sentence 1 is left in words: the model lacks PP/PP\n")
 
 
-def test_sentences_before_a_fault_in_the_input_are_still_printed(parse):
-    status, output, messages = parse("--input=tagged", stdin="dogs|NNS\nuntagged\n")
-    assert (status, len(trees(output))) == (1, 1)
-    assert messages.startswith("xccg: error: <stdin>:2: ")
+def test_a_bad_line_loses_no_other(parse):
+    status, output, messages = parse("--input=tagged", stdin="dogs|NNS\nuntagged\ndogs|NNS\n")
+    assert (status, output.count("(<L ")) == (3, 2)
+    assert messages.startswith("<stdin>:2: sentence 2 is not parsed: ")
 
 
 def test_a_stage_is_a_model_of_its_own_that_can_move(parse, workdir, tmp_path):
@@ -121,7 +121,7 @@ def edit(old, new):
     ("name", "damage", "cause"),
     [
         ("model.json", halve, "model.json: damaged file"),
-        ("model.json", lambda path: path.write_text("<html>"), "model.json: damaged file"),
+        ("model.json", lambda path: path.write_text("<html>"), "damaged file: it holds a web page"),
         ("model.json", lambda path: path.unlink(), "holds no model.json"),
         ("model.json", edit('"format": 1', '"format": 99'), "format 99 needs a newer xccg"),
         ("model.json", edit('"pos_tags"', '"tags"'), "damaged file: it lacks 'pos_tags'"),

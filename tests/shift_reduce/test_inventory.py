@@ -3,10 +3,11 @@ from collections import defaultdict
 import pytest
 
 from tests.shift_reduce.world import sample_world
-from xccg.formats.auto import parse_auto
+from xccg.formats.auto import format_derivation, parse_auto, read_auto
 from xccg.grammar.category import parse_category
 from xccg.grammar.derivation import Leaf, Node, is_complete, leaves
 from xccg.shift_reduce.inventory import GrammarSettings, Unusable, collect
+from xccg.treebank.corpora import SAMPLE
 
 N, NP, S, CONJ = map(parse_category, ("N", "NP", "S", "conj"))
 NOUN = Leaf(N, "owls", "NNS")
@@ -18,6 +19,17 @@ def test_replaying_gold_actions_rebuilds_the_gold_derivation():
     for index, example in enumerate(world.examples):
         actions = world.inventory.oracle(example.derivation)
         assert world.derivation(index, actions) == example.derivation
+
+
+def test_auto_text_from_actions_is_that_of_their_derivation_wherever_they_stop():
+    derivations = [sentence.derivation for sentence in read_auto(SAMPLE / "dev.auto")]
+    inventory = collect(derivations, GrammarSettings())
+    for derivation in derivations:
+        actions = inventory.oracle(derivation)
+        words, tags = zip(*((leaf.word, leaf.pos) for leaf in leaves(derivation)), strict=True)
+        for end in range(1, len(actions) + 1):
+            arguments = actions[:end], words, tags
+            assert inventory.auto(*arguments) == format_derivation(inventory.replay(*arguments))
 
 
 def test_an_early_finish_joins_the_fragments():

@@ -55,3 +55,16 @@ def test_identifying_strings_are_peculiar_in_either_form(word):
 )
 def test_ordinary_words_are_not_peculiar(word):
     assert not forms.is_peculiar(word)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "respelt"),
+    [
+        ("Tom couldn't swim", "Tom could swim"),
+        ("Tom couldn ’t swim", "Tom could n't swim"),
+        ("Tom could n't swim", "Tom could n't swim"),
+        ("'t is so", "'t is so"),
+    ],
+)
+def test_negations_are_looked_up_as_the_treebank_splits_them(tokens, respelt):
+    assert list(forms.respell_negations(tokens.split())) == respelt.split()

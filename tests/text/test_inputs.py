@@ -1,12 +1,16 @@
 import itertools
+import json
 import textwrap
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from xccg.bounds import MAX_TOKENS
 from xccg.errors import InputError
-from xccg.text.inputs import MODES, read_sentences
+from xccg.formats.textfile import WAITING, split_lines
+from xccg.text.inputs import PAUSE, Shard, over_limit, read_sentences
+from xccg.text.tokens import Token
 
 
 def read(text, mode):
@@ -14,7 +18,7 @@ def read(text, mode):
 
 
 def words(text, mode):
-    return [" ".join(token.word for token in each.tokens) for each in read(text, mode)]
+    return [" ".join(each.words) for each in read(text, mode)]
 
 
 TOKENISED = {
@@ -36,6 +40,8 @@ TOKENISED = {
     "@kim #owls #1 :-) <3 👍🏽": "@kim #owls # 1 :-) <3 👍🏽",
     "Dr. J. Lee, Ph.D., e.g. the U.S.'s No. 1": "Dr. J. Lee , Ph.D. , e.g. the U.S. 's No. 1",
     "She left the U.S.": "She left the U.S .",
+    "Tom couldn 't or could n't": "Tom couldn 't or could n't",
+    "\x1b[1;31mDr\x1b[0m. Lee hun\x1b[01m\x1b[Kts\x1b[m.": "Dr. Lee hunts .",
     "1. Say no.": "1. Say no .",
     "cafe\u0301s\u00a0are\u200b naïve": "cafe\u0301s are naïve",
     "`` I do n't -LRB- yet -RRB- , Kim 's ''": "`` I do n't ( yet ) , Kim 's ''",
@@ -62,7 +68,7 @@ PARAGRAPHS = [
 @pytest.mark.parametrize("expected", PARAGRAPHS)
 def test_sentences_are_found_however_the_paragraph_is_wrapped(expected, width):
     text = textwrap.fill(" ".join(expected), width, break_long_words=False)
-    found = [text[each.tokens[0].start : each.tokens[-1].end] for each in read(text, "text")]
+    found = [text[each.offsets[0][0] : each.offsets[-1][1]] for each in read(text, "text")]
     assert [sentence.replace("\n", " ") for sentence in found] == expected
 
 
@@ -75,13 +81,17 @@ def test_blank_lines_end_paragraphs_and_sentences_are_numbered():
 @pytest.mark.parametrize("mode", ["lines", "tokens", "tagged"])
 def test_a_line_is_a_sentence_with_the_lines_number(mode):
     found = read("\nGo| .| Now|\n  \nb|", mode)
-    assert [(each.id, each.tokens[0].start) for each in found] == [("2", 1), ("4", 16)]
+    assert [(each.id, each.offsets[0][0]) for each in found] == [("2", 1), ("4", 16)]
 
 
 @given(st.text(st.sampled_from("aAnst10 \n.'’\"-:@/()?") | st.characters()))
 def test_offsets_are_exact_and_nothing_visible_is_lost(text):
     for mode in ("text", "lines", "tokens"):
-        tokens = [token for each in read(text, mode) for token in each.tokens]
+        tokens = [
+            Token(word, *span)
+            for s in read(text, mode)
+            for word, span in zip(s.words, s.offsets, strict=True)
+        ]
         assert all(token.word == text[token.start : token.end] != "" for token in tokens)
         assert all(left.end <= right.start for left, right in itertools.pairwise(tokens))
         kept = "".join(token.word for token in tokens)
@@ -90,13 +100,13 @@ def test_offsets_are_exact_and_nothing_visible_is_lost(text):
         ]
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", ["text", "lines", "tokens", "tagged"])
 def test_sentences_come_before_the_input_ends(mode):
     def lines():
         yield from enumerate(["Owls| hunt| .|", "", "Mice|"], 1)
         raise AssertionError("read too far")
 
-    assert next(read_sentences(lines(), mode, "-")).tokens[0].start == 0
+    assert next(read_sentences(lines(), mode, "-")).offsets[0][0] == 0
 
 
 def test_given_tokens_are_kept_but_for_escaped_brackets():
@@ -124,20 +134,107 @@ def test_given_tokens_are_kept_but_for_escaped_brackets():
     ],
 )
 def test_tagged_fields(text, word, pos, category):
-    [token] = read(text, "tagged")[0].tokens
-    assert (token.word, token.pos, token.category and token.category.text) == (word, pos, category)
-    assert token.end == len("-LRB-" if word == "(" else word)
+    [found] = read(text, "tagged")
+    [tags] = found.given
+    assert (*found.words, tags.pos, tags.category and tags.category.text) == (word, pos, category)
+    assert found.offsets == [(0, len("-LRB-" if word == "(" else word))]
 
 
 @pytest.mark.parametrize(
     ("token", "cause"),
     [("hunt", "is not word"), ("|NN", "is not word"), (r"hunt|VBP|(S\NP", "malformed category")],
 )
-def test_a_bad_tagged_token_is_reported_with_its_line(token, cause):
-    with pytest.raises(InputError, match=f"in.txt:2: .*{cause}"):
-        read(f"Owls|NNS\nOwls|NNS {token}", "tagged")
+def test_a_bad_tagged_token_spoils_only_its_line(token, cause):
+    before, bad, after = read(f"Owls|NNS\nOwls|NNS {token}\nmice|NNS", "tagged")
+    assert (before.fault, bad.place, after.fault) == (None, "in.txt:2", None)
+    assert cause in bad.fault
 
 
 def test_an_unknown_mode_is_refused():
     with pytest.raises(InputError, match="not an input mode"):
         read("Owls", "words")
+
+
+def test_offsets_count_colour_codes():
+    text = "\x1b[31mOwls\x1b[0m hunt"
+    assert [text[start:end] for start, end in read(text, "text")[0].offsets] == [
+        "Owls\x1b[0m",
+        "hunt",
+    ]
+
+
+def test_a_comment_is_skipped_in_tagged_text_and_is_text_elsewhere(caplog):
+    assert words("# made by a tagger\n\n#|# 1|CD", "tagged") == ["# 1"]
+    assert not caplog.messages
+    assert words("# 1 fan", "tokens") == ["# 1 fan"]
+    assert caplog.messages == ["in.txt:1: parsed as text, though it may be a comment"]
+
+
+@pytest.mark.parametrize(
+    ("line", "answered"),
+    [
+        ("Owls hunt.", 1),
+        ('Owls hunt. "Do they?"', 2),
+        ("Owls hunt. Mice", 1),
+        ("They met Dr.", 0),
+        ("Owls hunt", 0),
+    ],
+)
+def test_a_wait_ends_a_sentence_only_after_a_stop(line, answered):
+    found = list(read_sentences([(1, line), WAITING, (2, "Lee")], "text", "-"))
+    assert found.index(PAUSE) == answered
+    assert found[-1].offsets[-1] == (len(line) + 1, len(line) + 4)
+
+
+def in_pieces(text, mode):
+    blocks = (text[start : start + 8] for start in range(0, len(text), 8))
+    return list(read_sentences(split_lines(blocks, 30), mode, "in.txt"))
+
+
+def test_running_text_on_one_long_line_is_read_in_pieces():
+    text = " ".join(itertools.chain.from_iterable(PARAGRAPHS))
+    assert in_pieces(text, "text") == read(text, "text")
+
+
+@pytest.mark.parametrize("mode", ["lines", "tokens", "tagged"])
+def test_a_long_line_spoils_only_itself(mode):
+    first, long, last = in_pieces("a|\n" + "b| " * 100 + "\nc|", mode)
+    assert (first.fault, long.id, last.id, last.offsets[0][0]) == (None, "2", "3", 304)
+    assert "its line has more than" in long.fault
+
+
+def test_a_sentence_without_end_is_not_held_whole():
+    endless, after = read("word " * (2 * MAX_TOKENS + 500) + 'end." Owls hunt.', "text")
+    assert len(endless.words) < 2 * MAX_TOKENS
+    assert over_limit(endless.words, MAX_TOKENS) == "it has more than 10,000 tokens"
+    assert after.words == ["Owls", "hunt", "."]
+
+
+@pytest.mark.parametrize("mode", ["text", "tokens"])
+def test_shards_share_out_the_sentences_with_their_ids_and_offsets(mode):
+    text = "One.\n\nTwo. Three.\nFour.\nFive."
+    lines = list(enumerate(text.split("\n"), 1))
+    shards = [list(read_sentences(lines, mode, "in.txt", shard=Shard(i, 3))) for i in range(3)]
+    assert sorted(itertools.chain(*shards)) == read(text, mode)
+    assert [each.id for each in shards[0]] == ["1", "4"]
+
+
+def test_records_carry_their_ids_and_offsets():
+    records = [{"id": "a", "text": "Hi.\nOwls hunt."}, {"id": 7, "text": ["x y", "\ud83d"]}]
+    hi, owls, tokens = read("\n\n".join(map(json.dumps, records)), "jsonl")
+    assert [(s.id, s.record) for s in (hi, owls, tokens)] == [
+        ("1.1", "a"),
+        ("1.2", "a"),
+        ("3.1", 7),
+    ]
+    assert owls.offsets == [(4, 8), (9, 13), (13, 14)]
+    assert tokens.words == ["x y", "\ufffd"]
+
+
+@pytest.mark.parametrize(
+    "line", ["{", "[" * 100_000, "[]", '{"body": "a"}', '{"text": [1]}'], ids=range(5)
+)
+def test_a_bad_record_spoils_only_its_line(line):
+    bad, good = read(line + '\n{"text": "Hi"}', "jsonl")
+    assert (bad.id, good.id, good.words) == ("1", "2.1", ["Hi"])
+    assert bad.fault.startswith("its line is not")

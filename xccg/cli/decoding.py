@@ -17,6 +17,8 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
     add("--beam", type=int, metavar="N", help="the beam's width (default: the model's)")
     add("--beta", type=float, metavar="X", help="keep supertags within this factor of the best")
     add("--plain", action="store_true", help="decode as the paper does: fragments may win")
+    root = "a category that a whole sentence may have (S: with any feature); may be repeated"
+    add("--root", action="append", metavar="CATEGORY", help=root)
 
 
 def decoding_from(args: argparse.Namespace, parser: Parser) -> Decoding:
@@ -26,9 +28,12 @@ def decoding_from(args: argparse.Namespace, parser: Parser) -> Decoding:
     settings = {k: Setting(value, f"--{k}") for k, value in given.items() if value is not None}
     if args.plain:
         settings["whole"] = Setting(False, "--plain")
+    if args.root:
+        settings["root"] = Setting(" ".join(args.root), "--root")
     return apply(parser.decoding, settings)
 
 
 def refuse_decoding(args: argparse.Namespace, what: str) -> None:
-    if args.beam is not None or args.beta is not None or args.plain:
-        raise XccgError(f"--beam, --beta and --plain steer a CCG model; they do not go with {what}")
+    if args.beam is not None or args.beta is not None or args.plain or args.root:
+        flags = "--beam, --beta, --plain and --root"
+        raise XccgError(f"{flags} steer a CCG model; they do not go with {what}")

@@ -76,7 +76,10 @@ def _brackets(args: argparse.Namespace, path: str) -> str:
         parser = load(args.model or "cvg")
 
         def predicted(sentences: Iterable[Sequence[str]]) -> Iterator[Tree]:
-            return (parses[0].tree for parses in parser.parse(sentences))
+            for parses in parser.parse(sentences):
+                if parses.error:
+                    raise InputError(path, f"tree {parses.id} cannot be parsed: {parses.error}")
+                yield parses[0].tree
 
     report = tree_evaluation.evaluate(
         path, predicted, args.prm, split=args.split, errors=args.errors, baseline=args.baseline

@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from xccg.errors import XccgError
@@ -13,37 +14,80 @@ from xccg.errors import XccgError
 # Each is a module here, with a docstring, `add_arguments(parser)` and `run(args)`.
 COMMANDS = ("parse", "train", "evaluate", "convert", "data", "check")
 INTERRUPTED, BROKEN_PIPE = 130, 141
+MAX_WARNINGS = 20
+
+
+class _Capped(logging.Filter):
+    """Lets through the first `MAX_WARNINGS` warnings of each kind."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._counts: Counter[tuple[str, int]] = Counter()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        kind = record.pathname, record.lineno
+        self._counts[kind] += record.levelno == logging.WARNING
+        return self._counts[kind] <= MAX_WARNINGS
+
+    @property
+    def hidden(self) -> int:
+        return sum(max(count - MAX_WARNINGS, 0) for count in self._counts.values())
 
 
 def guarded(job: Callable[[], object]) -> int:
     """Runs a job with messages on standard error, and turns how it ended into an exit status."""
-    log = logging.getLogger("xccg")
-    log.handlers, log.propagate = [logging.StreamHandler(sys.stderr)], False
+    log, handler, cap = logging.getLogger("xccg"), logging.StreamHandler(sys.stderr), _Capped()
+    handler.addFilter(cap)
+    log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        job()
-        sys.stdout.flush()
+        try:
+            job()
+        finally:
+            _flush()
     except BrokenPipeError:
-        # Python flushes standard output once more on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
     except KeyboardInterrupt:
         return INTERRUPTED
     except (XccgError, OSError) as error:
+        _note_hidden(cap)
         print(f"xccg: error: {error}", file=sys.stderr)
-        return 1
+        return getattr(error, "status", 1)
+    _note_hidden(cap)
     return 0
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python flushes standard output once more on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _note_hidden(cap: _Capped) -> None:
+    if cap.hidden:
+        print(f"{cap.hidden} more such warnings are not shown", file=sys.stderr)
+
+
+def _run(argv: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(prog="xccg", description="Train, run and score parsers.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in COMMANDS:
+    # A command starts sooner without the imports of the others.
+    for name in argv[:1] if argv and argv[0] in COMMANDS else COMMANDS:
         module = importlib.import_module(f"xccg.cli.{name}")
         subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(subparser)
         subparser.set_defaults(run=module.run)
     args = parser.parse_args(argv)
-    return guarded(lambda: args.run(args))
+    args.run(args)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    status = guarded(lambda: _run(sys.argv[1:] if argv is None else argv))
+    if argv is None and status in (INTERRUPTED, BROKEN_PIPE):
+        os._exit(status)  # An ordinary exit would wait for the threads that are still parsing.
+    return status

@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import argparse
 import itertools
-import json
+import re
 import sys
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from xccg.bounds import MAX_LINE_LENGTH
 from xccg.cli.decoding import add_decoding_arguments, decoding_from, refuse_decoding
-from xccg.errors import InputError
+from xccg.errors import InputError, Unparsed
+from xccg.formats.escaping import json_text
 from xccg.formats.penn import format_penn
 from xccg.formats.textfile import STDIN, place, read_lines
-from xccg.formats.writers import WRITERS
-from xccg.text.inputs import MODES, InputSentence, read_sentences
+from xccg.formats.writers import FORMATS, Format
+from xccg.text.inputs import MODES, InputSentence, Shard, read_sentences
 
 if TYPE_CHECKING:
     from xccg.pipeline.cvg.parser import CvgParser
+    from xccg.pipeline.output import Chunks, Progress
     from xccg.pipeline.parser import Parser
+    from xccg.pipeline.streaming import NBest
 
 TREE_FORMATS = ("penn", "json")
 
@@ -28,54 +33,134 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="*", metavar="FILE", help="default: standard input")
     add("--model", metavar="DIR", help="a model or work directory, or ccg (default) or cvg")
     add("--input", choices=MODES, default="text", help="default: text")
-    add("--format", choices=[*WRITERS, "penn"], help="default: auto, or penn for a CVG")
+    add("--field", default="text", metavar="NAME", help="of a JSONL record (default: text)")
+    formats = "default: text on a terminal and else auto, or penn for a CVG"
+    add("--format", choices=[*FORMATS, "penn"], help=formats)
     add("--nbest", type=int, default=1, metavar="K", help="print up to K parses of each sentence")
     add_decoding_arguments(parser)
+    add("--output", type=Path, metavar="FILE", help="a file to write, which appears once whole")
+    add("--resume", action="store_true", help="go on with an interrupted --output")
+    add("--shard", default="0/1", metavar="I/N", help="parse every Nth line; I is from 0 to N-1")
 
 
-def _derivations(
-    parser: Parser, sentences: Iterator[InputSentence], args: argparse.Namespace
-) -> Iterator[str]:
-    if (write := WRITERS.get(args.format or "auto")) is None:
-        raise InputError(f"--format {args.format}", f"a CCG model prints {', '.join(WRITERS)}")
-    for parses in parser.parse_input(sentences, decoding_from(args, parser)):
-        yield from (write(parse, parser.conventions) for parse in parses)
+class Printer(NamedTuple):
+    """What differs between the two kinds of parser."""
+
+    parse: Callable[[Iterable[InputSentence]], Iterator[list[NBest[Any]]]]
+    write: Callable[[NBest[Any]], str]
+    form: Format
+    settings: dict[str, str]
+
+    def chunks(self, sentences: Iterable[InputSentence]) -> Chunks:
+        chunks = ([(ps.sentence, self.write(ps)) for ps in run] for run in self.parse(sentences))
+        if not self.form.assemble:
+            yield from chunks
+        elif whole := list(itertools.chain.from_iterable(chunks)):
+            yield whole
 
 
-def _trees(
-    parser: CvgParser, sentences: Iterator[InputSentence], args: argparse.Namespace
-) -> Iterator[str]:
+def _derivations(parser: Parser, args: argparse.Namespace) -> Printer:
+    from xccg.pipeline import result
+
+    name = args.format or ("text" if args.output is None and sys.stdout.isatty() else "auto")
+    if name not in FORMATS:
+        raise InputError(f"--format {name}", f"a CCG model prints {', '.join(FORMATS)}")
+    form, decoding = FORMATS[name], decoding_from(args, parser)
+    return Printer(
+        lambda sentences: parser.parse_chunks(sentences, decoding),
+        lambda ps: form.unparsed(ps.id, ps.error) if ps.error else result.write(ps, name),
+        form,
+        {"--format": name, "search": repr(decoding)},
+    )
+
+
+def _trees(parser: CvgParser, args: argparse.Namespace) -> Printer:
     refuse_decoding(args, "a CVG")
     if args.format not in (None, *TREE_FORMATS):
         raise InputError(f"--format {args.format}", f"a CVG prints {', '.join(TREE_FORMATS)}")
     if args.nbest < 1:
         raise InputError("--nbest", f"must be at least 1, not {args.nbest}")
-    sentences, ahead = itertools.tee(sentences)
-    lists = parser.parse(([token.word for token in s.tokens] for s in ahead), args.nbest)
-    for parses, (name, tokens) in zip(lists, sentences, strict=True):
-        for tree, score, complete in parses:
-            text = format_penn(tree)
-            if args.format == "json":
-                words = [{"word": t.word, "start": t.start, "end": t.end} for t in tokens]
-                fields = {"id": name, "score": score, "complete": complete, "tokens": words}
-                text = json.dumps(fields | {"tree": text}, ensure_ascii=False)
-            yield text + "\n"
-        if args.nbest > 1 and args.format != "json":
-            yield "\n"
+
+    def penn(parses: NBest[Any]) -> str:
+        trees = "\n".join(format_penn(parse.tree) for parse in parses)
+        return trees + ("\n\n" if args.nbest > 1 else "\n")
+
+    return Printer(
+        lambda sentences: parser.parse_chunks(sentences, args.nbest),
+        _json_trees if args.format == "json" else penn,
+        FORMATS["json"],  # Neither format has a header or a footer.
+        {"--format": args.format or "penn", "search": str(args.nbest)},
+    )
+
+
+def _json_trees(parses: NBest[Any]) -> str:
+    if parses.error:
+        return FORMATS["json"].unparsed(parses.id, parses.error)
+    sentence = parses.sentence
+    tokens: list[dict[str, Any]] = [{"word": word} for word in sentence.words]
+    for token, (start, end) in zip(tokens, sentence.offsets or (), strict=False):
+        token.update(start=start, end=end)
+    names = {"id": sentence.id} | ({} if sentence.record is None else {"record": sentence.record})
+    records = (
+        names | {"score": score, "complete": complete, "tokens": tokens, "tree": format_penn(tree)}
+        for tree, score, complete in parses
+    )
+    return "".join(json_text(record) + "\n" for record in records)
+
+
+def _shard(text: str) -> Shard:
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
+    if not match or int(match[1]) >= int(match[2]):
+        raise InputError(f"--shard {text}", "expected I/N, with I from 0 to N-1, such as 0/4")
+    return Shard(int(match[1]), int(match[2]))
+
+
+def _sentences(args: argparse.Namespace, shard: Shard) -> Iterator[InputSentence]:
+    # Shards and resumed runs must cut the input alike, whenever it happens to arrive.
+    waiting = args.output is None and shard.parts == 1
+    for path in args.files or [STDIN]:
+        lines = read_lines(path, MAX_LINE_LENGTH, waiting)
+        yield from read_sentences(lines, args.input, place(path), args.field, shard)
+
+
+def _check_output(args: argparse.Namespace) -> None:
+    if str(args.output) == STDIN:
+        args.output = None
+    if args.output is None:
+        if args.resume:
+            raise InputError("--resume", "needs the --output of the interrupted run")
+    elif args.output.is_dir():
+        raise InputError(args.output, "is a folder, and --output needs a file")
+    elif args.output.resolve() in (Path(path).resolve() for path in args.files):
+        raise InputError(args.output, "is an input file, which --output would replace")
+
+
+def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress:
+    from xccg.pipeline import storage
+    from xccg.pipeline.output import OutputFile, write_stream
+
+    sentences, path = _sentences(args, shard), args.output
+    if path is None:
+        return write_stream(sys.stdout, printer.form, printer.chunks(sentences))
+    if path.exists() and not path.is_file():  # A device or a named pipe must not be replaced.
+        with path.open("w", encoding="utf-8") as stream:
+            return write_stream(stream, printer.form, printer.chunks(sentences))
+    model = storage.checksum(storage.find_model(args.model))
+    job = printer.settings | {"--model": model, "--input": args.input, "--shard": args.shard}
+    output = OutputFile(path, job, args.resume)
+    return output.write(printer.form, printer.chunks(output.remaining(sentences)))
 
 
 def run(args: argparse.Namespace) -> None:
+    shard = _shard(args.shard)
+    _check_output(args)
+
     from xccg.pipeline import runtime, systems
     from xccg.pipeline.parser import Parser
 
     runtime.prepare()
     parser = systems.load(args.model)
-    sentences = (
-        sentence
-        for path in args.files or [STDIN]
-        for sentence in read_sentences(read_lines(path), args.input, place(path))
-    )
-    if isinstance(parser, Parser):
-        sys.stdout.writelines(_derivations(parser, sentences, args))
-    else:
-        sys.stdout.writelines(_trees(parser, sentences, args))
+    printer = _derivations(parser, args) if isinstance(parser, Parser) else _trees(parser, args)
+    progress = _print(printer, args, shard)
+    if progress.unparsed:
+        raise Unparsed(f"{progress.unparsed} of {progress.sentences} sentences were not parsed")

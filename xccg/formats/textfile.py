@@ -6,16 +6,35 @@ import gzip
 import io
 import itertools
 import logging
+import math
 import re
+import select
 import sys
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from xccg.errors import InputError
 
 STDIN = "-"
+BLOCK = 1 << 16
+WAITING = (0, "")
+"""In place of a line: the input has nothing more for now."""
+_PATIENCE_SECONDS = 0.05
+_ENCODINGS = {
+    rb"\xff\xfe\0\0|\0\0\xfe\xff": "utf-32",
+    rb"\xff\xfe|\xfe\xff": "utf-16",
+    rb"(?:[^\0]\0){4}": "utf-16-le",
+    rb"(?:\0[^\0]){4}": "utf-16-be",
+}
+_NOT_TEXT = {
+    rb"PK\x03\x04": "a zip archive or an office document",
+    rb"%PDF-\d": "a PDF file",
+    rb"\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd": "compressed, but not by gzip",
+    rb"(?s:.{257})ustar[\0 ]+\0": "a tar archive",
+}
 _NUMBERED_WORD = re.compile(r"\S+_\d+\s")
 _log = logging.getLogger(__name__)
 
@@ -37,6 +56,10 @@ class Peeked(str):
     lines: Iterator[tuple[int, str]]
 
 
+class Cut(str):
+    """The start or a middle piece of a long line. The next piece has the same number."""
+
+
 def peek(path: str | Path) -> Peeked:
     peeked = Peeked(path)
     peeked.lines, ahead = itertools.tee(read_lines(path))
@@ -50,41 +73,95 @@ def is_comment(line: str) -> bool:
     return line.startswith("#") and not _NUMBERED_WORD.match(line)
 
 
-def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
+def read_lines(
+    path: str | Path, limit: float = math.inf, waiting: bool = False
+) -> Iterator[tuple[int, str]]:
     """Yields each line with its number, from 1, and without its line ending.
 
-    The file may be gzipped. It is UTF-8, or UTF-16 with a byte-order mark; a line that is neither
-    is read as Windows-1252, with a warning.
+    The file may be gzipped. It is UTF-8, UTF-16 or UTF-32; a line that is not valid UTF-8 is read
+    as Windows-1252, with a warning. A line of over `limit` characters may come in `Cut` pieces.
+    With `waiting`, `WAITING` comes when a pipe or a terminal keeps the reader waiting.
     """
     if isinstance(path, Peeked):
         yield from path.lines
         return
     try:
-        with contextlib.ExitStack() as stack:
-            raw: Any = sys.stdin.buffer
-            if path != STDIN:
-                raw = stack.enter_context(Path(path).open("rb"))
-            if raw.peek(2)[:2] == b"\x1f\x8b":
-                raw = stack.enter_context(gzip.GzipFile(fileobj=raw))
-            wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            text = io.TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", "surrogateescape")
-            stack.callback(text.detach)
-            yield from _repaired(path, text)
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+        yield from _repaired(path, split_lines(_blocks(path, waiting), limit))
+    except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(place(path), f"cannot be read: {cause}") from error
 
 
-def _repaired(path: str | Path, text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
+def split_lines(blocks: Iterable[str | None], limit: float) -> Iterator[tuple[int, str]]:
+    """The numbered lines of text that comes in blocks, among which None stands for a wait."""
+    number, held, size = 1, [""], 0
+    for block in blocks:
+        if block is None:
+            yield WAITING
+            continue
+        *lines, rest = block.split("\n")
+        if lines:
+            lines[0] = "".join([*held, lines[0]])
+            yield from enumerate(lines, number)
+            number, held, size = number + len(lines), [], 0
+        held.append(rest)
+        size += len(rest)
+        if size > limit:
+            text = "".join(held)
+            end = text.rfind(" ", len(text) // 2, -1) + 1 or len(text) - 1
+            yield number, Cut(text[:end])
+            held, size = [text[end:]], len(text) - end
+    if size:
+        yield number, "".join(held)
+
+
+def _blocks(path: str | Path, waiting: bool) -> Iterator[str | None]:
+    with contextlib.ExitStack() as stack:
+        raw: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(Path(path).open("rb"))
+        waiting = waiting and not raw.seekable()
+        if (head := raw.peek(BLOCK)).startswith(b"\x1f\x8b"):
+            raw, waiting = stack.enter_context(gzip.GzipFile(fileobj=raw)), False
+            head = raw.peek(BLOCK)
+        decoder = _decoder(path, head)
+        patience = _PATIENCE_SECONDS
+        while head and (block := raw.read1(BLOCK)):
+            yield decoder.decode(block)
+            # Short waits add up, so that a steady trickle is answered too.
+            if waiting and (patience := patience - _wait(raw, patience)) <= 0:
+                yield None
+                patience = _PATIENCE_SECONDS
+        yield decoder.decode(b"", final=True)
+
+
+def _decoder(path: str | Path, head: bytes) -> io.IncrementalNewlineDecoder:
+    for start, kind in _NOT_TEXT.items():
+        if re.match(start, head):
+            raise InputError(place(path), f"is {kind}; save it as plain text")
+    wide = next((name for start, name in _ENCODINGS.items() if re.match(start, head)), None)
+    # Bytes that are not UTF-8 are kept as surrogates, until their line is whole.
+    encoding, errors = (wide, "replace") if wide else ("utf-8-sig", "surrogateescape")
+    return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+
+
+def _wait(pipe: Any, seconds: float) -> float:
+    """Waits for more to read, and returns how much of the time that took."""
+    start = time.monotonic()
+    with contextlib.suppress(OSError, ValueError):  # Windows cannot watch a pipe.
+        if select.select([pipe], [], [], seconds)[0]:
+            return time.monotonic() - start
+    return seconds
+
+
+def _repaired(path: str | Path, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     warned = False
-    for number, line in enumerate(text, 1):
+    for number, line in lines:
         try:
             line.encode()
         except UnicodeEncodeError:
-            line = line.encode(errors="surrogateescape").decode("cp1252", "replace")
+            line = type(line)(line.encode(errors="surrogateescape").decode("cp1252", "replace"))
             if not warned:
                 _log.warning(
                     "%s: not UTF-8; reading such lines as Windows-1252", place(path, number)
                 )
             warned = True
-        yield number, line.removesuffix("\n")
+        yield number, line

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import shutil
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -20,7 +21,14 @@ MANIFEST, WEIGHTS, VECTORS = "model.json", "weights.npz", "vectors.npz"
 BUNDLED_MODELS = Path(__file__).parents[1] / "models"
 STAGES = ("guided", "xf1", "greedy", "margin")
 """The models that either system may leave in a work directory, best first."""
-_FAULTS = (OSError, EOFError, LookupError, TypeError, ValueError, AttributeError)
+_FAULTS = (
+    *(OSError, EOFError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError),
+    *(RecursionError, NotImplementedError, zipfile.BadZipFile, zlib.error, tokenize.TokenError),
+)
+_IMPOSTORS = {
+    b"<": "it holds a web page, which may be all that a download fetched",
+    b"version https://git-lfs": "it holds a Git LFS pointer in place of the file",
+}
 
 
 @contextlib.contextmanager
@@ -30,8 +38,13 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise InputError(path, "this file is missing") from None
-    except (*_FAULTS, zipfile.BadZipFile, zlib.error) as error:
+    except _FAULTS as error:
         detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        with contextlib.suppress(OSError), path.open("rb") as file:
+            head = file.read(100).lstrip()
+            detail = next(
+                (what for start, what in _IMPOSTORS.items() if head.startswith(start)), detail
+            )
         raise InputError(path, f"damaged file: {' '.join(detail.split())[:200]}") from error
 
 
@@ -42,9 +55,13 @@ def replacing(path: Path) -> Iterator[Path]:
     Other files in a folder stay. Its manifest goes in last, so it is never a mix of two models.
     """
     draft = path.with_name(f".draft-{path.name}")
-    shutil.rmtree(draft, ignore_errors=True)
+    _discard(draft)
     path.parent.mkdir(parents=True, exist_ok=True)
-    yield draft
+    try:
+        yield draft
+    except BaseException:
+        _discard(draft)  # The disk may be full.
+        raise
     if not path.is_dir():
         draft.replace(path)
         return
@@ -52,6 +69,22 @@ def replacing(path: Path) -> Iterator[Path]:
     for file in sorted(draft.iterdir(), key=lambda file: file.name == MANIFEST):
         file.replace(path / file.name)
     draft.rmdir()
+
+
+def _discard(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        path.unlink()
+
+
+def checksum(directory: Path) -> str:
+    """Tells one model from another, wherever each is kept."""
+    value = 0
+    for name in (MANIFEST, WEIGHTS):
+        with (directory / name).open("rb") as file:
+            while block := file.read(1 << 20):
+                value = zlib.crc32(block, value)
+    return f"{value:08x}"
 
 
 def write_json(path: Path, content: Any) -> None:
@@ -62,7 +95,7 @@ def write_json(path: Path, content: Any) -> None:
 def read_json(path: Path, version: int | None = None) -> dict[str, Any]:
     """Reads an object, and checks that its `format` is no later than `version`."""
     with reading(path):
-        content = dict(json.loads(path.read_text("utf-8")))
+        content = dict(json.loads(path.read_bytes()))
         if version is not None and content["format"] > version:
             cause = f"format {content['format']} needs a newer xccg; this one reads up to {version}"
             raise InputError(path, cause)

@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Sequence
 
 URL_PLACEHOLDER, EMAIL_PLACEHOLDER = "<url>", "<email>"
 CAPITALISATIONS = 5
@@ -55,7 +56,22 @@ _PECULIAR = re.compile(
 
 def unescape_brackets(word: str) -> str:
     """The word with `-LRB-` and its like turned back into brackets."""
-    return _ESCAPE.sub(lambda match: _ESCAPES[match[0]], word)
+    return _ESCAPE.sub(lambda match: _ESCAPES[match[0]], word) if "B-" in word else word
+
+
+def respell_negations(words: Sequence[str]) -> Sequence[str]:
+    """What to look up for `couldn't` and `couldn 't`, in tokens that were split some other way.
+
+    The first has the category of `could`, and the second those of `could n't`.
+    """
+    text = "".join(words)
+    if "'t" not in text and "’t" not in text:
+        return words
+    respelt = [word[:-3] if word[1:].endswith(("n't", "n’t")) else word for word in words]
+    for i, word in enumerate(words[1:]):
+        if word in ("'t", "’t") and words[i][1:].endswith("n"):
+            respelt[i : i + 2] = words[i][:-1], "n't"
+    return respelt
 
 
 @functools.lru_cache(maxsize=1 << 17)

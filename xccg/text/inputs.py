@@ -1,102 +1,203 @@
-"""Sentences to parse, from raw, tokenised or tagged text."""
+"""Sentences to parse, from raw, tokenised or tagged text, JSON records or lists of tokens."""
 
 import itertools
+import json
+import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from xccg.bounds import MAX_LINE_LENGTH, MAX_TOKEN_LENGTH, MAX_TOKENS
 from xccg.errors import InputError
-from xccg.formats.textfile import place
-from xccg.grammar.category import (
-    PUNCTUATION,
-    Atom,
-    Category,
-    CategoryError,
-    parse_category,
-    positions,
-)
+from xccg.formats.escaping import encodable
+from xccg.formats.textfile import WAITING, Cut, place
 from xccg.text.forms import unescape_brackets
-from xccg.text.sentences import sentences
+from xccg.text.sentences import Splitter
+from xccg.text.tagged import Given, split_tagged
 from xccg.text.tokens import Token, scan
 
-MODES = ("text", "lines", "tokens", "tagged")
-_ATOMS = PUNCTUATION | {"S", "NP", "N", "PP", "conj"}
+MODES = ("text", "lines", "tokens", "tagged", "jsonl")
 _FIELD = re.compile(r"[^\s\ufeff]+")
+_COMMENT = re.compile(r"#[^|\s]*(?:\s|$)")
+_log = logging.getLogger(__name__)
+
+Lines = Iterable[tuple[int, str]]
 
 
 class InputSentence(NamedTuple):
     id: str
-    """The number of its line, or in running text its own number. Both count from 1."""
-    tokens: tuple[Token, ...]
+    """The number of its line, or in running text its own number, or in a record both: `7.2`."""
+    words: Sequence[str]
+    offsets: Sequence[tuple[int, int]] | None = None
+    given: Sequence[Given] | None = None
+    record: str | int | None = None
+    fault: str | None = None
+    """Why it cannot be parsed. It keeps its place all the same."""
+    place: str = ""
+    """Its file and line, for messages. In running text, that is the line being read at its end."""
+
+
+PAUSE = InputSentence("", ())
+"""In place of a sentence: whoever sent those before it is waiting for their parses."""
+
+
+class Shard(NamedTuple):
+    """Every `parts`-th line, or sentence of running text. Part 0 starts with the first."""
+
+    part: int = 0
+    parts: int = 1
+
+    def holds(self, number: int) -> bool:
+        return (number - 1) % self.parts == self.part
+
+
+_WHOLE = Shard()
+
+
+def over_limit(words: Sequence[str], max_tokens: int) -> str | None:
+    """The limit that a sentence is past, in words, if any."""
+    if len(words) > max_tokens:
+        return f"it has more than {max_tokens:,} tokens"
+    if len("".join(words)) > MAX_TOKEN_LENGTH and max(map(len, words)) > MAX_TOKEN_LENGTH:
+        return f"a token has more than {MAX_TOKEN_LENGTH:,} characters"
+    return None
+
+
+def from_tokens(sentences: Iterable[Sequence[str]]) -> Iterator[InputSentence]:
+    """Numbers lists of tokens from 1. Each token is kept as it is."""
+    for number, words in enumerate(sentences, 1):
+        if isinstance(words, str):
+            raise TypeError("a sentence must be a list of tokens, not a string")
+        yield InputSentence(str(number), tuple(words))
+
+
+def from_strings(sentences: Iterable[str], mode: str) -> Iterator[InputSentence]:
+    """One sentence for each string, even a blank one, with offsets into that string."""
+    for number, text in enumerate(sentences, 1):
+        yield _line_sentence(str(number), text, 0, mode, "")
 
 
 def read_sentences(
-    lines: Iterable[tuple[int, str]], mode: str, source: str
+    lines: Lines, mode: str, source: str, field: str = "text", shard: Shard = _WHOLE
 ) -> Iterator[InputSentence]:
     """Yields the sentences of numbered lines, such as those of `read_lines`, as they arrive.
 
-    Offsets count characters from the start of the input, and a line ending counts as one.
-    `source` names the input in messages.
+    Offsets count characters from the start of the input, and a line ending counts as one. In a
+    record they count from the start of its `field`. `source` names the input in messages.
     """
     if mode not in MODES:
         raise InputError(mode, f"is not an input mode; choose from {', '.join(MODES)}")
+    located = _located(lines, None if mode in ("tagged", "jsonl") else source)
     if mode == "text":
-        yield from _running_text(lines)
-        return
-    for number, line, offset in _located(lines):
-        if mode == "lines":
-            tokens = next(sentences(scan(line, offset), split=False), [])
-        else:
-            tokens = [
-                Token(field[0], offset + field.start(), offset + field.end())
-                for field in _FIELD.finditer(line)
-            ]
-            if mode == "tagged":
-                tokens = [_tagged(token, place(source, number)) for token in tokens]
-            tokens = [token._replace(word=unescape_brackets(token.word)) for token in tokens]
-        if tokens:
-            yield InputSentence(str(number), tuple(tokens))
+        return _running_text(located, source, shard)
+    return _by_line(located, mode, source, field, shard)
 
 
-def _located(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, int]]:
+def _located(lines: Lines, uncommented: str | None = None) -> Iterator[tuple[int, str, int]]:
+    """Adds each line's offset. `uncommented` names an input in which `#` is a word."""
     offset = 0
     for number, line in lines:
+        if uncommented and not offset and line.startswith("# "):
+            _log.warning("%s: parsed as text, though it may be a comment", place(uncommented, 1))
         yield number, line, offset
-        offset += len(line) + 1
+        if (number, line) != WAITING:
+            offset += len(line) + (not isinstance(line, Cut))
 
 
-def _running_text(lines: Iterable[tuple[int, str]]) -> Iterator[InputSentence]:
-    numbers = itertools.count(1)
-    scanned = (list(scan(line, offset)) for _, line, offset in _located(lines))
-    for _, paragraph in itertools.groupby(scanned, key=bool):
-        for tokens in sentences(itertools.chain.from_iterable(paragraph)):
-            yield InputSentence(str(next(numbers)), tuple(tokens))
+def _sentence(name: str, tokens: Sequence[Token], where: str) -> InputSentence:
+    offsets = [(start, end) for _, start, end in tokens]
+    return InputSentence(name, [token.word for token in tokens], offsets, place=where)
 
 
-def _tagged(token: Token, where: str) -> Token:
+def _running_text(
+    lines: Iterable[tuple[int, str, int]], source: str, shard: Shard = _WHOLE
+) -> Iterator[InputSentence]:
+    splitter, numbers, where = Splitter(), itertools.count(1), source
+
+    def numbered(sentences: Iterable[list[Token]]) -> Iterator[InputSentence]:
+        for tokens, number in zip(sentences, numbers, strict=False):
+            if shard.holds(number):
+                yield _sentence(str(number), tokens, where)
+
+    for number, line, offset in lines:
+        if (number, line) == WAITING:
+            yield from numbered(splitter.close() if splitter.has_stopped() else ())
+            yield PAUSE
+        elif first := next(tokens := scan(line, offset), None):
+            where = place(source, number)
+            yield from numbered(splitter.feed(itertools.chain([first], tokens)))
+        else:
+            yield from numbered(splitter.close())
+    yield from numbered(splitter.close())
+
+
+def _by_line(
+    lines: Iterable[tuple[int, str, int]], mode: str, source: str, field: str, shard: Shard
+) -> Iterator[InputSentence]:
+    refused = None
+    for number, line, offset in lines:
+        if (number, line) == WAITING:
+            yield PAUSE
+            continue
+        if number == refused or not shard.holds(number):
+            continue
+        name, where = str(number), place(source, number)
+        if isinstance(line, Cut) or len(line) > MAX_LINE_LENGTH:
+            refused, fault = number, f"its line has more than {MAX_LINE_LENGTH:,} characters"
+            yield InputSentence(name, (), fault=fault, place=where)
+        elif mode in ("tagged", "jsonl") and _COMMENT.match(line):
+            continue
+        elif mode == "jsonl":
+            yield from _record_sentences(name, line.strip("\ufeff \t"), field, where)
+        elif (sentence := _line_sentence(name, line, offset, mode, where)).words:
+            yield sentence
+
+
+def _line_sentence(name: str, line: str, offset: int, mode: str, where: str) -> InputSentence:
+    if mode == "lines":
+        splitter = Splitter(split=False)
+        tokens = itertools.islice(scan(line, offset), 2 * MAX_TOKENS + 1)
+        return _sentence(
+            name, next(itertools.chain(splitter.feed(tokens), splitter.close()), ()), where
+        )
+    fields = list(itertools.islice(_FIELD.finditer(line), MAX_TOKENS + 1))
+    words: Sequence[str] = [field[0] for field in fields]
+    given = None
+    if mode == "tagged" and words:
+        try:
+            if any(len(word) > 2 * MAX_TOKEN_LENGTH for word in words):
+                raise ValueError(over_limit(words, MAX_TOKENS))
+            words, given = zip(*map(split_tagged, words), strict=True)
+        except ValueError as error:
+            return InputSentence(name, words, fault=str(error), place=where)
+    starts = [offset + field.start() for field in fields]
+    offsets = [(start, start + len(word)) for start, word in zip(starts, words, strict=True)]
+    if "B-" in line:
+        words = list(map(unescape_brackets, words))
+    return InputSentence(name, words, offsets, given, place=where)
+
+
+def _record_sentences(name: str, line: str, field: str, where: str) -> Iterator[InputSentence]:
+    """The field holds running text, or the tokens of one sentence."""
+    if not line:
+        return
     try:
-        word, pos, category = _fields(token.word)
-    except CategoryError as error:
-        raise InputError(where, f"in '{token.word[:80]}': {error}") from None
-    if not word:
-        raise InputError(where, f"'{token.word[:80]}' is not word|POS or word|POS|category")
-    return Token(word, token.start, token.start + len(word), pos or None, category)
-
-
-def _fields(text: str) -> tuple[str, str, Category | None]:
-    """Words may contain pipes, and so may categories, so the category is known by its looks."""
-    parts = text.split("|")
-    for at in range(1, len(parts) - 1):
-        word, category = "|".join(parts[:at]), "|".join(parts[at + 1 :])
-        is_last = at == len(parts) - 2
-        if word and (_has_ccg_atoms(category) or (is_last and re.search(r"^$|[/\\\[]", category))):
-            return word, parts[at], parse_category(category) if category else None
-    return "|".join(parts[:-1]), parts[-1], None
-
-
-def _has_ccg_atoms(text: str) -> bool:
-    try:
-        category = parse_category(text)
-    except CategoryError:
-        return False
-    return all(part.name in _ATOMS for part in positions(category) if isinstance(part, Atom))
+        record = json.loads(line, strict=False)
+    except (ValueError, RecursionError) as error:
+        cause = "it nests too deeply" if isinstance(error, RecursionError) else error
+        yield InputSentence(name, (), fault=f"its line is not JSON: {cause}", place=where)
+        return
+    record = record if isinstance(record, dict) else {}
+    key, text = record.get("id"), record.get(field)
+    if not (key is None or type(key) is int):
+        key = encodable(key if isinstance(key, str) else json.dumps(key))
+    if isinstance(text, str):
+        lines = _located(enumerate(encodable(text).split("\n"), 1))
+        for sentence in _running_text(lines, ""):
+            yield sentence._replace(id=f"{name}.{sentence.id}", record=key, place=where)
+    elif isinstance(text, list) and all(isinstance(word, str) for word in text):
+        if words := [unescape_brackets(encodable(word)) for word in text]:
+            yield InputSentence(f"{name}.1", words, record=key, place=where)
+    else:
+        fault = f"its line is not an object with a string or a list of tokens as '{field}'"
+        yield InputSentence(name, (), record=key, fault=fault, place=where)

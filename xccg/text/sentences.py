@@ -1,9 +1,9 @@
 """Telling an abbreviation's stop from a sentence's, and grouping tokens into sentences."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 
+from xccg.bounds import MAX_TOKENS
 from xccg.text.tokens import EMOJI, EMOTICON, Token
 
 
@@ -37,26 +37,60 @@ _NEVER_FIRST = _words(", ; : '' ” » ) ] }")
 _SMILEY = re.compile(f"{EMOTICON}|{EMOJI}")
 
 
-def sentences(tokens: Iterable[Token], split: bool = True) -> Iterator[list[Token]]:
-    """Groups a paragraph's tokens, reading one ahead. Without `split` they are one sentence."""
-    sentence: list[Token] = []
-    last = 0  # The place of the last token that is no closing quote, bracket or smiley.
-    for token, following in itertools.pairwise(itertools.chain(tokens, [None])):
-        assert token is not None
-        touches = bool(sentence) and sentence[-1].end == token.start
-        if touches and token.word == "." and _takes_stop(sentence, following):
+class Splitter:
+    """Groups tokens into sentences as they come, holding one back. Without `split` they are one."""
+
+    def __init__(self, split: bool = True) -> None:
+        self._split = split
+        self._sentence: list[Token] = []
+        self._last = 0  # The place of the last token that is no closing quote, bracket or smiley.
+        self._held: Token | None = None
+
+    def feed(self, tokens: Iterable[Token]) -> Iterator[list[Token]]:
+        for following in tokens:
+            if self._held:
+                self._place(self._held, following)
+                if self._split and _ends(self._sentence, self._last, following):
+                    yield self._take()
+            self._held = following
+
+    def close(self) -> Iterator[list[Token]]:
+        """Ends the paragraph."""
+        if self._held:
+            self._place(self._held, None)
+            self._held = None
+            yield self._take()
+
+    def has_stopped(self) -> bool:
+        """Whether the tokens so far end in a stop that is no abbreviation's, and any closers."""
+        sentence, held = self._sentence, self._held
+        if not (sentence and held):
+            return False
+        if _STOP.fullmatch(held.word):
+            return not _takes_stop(sentence, held, None)
+        return _trails(sentence[-1], held) and bool(_STOP.fullmatch(sentence[self._last].word))
+
+    def _place(self, token: Token, following: Token | None) -> None:
+        sentence = self._sentence
+        if sentence and _takes_stop(sentence, token, following):
             sentence[-1] = Token(f"{sentence[-1].word}.", sentence[-1].start, token.end)
-        else:
-            if not (sentence and _trails(sentence[-1], token)):
-                last = len(sentence)
-            sentence.append(token)
-        if following is None or (split and _ends(sentence, last, following)):
-            yield _with_final_stop(sentence, last)
-            sentence = []
+            return
+        if len(sentence) > 2 * MAX_TOKENS:  # It will be refused, so only its end matters.
+            del sentence[:MAX_TOKENS]
+            self._last = max(self._last - MAX_TOKENS, 0)
+        if not (sentence and _trails(sentence[-1], token)):
+            self._last = len(sentence)
+        sentence.append(token)
+
+    def _take(self) -> list[Token]:
+        sentence, self._sentence = self._sentence, []
+        return _with_final_stop(sentence, self._last)
 
 
-def _takes_stop(sentence: list[Token], following: Token | None) -> bool:
-    """Whether the sentence so far ends in an abbreviation, or is a list item's number."""
+def _takes_stop(sentence: list[Token], token: Token, following: Token | None) -> bool:
+    """Whether the token is the stop of an abbreviation, or of a list item's number."""
+    if token.word != "." or sentence[-1].end != token.start:
+        return False
     word = sentence[-1].word
     if word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word):
         return True
@@ -100,7 +134,7 @@ def _ends(sentence: list[Token], last: int, following: Token) -> bool:
 
 def _with_final_stop(sentence: list[Token], last: int) -> list[Token]:
     """Where one stop ends both an abbreviation and the sentence, the sentence takes it."""
-    word, start, end, *_ = sentence[last]
+    word, start, end = sentence[last]
     if last > 0 and _is_abbreviation(word):
         sentence[last : last + 1] = Token(word[:-1], start, end - 1), Token(".", end - 1, end)
     return sentence

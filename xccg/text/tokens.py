@@ -1,21 +1,20 @@
 """Cutting raw English into the tokens of the revised Penn guidelines, as MASC has them."""
 
+import bisect
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xccg.grammar.category import Category
+from xccg.bounds import MAX_TOKEN_LENGTH
 from xccg.text.forms import EMAIL, URL, unescape_brackets
 
 
 class Token(NamedTuple):
-    """A word, the characters `start:end` of the input that it came from, and any given tags."""
+    """A word, and the characters `start:end` of the input that it came from."""
 
     word: str
     start: int
     end: int
-    pos: str | None = None
-    category: Category | None = None
 
 
 def _either(words: str) -> str:
@@ -55,6 +54,7 @@ _TOKEN = re.compile(
     | (?<![\w@\#])(?:@|\#(?!\d)){_LETTERS}              # handles and hashtags
     | (?<![\w)]){EMOTICON} | [:;]-\)+
     | {_WHOLE}{_END}
+    | (?<=[nN]\ ){_APOSTROPHE}[tT]{_END}(?!-)           # couldn 't
     | {_CLITIC}{_END}(?!{_APOSTROPHE}(?!\w))
     | {_APOSTROPHE}\d\ds?{_END}(?!{_APOSTROPHE})        # '90s
     | [A-Z]{{1,2}}\$ | [A-Z](?:\+\+|\#){_END}           # US$, C++
@@ -93,18 +93,41 @@ _CONTRACTION = re.compile(
     """,
     re.VERBOSE,
 )
+_COLOURS = re.compile(r"(?:\x1b\[[\d;:?]*[A-Za-z]|\x1b\(B)+")
 
 
 def scan(text: str, offset: int = 0) -> Iterator[Token]:
     """The tokens of a line that starts at `offset`. A stop after a word is always split off.
 
-    Whether it belongs to an abbreviation depends on the next token, which `sentences` decides.
+    Whether it belongs to an abbreviation depends on the next token, which a `Splitter` decides.
     """
+    return _scan_coloured(text, offset) if "\x1b" in text else _scan(text, offset)
+
+
+def _scan(text: str, offset: int) -> Iterator[Token]:
     for match in _TOKEN.finditer(text):
-        start = offset + match.start()
+        start, end = match.span()
+        if end - start > 2 * MAX_TOKEN_LENGTH:  # Enough is kept to show that it is too long.
+            yield Token(text[start : start + 2 * MAX_TOKEN_LENGTH], offset + start, offset + end)
+            continue
+        start += offset
         for word in _split_contractions(match[0]):
             yield Token(unescape_brackets(word), start, start + len(word))
             start += len(word)
+
+
+def _scan_coloured(text: str, offset: int) -> Iterator[Token]:
+    """Leaves out a terminal's colour codes, which may fall inside a word, as grep's do.
+
+    A token's offsets take in the codes that follow it, so tokens that touch on a screen still do.
+    """
+    places, removed = [], [0]
+    for codes in _COLOURS.finditer(text):
+        places.append(codes.start() - removed[-1])
+        removed.append(removed[-1] + len(codes[0]))
+    for word, *span in _scan(_COLOURS.sub("", text), 0):
+        start, end = (offset + at + removed[bisect.bisect(places, at)] for at in span)
+        yield Token(word, start, end)
 
 
 def _split_contractions(word: str) -> list[str]:

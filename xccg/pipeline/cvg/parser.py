@@ -1,6 +1,5 @@
 """The CVG as a parser: tokens in, Penn-style trees and phrase vectors out."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from xccg.bounds import MAX_TOKENS
 from xccg.cvg.binarisation import PHRASE, binarise
 from xccg.cvg.forest import select, unbinarise
 from xccg.cvg.pcfg import MAX_WORDS, UNPARSED, Derivation
@@ -15,11 +15,14 @@ from xccg.grammar.tree import ROOT, Tree
 from xccg.pipeline.cvg.model import Model, load_model
 from xccg.pipeline.cvg.passes import network_scores, pack, propose, slot_states
 from xccg.pipeline.cvg.treebank import words_of
+from xccg.pipeline.streaming import NBest, in_chunks, pausing
+from xccg.text.inputs import InputSentence, from_tokens
 
 PIECES = f"{UNPARSED.name}-PIECES"
 """The label over the pieces of a sentence that is too long for the chart."""
 _CHUNK = 256
 """How many sentences, or pieces of one, have their forests in memory at once."""
+_CHUNK_WORDS = 8000
 _BREAKS = ((".", "?", "!"), (";", ":", "--"), (",",))
 
 
@@ -50,10 +53,10 @@ def pieces(words: Sequence[str]) -> Iterator[Sequence[str]]:
         yield words[start:]
 
 
-def _chunks(items: Iterable[Sequence[str]], size: int) -> Iterator[list[Sequence[str]]]:
-    source = iter(items)
-    while chunk := list(itertools.islice(source, size)):
-        yield chunk
+def _join(parses: list[Parse]) -> Parse:
+    joined = Tree(PIECES, tuple(tree for each in parses for tree in each.tree.children))
+    tree = Tree(ROOT, (joined,) if parses else ())
+    return Parse(tree, sum((each.score for each in parses), 0.0), complete=False)
 
 
 class CvgParser:
@@ -62,31 +65,32 @@ class CvgParser:
 
     def parse(
         self, sentences: Iterable[Sequence[str]], nbest: int = 1, batch_size: int = _CHUNK
-    ) -> Iterator[list[Parse]]:
-        """Yields each sentence's best trees, best first, reading `batch_size` sentences ahead.
+    ) -> Iterator[NBest[Parse]]:
+        """Yields each sentence's best trees, best first, reading up to `batch_size` ahead.
 
-        There is always one, and never more than the model's k. A sentence of over `MAX_WORDS`
-        tokens gets one tree, in which its pieces are joined under `PIECES`.
+        Within the limits on input there is always one, and never more than the model's k. A
+        sentence of over `MAX_WORDS` tokens gets one, with its pieces joined under `PIECES`.
         """
         if min(nbest, batch_size) < 1:
             raise ValueError("nbest and batch_size must be at least 1")
-        for chunk in _chunks(sentences, batch_size):
-            if any(isinstance(words, str) for words in chunk):
-                raise TypeError("a sentence must be a list of tokens, not a string")
-            cut = [list(pieces(words)) for words in chunk]
-            results = self._parse_pieces(itertools.chain.from_iterable(cut), nbest)
-            for own in cut:
-                if len(own) == 1:
-                    yield next(results)
-                    continue
-                best = [next(results)[0] for _ in own]
-                joined = Tree(PIECES, tuple(tree for each in best for tree in each.tree.children))
-                tree = Tree(ROOT, (joined,) if best else ())
-                yield [Parse(tree, sum((each.score for each in best), 0.0), complete=False)]
+        for chunk in self.parse_chunks(pausing(from_tokens(sentences), batch_size), nbest):
+            yield from chunk
 
-    def _parse_pieces(self, pieces: Iterable[Sequence[str]], nbest: int) -> Iterator[list[Parse]]:
+    def parse_chunks(
+        self, sentences: Iterable[InputSentence], nbest: int
+    ) -> Iterator[list[NBest[Parse]]]:
+        def parse_chunk(chunk: list[InputSentence]) -> Iterator[list[Parse]]:
+            cut = [list(pieces(sentence.words)) for sentence in chunk]
+            results = self._parse_pieces([piece for own in cut for piece in own], nbest)
+            for own in cut:
+                yield next(results) if len(own) == 1 else [_join([next(results)[0] for _ in own])]
+
+        return in_chunks(parse_chunk, sentences, MAX_TOKENS, _CHUNK_WORDS, threads=1)
+
+    def _parse_pieces(self, pieces: list[Sequence[str]], nbest: int) -> Iterator[list[Parse]]:
         design = self.model.design
-        for chunk in _chunks(pieces, _CHUNK):
+        for start in range(0, len(pieces), _CHUNK):
+            chunk = pieces[start : start + _CHUNK]
             forests = propose(self.model, chunk)
             network = network_scores(design, self.model.params["scorer"], chunk, forests)
             for words, forest, own in zip(chunk, forests, network, strict=True):

@@ -1,0 +1,153 @@
+"""How `xccg parse` reads, writes, fails and resumes, around stub networks."""
+
+import errno
+import gzip
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.commands import ROOT
+from tests.pipeline import stub
+from xccg.cli.main import MAX_WARNINGS
+from xccg.formats.writers import FORMATS
+from xccg.pipeline import parser, systems
+from xccg.pipeline.result import write
+
+LONG = "a " * 1025 + "\n"
+TEXT = LONG + "".join("owl " * (1 + n % 4) + f"{n}\n" for n in range(30))
+
+
+@pytest.fixture
+def parse(command, monkeypatch):
+    stub.install(monkeypatch)
+    monkeypatch.setattr(parser, "CHUNK_WORDS", 20)
+    return lambda *options, stdin=TEXT: command("parse", "--input=tokens", *options, stdin=stdin)
+
+
+def ids(output):
+    return [json.loads(line)["id"] for line in output.splitlines()]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_keeps_the_place_of_a_sentence_past_a_limit(parse, name):
+    form, parser = FORMATS[name], systems.load(None)
+    assert parse(f"--format={name}", stdin="") == (0, "".join(form.document([])), "")
+    status, output, messages = parse(f"--format={name}", "--nbest=3", stdin=f"a b\n{LONG}c d\n")
+    first, _, last = parser.parse(f"a b\n{LONG}c d\n", 3, mode="tokens")
+    gap = form.unparsed("2", "it has more than 1,024 tokens")
+    assert output == "".join(form.document([write(first, name), gap, write(last, name)]))
+    assert status == 3
+    assert messages.splitlines() == [
+        "<stdin>:2: sentence 2 is not parsed: it has more than 1,024 tokens",
+        "xccg: error: 1 of 3 sentences were not parsed",
+    ]
+
+
+def test_warnings_are_capped(parse):
+    status, output, messages = parse("--input=tagged", "--format=json", stdin="a\n" * 50 + "a|NN")
+    assert (status, len(ids(output))) == (3, 51)
+    assert messages.splitlines()[MAX_WARNINGS:] == [
+        "30 more such warnings are not shown",
+        "xccg: error: 50 of 51 sentences were not parsed",
+    ]
+
+
+def test_the_default_format_is_a_drawing_only_on_a_terminal(parse, monkeypatch):
+    assert parse(stdin="a b") == parse("--format=auto", stdin="a b")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert parse(stdin="a b") == parse("--format=text", stdin="a b")
+
+
+def test_a_record_keeps_its_id(parse):
+    line = '{"id": "doc-7", "body": " Barn owls"}'
+    record = json.loads(parse("--input=jsonl", "--field=body", "--format=json", stdin=line)[1])
+    assert (record["id"], record["record"], record["tokens"][0]["start"]) == ("1.1", "doc-7", 1)
+
+
+def test_shards_keep_line_numbers(parse):
+    assert ids(parse("--format=json", "--shard=1/10")[1]) == ["2", "12", "22"]
+
+
+@pytest.mark.parametrize("flag", ["--shard=4/4", "--shard=1", "--resume", "--output=."])
+def test_a_bad_flag_is_named(parse, flag):
+    status, _, messages = parse(flag)
+    assert status == 1
+    assert flag.split("=")[0] in messages
+
+
+def interrupt(parse, monkeypatch, *options, error=KeyboardInterrupt()):  # noqa: B008
+    """Stops a run while it writes its fourth chunk."""
+    outcomes = iter([None, None, None, error])
+
+    def fsync(file):
+        if outcome := next(outcomes, None):
+            raise outcome
+
+    with monkeypatch.context() as patch:
+        patch.setattr("xccg.pipeline.output.os.fsync", fsync)
+        return parse(*options)[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "error", "status"),
+    [
+        ("out put.xml", "xml", KeyboardInterrupt(), 130),
+        ("out.gz", "auto", OSError(errno.ENOSPC, "No space left on device"), 1),
+    ],
+)
+def test_an_interrupted_output_spares_the_old_file_and_resumes_to_the_same_bytes(
+    parse, monkeypatch, tmp_path, name, form, error, status
+):
+    path = tmp_path / name
+    path.write_text("good")
+    options = f"--format={form}", f"--output={path}", "--resume"
+    assert interrupt(parse, monkeypatch, *options, error=error) == status
+    assert path.read_text() == "good"
+
+    status, output, messages = parse(*options)
+    assert (status, output) == (3, "")
+    assert messages == "xccg: error: 1 of 31 sentences were not parsed\n"  # Line 1 is not redone.
+    written = gzip.decompress(path.read_bytes()) if name.endswith(".gz") else path.read_bytes()
+    assert written.decode() == parse(f"--format={form}")[1]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_another_job_is_not_resumed(parse, monkeypatch, tmp_path):
+    output = f"--output={tmp_path / 'out'}"
+    interrupt(parse, monkeypatch, output)
+    assert "another --format" in parse(output, "--resume", "--format=json")[2]
+    assert "another search" in parse(output, "--resume", "--beam=2")[2]
+    assert "another input" in parse(output, "--resume", stdin=TEXT.replace("owl", "elk"))[2]
+    assert parse(output, stdin="a b")[0] == 0
+    assert (tmp_path / "out").read_text() == parse(stdin="a b")[1]
+
+
+def test_output_replaces_neither_an_input_nor_a_device(parse, tmp_path):
+    (path := tmp_path / "in").write_text("a b")
+    assert parse(path, f"--output={path}")[0] == 1
+    assert parse(tmp_path / "missing", f"--output={tmp_path / 'out'}")[0] == 1
+    assert list(tmp_path.iterdir()) == [path]
+    os.mkfifo(fifo := tmp_path / "fifo")
+    with os.fdopen(os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)) as pipe:
+        assert parse(path, f"--output={fifo}")[0] == 0
+        assert pipe.read() == parse(path)[1]
+
+
+@pytest.mark.parametrize(("ending", "status"), [("Ctrl-C", 130), ("closed pipe", 141)])
+def test_a_typed_line_is_answered_at_once_and_the_end_is_quiet(ending, status):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    program = [sys.executable, "-m", "tests.pipeline.stub", "parse"]
+    with subprocess.Popen(program, cwd=ROOT, bufsize=0, **pipes) as process:
+        process.stdin.write(b"Owls hunt.\n")
+        assert re.match(rb"ID=1\b", process.stdout.readline())
+        if ending == "Ctrl-C":
+            process.send_signal(signal.SIGINT)
+        else:
+            process.stdout.close()
+            process.stdin.write(b"Mice hide.\n")
+        assert (process.wait(60), process.stderr.read()) == (status, b"")

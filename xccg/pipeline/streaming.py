@@ -1,0 +1,96 @@
+"""Parsing any amount of input a chunk at a time, in order and in bounded memory."""
+
+import collections
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from xccg.text.inputs import PAUSE, InputSentence, over_limit
+
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
+
+
+class NBest(list[T]):
+    """The parses of one sentence, best first."""
+
+    def __init__(self, parses: Iterable[T], sentence: InputSentence) -> None:
+        super().__init__(parses)
+        self.sentence = sentence
+
+    @property
+    def id(self) -> str:
+        return self.sentence.id
+
+    @property
+    def error(self) -> str | None:
+        """Why there is no parse, if there is none."""
+        return None if self else self.sentence.fault or "it has no tokens"
+
+
+def pausing(sentences: Iterable[InputSentence], every: int) -> Iterator[InputSentence]:
+    """Keeps `in_chunks` from reading more than so many sentences ahead."""
+    for count, sentence in enumerate(sentences, 1):
+        yield sentence
+        if count % every == 0:
+            yield PAUSE
+
+
+def in_chunks(
+    parse: Callable[[list[InputSentence]], Iterable[Iterable[T]]],
+    sentences: Iterable[InputSentence],
+    max_tokens: int,
+    chunk_words: int,
+    threads: int,
+) -> Iterator[list[NBest[T]]]:
+    """Yields the n-best lists of each chunk of about `chunk_words` words.
+
+    `parse` runs in other threads, while the caller's own reads ahead and uses the results. It sees
+    only the sentences that are within the limits. All that has been read is parsed and yielded at
+    a `PAUSE`, and before a fault in reading is raised.
+    """
+
+    def job(chunk: list[InputSentence]) -> list[NBest[T]]:
+        sound = [sentence for sentence in chunk if not sentence.fault]
+        lists = iter(parse(sound))
+        return [NBest(() if sentence.fault else next(lists), sentence) for sentence in chunk]
+
+    pool = ThreadPoolExecutor(threads, "xccg")
+    pending: collections.deque[Future[list[NBest[T]]]] = collections.deque()
+    try:
+        for chunk, more_is_ready in _chunks(sentences, max_tokens, chunk_words):
+            if chunk:
+                pending.append(pool.submit(job, chunk))
+            while len(pending) > (threads if more_is_ready else 0):
+                yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _chunks(
+    sentences: Iterable[InputSentence], max_tokens: int, chunk_words: int
+) -> Iterator[tuple[list[InputSentence], bool]]:
+    """Each chunk, and whether to read on before answering it."""
+    chunk: list[InputSentence] = []
+    words = 0
+    try:
+        for sentence in sentences:
+            if sentence is not PAUSE:
+                chunk.append(_screened(sentence, max_tokens))
+                words += len(sentence.words) or 1
+            if sentence is PAUSE or words >= chunk_words:
+                yield chunk, sentence is not PAUSE
+                chunk, words = [], 0
+    except Exception:
+        yield chunk, False
+        raise
+    yield chunk, False
+
+
+def _screened(sentence: InputSentence, max_tokens: int) -> InputSentence:
+    if not (fault := sentence.fault or over_limit(sentence.words, max_tokens)):
+        return sentence
+    prefix = sentence.place and f"{sentence.place}: "
+    _log.warning("%ssentence %s is not parsed: %s", prefix, sentence.id, fault)
+    return sentence._replace(fault=fault)
