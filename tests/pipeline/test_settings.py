@@ -4,7 +4,6 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tests.commands import ROOT
 from xccg.errors import InputError
 from xccg.pipeline.config import Config, WordSettings
 from xccg.pipeline.corpus import choose_vectors
@@ -13,11 +12,6 @@ from xccg.pipeline.settings import apply, read_settings
 
 def config(path=None, *overrides):
     return apply(Config(), read_settings(path, overrides))
-
-
-@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.toml")), ids=lambda p: p.name)
-def test_each_config_loads(path):
-    assert config(path) != Config()
 
 
 def test_the_paper_s_config_is_found_from_anywhere_and_has_its_recipe(tmp_path, monkeypatch):

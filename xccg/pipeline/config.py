@@ -44,6 +44,10 @@ class GreedySettings(Schedule):
     bptt: int = 0
     """Gradients are cut every so many actions. 0 never cuts them."""
     max_words: Positive = 64
+    pretrain_tags: bool = False
+    """Start POS and category embeddings from their contexts in the treebank, not at random."""
+    watch_beam: Annotated[int, Bounds(0, 1024)] = 0
+    """Unless 0, each epoch also logs dev LF at this beam. Beam 1 still chooses the epoch."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,17 @@ class ExpectedF1Settings(Schedule):
     """Multiplies the scores of a k-best list before they are renormalised."""
     dropout: bool = True
     max_words: Positive = 48
+    loss: str = "expected_f1"
+    """Or `likelihood`, `margin`, or a function of your own as `module:function`."""
+    violation: Literal["max", "early"] = "max"
+    """Once the gold sequence is off the beam, it is compared where furthest behind, or at once."""
+    force_gold: bool = False
+    """Put the gold supertag among the candidates, as `likelihood` and `margin` always do."""
+    lists: Literal["fresh", "fixed"] = "fresh"
+    """`fixed` keeps the k-best lists of the greedy model, which is reranking."""
+    reward: Literal["labelled", "unlabelled"] = "labelled"
+    recall_weight: float = 1.0
+    """The β of the reward's Fβ."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +84,8 @@ class Config:
     """Added to `seed` in the parser's stages, so that runs can differ there and share taggers."""
     epochs: Positive = 1000
     """Caps the epochs of every stage."""
+    start_from: str = ""
+    """A work directory, or a folder of them, from which to copy the stages that would be alike."""
     folds: int = 3
     """Of the jackknife. With 0 or 1, the taggers tag their own training data."""
     conventions: Literal["detect", "shape", "ccgbank"] = "detect"

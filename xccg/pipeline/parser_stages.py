@@ -1,18 +1,23 @@
 """The parser's two training stages: greedy, then expected F1."""
 
 import logging
-from collections.abc import Callable, Sequence
+import pkgutil
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from jaxtyping import Int, PyTree
 
 from xccg.errors import InputError
+from xccg.grammar.category import argument_positions
+from xccg.grammar.coindexation import Dependency
 from xccg.metrics.dependency_scores import Analysis, analyse, count, scores
 from xccg.pipeline.config import ExpectedF1Settings, GreedySettings
-from xccg.pipeline.corpus import Example
+from xccg.pipeline.corpus import Example, oracles
 from xccg.pipeline.decoding import Tagged, search
 from xccg.pipeline.model import Decoding, Design
+from xccg.pipeline.tagger_stages import gold_tags
 from xccg.search.lattice import NO_STEP
+from xccg.search.losses import LOSSES, GlobalLoss, expected_reward, likelihood, margin
 from xccg.shift_reduce.inventory import max_steps
 from xccg.shift_reduce.links import compile_links, encode_gold
 from xccg.shift_reduce.objectives import (
@@ -23,6 +28,7 @@ from xccg.shift_reduce.objectives import (
     Reference,
 )
 from xccg.shift_reduce.tables import NO_ACTION
+from xccg.tagger.tagging import NO_TAG
 from xccg.training.batching import Lengths, Plan, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
 
@@ -48,7 +54,7 @@ def force_gold(
     candidates: Int[np.ndarray, "words candidates"], gold: Int[np.ndarray, " words"]
 ) -> None:
     """Puts each word's gold supertag among its candidates, in the last place if need be."""
-    missing = ~(candidates == gold[:, None]).any(axis=1)
+    missing = (gold != NO_TAG) & ~(candidates == gold[:, None]).any(axis=1)
     candidates[missing, -1] = gold[missing]
 
 
@@ -71,6 +77,13 @@ def _widths(name: str, lengths: Lengths, among: Sequence[int], limit: int) -> Le
     return widths
 
 
+def _sequences(oracles: dict[int, list[int]], sentences: int) -> Ragged:
+    """The gold actions of every sentence, which are none if it has no usable derivation."""
+    sequences = [oracles.get(sentence, []) for sentence in range(sentences)]
+    actions = np.array([action for sequence in sequences for action in sequence], np.int32)
+    return Ragged(actions, [len(sequence) for sequence in sequences])
+
+
 def greedy_stage(
     design: Design,
     settings: GreedySettings,
@@ -82,11 +95,7 @@ def greedy_stage(
 ) -> Stage:
     tokens = _candidates("greedy", tagged, settings.beta, settings.candidates)
     force_gold(tokens.values.candidates, supertags)
-    sequences = [oracles.get(sentence, []) for sentence in range(len(tagged.lengths))]
-    actions = Ragged(
-        np.array([action for sequence in sequences for action in sequence], np.int32),
-        [len(sequence) for sequence in sequences],
-    )
+    actions = _sequences(oracles, len(tagged.lengths))
     widths = _widths("greedy", tagged.lengths, list(oracles), settings.max_words)
     return Stage(
         name="greedy",
@@ -100,6 +109,51 @@ def greedy_stage(
     )
 
 
+def find_loss(name: str) -> GlobalLoss:
+    """A built-in loss, or a user's `module:function`. Only training ever imports one."""
+    if name in LOSSES:
+        return LOSSES[name]
+    if ":" not in name:
+        raise InputError(
+            "xf1.loss", f"must be {', '.join(LOSSES)} or module:function, not {name!r}"
+        )
+    try:
+        function = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        hint = "; is it on PYTHONPATH?" * isinstance(error, ModuleNotFoundError)
+        raise InputError("xf1.loss", f"cannot import {name}: {error}{hint}") from None
+    if not callable(function):
+        raise InputError("xf1.loss", f"{name} is not a function")
+    return function
+
+
+def _under_every_label(
+    design: Design, pairs: Iterable[tuple[int, int]], candidates: Int[np.ndarray, "words shifts"]
+) -> list[Dependency]:
+    """Every labelled dependency that a parse could give for these predicates and arguments."""
+    return [
+        Dependency(predicate, category, slot, argument)
+        for predicate, argument in pairs
+        for category in (design.inventory.supertags[c] for c in candidates[predicate] if c >= 0)
+        for slot in range(1, len(argument_positions(category)) + 1)
+    ]
+
+
+def _rewarded(
+    design: Design, examples: Sequence[Example], tokens: Ragged, labelled: bool
+) -> tuple[Ragged, Ragged]:
+    """The dependencies that count as correct in each sentence, and how many it should have."""
+    dependencies = [example.gold(design.conventions).dependencies for example in examples]
+    wanted = list(map(len, dependencies))
+    if not labelled:
+        pairs = [sorted({(d.predicate, d.argument) for d in each}) for each in dependencies]
+        candidates = np.split(tokens.values.candidates, tokens.starts[1:])
+        dependencies = [_under_every_label(design, *x) for x in zip(pairs, candidates, strict=True)]
+        wanted = list(map(len, pairs))
+    gold = Ragged(encode_gold(design.inventory, dependencies), list(map(len, dependencies)))
+    return gold, Ragged(np.array(wanted, np.int32), [1] * len(wanted))
+
+
 def expected_f1_stage(
     design: Design,
     settings: ExpectedF1Settings,
@@ -108,29 +162,50 @@ def expected_f1_stage(
     examples: Sequence[Example],
     evaluate: Evaluate,
 ) -> Stage:
-    lengths = tagged.lengths
+    """The global stage. With the paper's loss it reads only words and gold dependencies."""
+    lengths, loss = tagged.lengths, find_loss(settings.loss)
     tokens = _candidates("xf1", tagged, settings.beta, settings.candidates)
+    among, actions = list(range(len(examples))), None
+    if loss is not expected_reward:
+        sequences, _ = oracles(design.inventory, examples)
+        actions = _sequences(sequences, len(examples))
+        among = list(sequences) if loss in (likelihood, margin) else among
+    if settings.force_gold or loss in (likelihood, margin):
+        force_gold(tokens.values.candidates, gold_tags(design, "supertagger", examples))
+
     words = [word for example in examples for word in example.words]
     links, rows = compile_links(
         design.inventory, design.conventions, words, tokens.values.candidates
     )
     entries = Ragged(rows, lengths)
-    dependencies = [example.gold(design.conventions).dependencies for example in examples]
-    gold = Ragged(encode_gold(design.inventory, dependencies), list(map(len, dependencies)))
-    widths = _widths("xf1", lengths, range(len(examples)), settings.max_words)
+    gold, wanted = _rewarded(design, examples, tokens, settings.reward == "labelled")
+    widths = _widths("xf1", lengths, among, settings.max_words)
 
     def batch(plan: Plan) -> ExpectedF1Example:
         most = gold.lengths.max(initial=1, where=lengths <= plan.width)
-        reference = Reference(entries.pad(plan), gold.pad(plan, int(most)))
-        return ExpectedF1Example(tokens.pad(plan), reference)
+        return ExpectedF1Example(
+            tokens.pad(plan),
+            Reference(entries.pad(plan), gold.pad(plan, int(most))),
+            wanted.pad(plan, 1)[:, 0],
+            actions.pad(plan, max_steps(plan.width), NO_STEP) if actions else None,
+        )
 
+    objective = ExpectedF1Loss(
+        design.parser,
+        links,
+        beam=settings.beam,
+        scale=settings.scale,
+        dropout=settings.dropout,
+        loss=loss,
+        recall_weight=settings.recall_weight,
+        early=settings.violation == "early",
+        searcher=params if settings.lists == "fixed" else None,
+    )
     return Stage(
         name="xf1",
         params=params,
-        objective=ExpectedF1Loss(
-            design.parser, links, settings.beam, settings.scale, settings.dropout
-        ),
-        plan=lambda rng: plan_batches(widths, settings.batch_words, rng=rng),
+        objective=objective,
+        plan=lambda rng: plan_batches(widths, settings.batch_words, among, rng),
         batch=batch,
         evaluate=evaluate,
     )

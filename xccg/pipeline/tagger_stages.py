@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
 import jax
 import numpy as np
@@ -13,7 +14,7 @@ from xccg.pipeline.config import Config
 from xccg.pipeline.corpus import Example
 from xccg.pipeline.decoding import Tagged, encode, rank
 from xccg.pipeline.model import Design
-from xccg.pipeline.workdir import Workdir
+from xccg.pipeline.workdir import Workdir, lead
 from xccg.tagger.tagging import NO_TAG, Ranking, TaggedWords, TaggerLoss
 from xccg.training.batching import Indices, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
@@ -43,7 +44,7 @@ class TaggerTrainer:
         self.train_tags = {name: gold_tags(design, name, train) for name in TAGGERS}
         self.dev_tags = {name: gold_tags(design, name, dev) for name in TAGGERS}
 
-    def fit(self, name: str, fold: int | None = None, among: Indices | None = None) -> PyTree:
+    def fit(self, name: str, fold: str | None = None, among: Indices | None = None) -> PyTree:
         """Trains a tagger on all sentences, or for a fold on some of them."""
         design, settings = self.design, getattr(self.config, name)
         data = Ragged(TaggedWords(self.train.values, self.train_tags[name]), self.train.lengths)
@@ -53,7 +54,7 @@ class TaggerTrainer:
             return {"accuracy": 100 * float(np.mean(best == self.dev_tags[name]))}
 
         widths = fitted_widths(data.lengths, settings.max_words)
-        title = name if fold is None else f"fold-{fold}-{name}"
+        title = name if fold is None else f"{fold}-{name}"
         stage = Stage(
             name=title,
             params=design.initialise(name, self.workdir.key(title)),
@@ -71,26 +72,31 @@ class TaggerTrainer:
         """
         sentences = np.arange(len(self.train.lengths))
         folds = np.array_split(sentences, min(self.config.folds, len(sentences)))
-        parts = [self._fold(number, held_out) for number, held_out in enumerate(folds, 1)]
+        names = [f"fold-{number}" for number in range(1, len(folds) + 1)]
+
+        def finished(directory: Path) -> bool:
+            return all((directory / f"{name}.npz").exists() for name in names)
+
+        with self.workdir.stage("jackknife", finished):
+            parts = list(map(self._fold, names, folds))
         whole = jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
         pos, supertags = (Ranking(**whole[name]) for name in TAGGERS)
         return Tagged(self.train.lengths, self.train.values, pos.tags[:, 0], supertags)
 
-    def _fold(self, number: int, held_out: Indices) -> dict[str, dict[str, np.ndarray]]:
-        directory = self.workdir.begin("jackknife")
-        path = directory / f"fold-{number}.npz"
+    def _fold(self, fold: str, held_out: Indices) -> dict[str, dict[str, np.ndarray]]:
+        directory = self.workdir.directory("jackknife")
+        path = directory / f"{fold}.npz"
         if path.exists():
-            _log.info("fold-%d: already finished", number)
+            _log.info("%s: already finished", fold)
         else:
             others = np.setdiff1d(np.arange(len(self.train.lengths)), held_out)
             _, places = self.train.locate(held_out)
             rankings = {}
             for name in TAGGERS:
-                ranking = rank(
-                    self.design, name, self.fit(name, number, others), self.train, held_out
-                )
+                params = self.fit(name, fold, others)
+                ranking = rank(self.design, name, params, self.train, held_out)
                 rankings[name] = {key: value[places] for key, value in ranking._asdict().items()}
-            storage.write_arrays(path, rankings)
+            lead(storage.write_arrays, path, rankings)
         for name in TAGGERS:
-            shutil.rmtree(directory / f"fold-{number}-{name}", ignore_errors=True)
+            lead(shutil.rmtree, directory / f"{fold}-{name}", ignore_errors=True)
         return storage.read_arrays(path)

@@ -2,16 +2,29 @@
 
 import dataclasses
 import logging
+from collections.abc import Sequence
 from pathlib import Path
+
+from jaxtyping import PyTree
 
 from xccg.errors import InputError
 from xccg.pipeline.config import Config
-from xccg.pipeline.corpus import make_design, oracles, read_examples
+from xccg.pipeline.corpus import Example, make_design, oracles, read_examples
 from xccg.pipeline.decoding import tag
-from xccg.pipeline.model import Decoding, Model, save_model
-from xccg.pipeline.parser_stages import dev_scorer, expected_f1_stage, greedy_stage
+from xccg.pipeline.model import Decoding, Design, Model, save_model
+from xccg.pipeline.parser_stages import (
+    Evaluate,
+    dev_scorer,
+    expected_f1_stage,
+    find_loss,
+    greedy_stage,
+)
+from xccg.pipeline.records import claim
+from xccg.pipeline.tag_vectors import with_pretrained_tags
 from xccg.pipeline.tagger_stages import TAGGERS, TaggerTrainer
-from xccg.pipeline.workdir import Workdir, checksum
+from xccg.pipeline.workdir import Workdir, checksum, lead
+from xccg.training.loop import Stage
+from xccg.training.optimiser import Schedule
 
 _log = logging.getLogger(__name__)
 
@@ -30,11 +43,12 @@ def _open_workdir(config: Config, train_path: Path, dev_path: Path, root: Path) 
     }
     stages = {stage: {key: settings[key] for key in keys} for stage, keys in sections.items()}
     stages["greedy"]["xf1"] = {"beta": config.xf1.beta}  # It is the β of every dev score.
-    return Workdir(root, stages, config.seed, config.epochs)
+    return Workdir(root, stages, config.seed, config.epochs, Config(), config.start_from)
 
 
 def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
     """Runs or resumes every stage, and writes the models `root/greedy` and `root/xf1`."""
+    find_loss(config.xf1.loss)  # A wrong name should not wait for the last stage.
     malformed: list[InputError] = []
     examples = read_examples(train_path, "train", malformed)
     dev = read_examples(dev_path, "dev")
@@ -54,6 +68,19 @@ def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
     if not actions:
         raise InputError(train_path, "none of its trees is usable")
 
+    with claim(root, config, train_path, dev_path):
+        _run_stages(config, workdir, design, examples, actions, dev)
+    _log.info("Finished. Parse with: xccg parse --model %s", root)
+
+
+def _run_stages(
+    config: Config,
+    workdir: Workdir,
+    design: Design,
+    examples: Sequence[Example],
+    actions: dict[int, list[int]],
+    dev: Sequence[Example],
+) -> None:
     taggers = TaggerTrainer(workdir, config, design, examples, dev)
     params = {name: taggers.fit(name) for name in TAGGERS}
     jackknifed = min(config.folds, len(examples)) > 1
@@ -61,25 +88,27 @@ def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
     tagged_dev = tag(design, params, taggers.dev)
     gold = [example.gold(design.conventions) for example in dev]
 
-    workdir.seed += config.parser_seed
-    # Epochs are compared by the paper's plain decoding.
-    decoding = Decoding(beam=1, beta=config.xf1.beta)
-    stage = greedy_stage(
-        design,
-        config.greedy,
-        design.initialise("parser", workdir.key("greedy")),
-        tagged,
-        taggers.train_tags["supertagger"],
-        actions,
-        dev_scorer(design, tagged_dev, gold, dataclasses.replace(decoding, whole=False)),
-    )
-    params["parser"] = workdir.fit(stage, config.greedy)
-    save_model(Model(design, params, decoding), root / "greedy")
+    def scorer(beam: int) -> Evaluate:
+        """Epochs are compared by the paper's plain decoding."""
+        return dev_scorer(design, tagged_dev, gold, Decoding(beam, config.xf1.beta, whole=False))
 
-    if config.xf1.epochs:
-        decoding = dataclasses.replace(decoding, beam=config.xf1.beam)
-        evaluate = dev_scorer(design, tagged_dev, gold, dataclasses.replace(decoding, whole=False))
-        stage = expected_f1_stage(design, config.xf1, params["parser"], tagged, examples, evaluate)
-        params["parser"] = workdir.fit(stage, config.xf1)
-        save_model(Model(design, params, decoding), root / "xf1")
-    _log.info("Finished. Parse with: xccg parse --model %s", root)
+    def finish(stage: Stage, schedule: Schedule, beam: int) -> None:
+        params["parser"] = workdir.fit(stage, schedule)
+        model = Model(design, params, Decoding(beam, config.xf1.beta))
+        lead(save_model, model, workdir.root / stage.name)
+
+    def score_greedy(weights: PyTree) -> dict[str, float]:
+        beam = config.greedy.watch_beam
+        return scorer(1)(weights) | ({"beam_lf": scorer(beam)(weights)["lf"]} if beam else {})
+
+    workdir.seed += config.parser_seed
+    fresh = design.initialise("parser", workdir.key("greedy"))
+    if config.greedy.pretrain_tags:
+        fresh = with_pretrained_tags(design, fresh, taggers.train_tags, tagged.lengths)
+    supertags = taggers.train_tags["supertagger"]
+    stage = greedy_stage(design, config.greedy, fresh, tagged, supertags, actions, score_greedy)
+    finish(stage, config.greedy, beam=1)
+
+    if (xf1 := config.xf1).epochs:
+        stage = expected_f1_stage(design, xf1, params["parser"], tagged, examples, scorer(xf1.beam))
+        finish(stage, xf1, xf1.beam)

@@ -1,16 +1,26 @@
 """Objectives over one k-best list. `found` marks the entries that hold a parse."""
 
+from collections.abc import Callable
+
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Real
 
+from xccg.search.candidates import Candidates, Contest
+
+GlobalLoss = Callable[[Candidates], Float[Array, ""]]
+"""The loss of one sentence. A config may name any such function as `module:function`."""
+
 
 def f1_score(
-    correct: Real[Array, "*k"], predicted: Real[Array, "*k"], gold: Real[Array, ""]
+    correct: Real[Array, "*k"],
+    predicted: Real[Array, "*k"],
+    gold: Real[Array, ""],
+    beta: float = 1.0,
 ) -> Float[Array, "*k"]:
-    """F1 from counts. It is 1 when both sets are empty."""
-    total = predicted + gold
-    return jnp.where(total > 0, 2 * correct / jnp.maximum(total, 1), 1.0)
+    """F1 from counts, or Fβ, in which recall weighs β times as much. It is 1 for two empty sets."""
+    total = predicted + beta**2 * gold
+    return jnp.where(total > 0, (1 + beta**2) * correct / jnp.where(total > 0, total, 1), gold == 0)
 
 
 def expected_f1(
@@ -18,6 +28,35 @@ def expected_f1(
 ) -> Float[Array, ""]:
     """Mean F1 of a k-best list under its renormalised model distribution (eq. 1 and 2)."""
     return jax.nn.softmax(scores, where=found) @ f1
+
+
+def expected_reward(candidates: Candidates) -> Float[Array, ""]:
+    """The paper's loss: minus the expected reward, which there is labelled F1."""
+    return -expected_f1(candidates.scores, candidates.reward, candidates.found)
+
+
+def _violation(candidates: Candidates) -> Contest:
+    assert candidates.gold is not None, "this loss needs the gold path"
+    return candidates.gold.violation
+
+
+def likelihood(candidates: Candidates) -> Float[Array, ""]:
+    """Minus the log probability of the gold sequence, renormalised over itself and its rivals."""
+    gold, rivals, found = _violation(candidates)
+    return jax.nn.logsumexp(jnp.append(rivals - gold, 0.0), where=jnp.append(found, True))
+
+
+def margin(candidates: Candidates) -> Float[Array, ""]:
+    """By how much the gold sequence fails to lead its best rival by 1."""
+    gold, rivals, found = _violation(candidates)
+    return (1 + rivals - gold).max(where=found, initial=0.0)
+
+
+LOSSES: dict[str, GlobalLoss] = {
+    "expected_f1": expected_reward,
+    "likelihood": likelihood,
+    "margin": margin,
+}
 
 
 def diagnose(

@@ -1,4 +1,4 @@
-"""The parser's two training objectives, each written for one sentence and vmapped."""
+"""The parser's local and global objectives, each written for one sentence and vmapped."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,11 @@ import jax.numpy as jnp
 from flax import struct
 from jaxtyping import Array, Int, PRNGKeyArray, PyTree
 
+from xccg.errors import InputError
 from xccg.search.beam import beam_search, follow
-from xccg.search.lattice import NO_STEP, accumulate, k_best, rescore
-from xccg.search.losses import diagnose, expected_f1, f1_score
+from xccg.search.candidates import Candidates, Counts, along, gold_path
+from xccg.search.lattice import NO_STEP, Lattice, accumulate, k_best, rescore
+from xccg.search.losses import GlobalLoss, diagnose, expected_reward, f1_score
 from xccg.search.objective import Loss
 from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.batched import BATCH, BatchedParser
@@ -55,10 +57,14 @@ class Reference(NamedTuple):
 class ExpectedF1Example(NamedTuple):
     tokens: Tokens
     reference: Reference
+    wanted: Int[Array, "*batch"]
+    """How many dependencies are gold. An unlabelled one has a row of `Gold` for each label."""
+    actions: Int[Array, "*batch steps"] | None = None
+    """The gold actions, for the losses that need them."""
 
 
 class ExpectedF1Loss(struct.PyTreeNode):
-    """Minus the expected F1 of the k-best list that the current weights find (section 2.4)."""
+    """A loss over the k-best list that the current weights find: by default, section 2.4's."""
 
     parser: BatchedParser
     links: LinkTables
@@ -67,20 +73,47 @@ class ExpectedF1Loss(struct.PyTreeNode):
     """Multiplies the scores. Below 1 it flattens the list of an over-confident greedy model."""
     dropout: bool = struct.field(pytree_node=False, default=True)
     """The search and the gradient see the same masks, since they share the projected inputs."""
+    loss: GlobalLoss = struct.field(pytree_node=False, default=expected_reward)
+    recall_weight: float = 1.0
+    early: bool = struct.field(pytree_node=False, default=False)
+    searcher: PyTree | None = None
+    """Other weights to search with, and without dropout, so that each list stays the same."""
 
-    def sentence(self, system: ShiftReduce, policy: Elman, reference: Reference) -> Loss:
-        lattice = beam_search(system, jax.lax.stop_gradient(policy), self.beam, BATCH)
-        pool = k_best(lattice.edges, POOL_FACTOR * self.beam)
+    def search(self, system: ShiftReduce, policy: Elman, _: None = None) -> Lattice:
+        return beam_search(system, jax.lax.stop_gradient(policy), self.beam, BATCH)
 
-        correct, predicted = count_dependencies(system, self.links, *reference, lattice)
-        f1 = f1_score(pool.of(correct), pool.of(predicted), jnp.sum(reference.gold.slot > 0))
-        scores = self.scale * pool.of(accumulate(lattice.edges, rescore(policy, lattice)))
+    def sentence(
+        self, system: ShiftReduce, policy: Elman, extras: tuple[ExpectedF1Example, Lattice | None]
+    ) -> Loss:
+        example, fixed = extras
+        lattice = self.search(system, policy) if fixed is None else fixed
+        edges = lattice.edges
+        pool = k_best(edges, POOL_FACTOR * self.beam)
 
-        loss = Loss(
-            -expected_f1(scores, f1, pool.found), jnp.ones(()), diagnose(scores, f1, pool.found)
-        )
-        return jax.tree.map(lambda value: value * (system.length > 0), loss)
+        filled = count_dependencies(system, self.links, *example.reference, lattice)
+        correct, predicted = map(pool.of, filled)
+        # A parse may fill one unlabelled dependency through two slots.
+        counts = Counts(jnp.minimum(correct, example.wanted), predicted, example.wanted)
+        reward = f1_score(*counts, self.recall_weight)
+
+        actions = rescore(policy, lattice)
+        scores = self.scale * accumulate(edges, actions)
+        statistics, gold = diagnose(pool.of(scores), reward, pool.found), None
+        if example.actions is not None:
+            followed = follow(system, example.actions)
+            gold = gold_path(policy, followed, edges, scores, pool, self.scale, self.early)
+            statistics["gold_survived"] = jnp.float32(gold.survived)
+
+        by_action = along(edges, pool, actions)
+        total = self.loss(Candidates(pool.found, pool.of(scores), by_action, counts, reward, gold))
+        if jnp.shape(total) != ():
+            raise InputError("xf1.loss", f"must return one number, not shape {jnp.shape(total)}")
+        loss = Loss(total, jnp.ones(()), statistics)
+        return jax.tree.map(lambda value: jnp.where(system.length > 0, value, 0.0), loss)
 
     def __call__(self, params: PyTree, batch: ExpectedF1Example, key: PRNGKeyArray | None) -> Loss:
+        fixed = None
+        if self.searcher is not None:
+            fixed = self.parser.each(self.search, self.searcher, batch.tokens)
         key = key if self.dropout else None
-        return self.parser.each(self.sentence, params, batch.tokens, batch.reference, key)
+        return self.parser.each(self.sentence, params, batch.tokens, (batch, fixed), key)

@@ -24,7 +24,7 @@ from xccg.pipeline.cvg import grammar_file
 from xccg.pipeline.cvg.config import Config
 from xccg.pipeline.cvg.treebank import read_trees, tree_files, words_of
 from xccg.pipeline.settings import part
-from xccg.pipeline.workdir import checksum
+from xccg.pipeline.workdir import checksum, exclusive, lead
 from xccg.text.forms import is_peculiar, normalise
 
 FORMAT = 1
@@ -116,17 +116,35 @@ def list_settings(config: Config, train_path: Path, dev_path: Path) -> dict[str,
     return settings | {"data": data_checksums(train_path, dev_path)}
 
 
+def _home(config: Config, root: Path, name: str) -> Path:
+    """Where lists are kept. They are large, so those of `start_from` are read where they lie."""
+    own = Path(config.lists.cache or root / "lists") / name
+    if config.lists.cache or not config.start_from or own.exists():
+        return own
+    source = Path(config.start_from)
+    if found := [*source.glob(f"lists/{name}"), *sorted(source.glob(f"*/lists/{name}"))]:
+        return found[0]
+    return source / "lists" / name if source.resolve() == root.resolve().parent else own
+
+
 def cached_lists(config: Config, train_path: Path, dev_path: Path, root: Path) -> Cached:
     """Makes whichever lists the cache lacks, a fold at a time, and reads them all."""
     key = repr((FORMAT, list_settings(config, train_path, dev_path)))
-    directory = Path(config.lists.cache or root / "lists")
-    directory /= hashlib.sha256(key.encode()).hexdigest()[:16]
+    directory = _home(config, root, hashlib.sha256(key.encode()).hexdigest()[:16])
     folds = [directory / f"fold-{i}.npz" for i in range(1, max(config.lists.folds, 1) + 1)]
     dev = directory / "dev.npz"
-    if all(path.exists() for path in (*folds, dev, directory / grammar_file.NAMES)):
+
+    def finished() -> bool:
+        return all(path.exists() for path in (*folds, dev, directory / grammar_file.NAMES))
+
+    def fill() -> None:
+        if not finished():  # A finished cache may be read-only.
+            with exclusive(directory / ".lock", "lists"):
+                if not finished():
+                    return _fill(config, train_path, dev_path, folds, dev)
         _log.info("lists: already finished")
-    else:
-        _fill(config, train_path, dev_path, folds, dev)
+
+    lead(fill)
     train = [each for fold in folds for each in _read_lists(fold)]
     cached = Cached(grammar_file.read_grammar(directory), train, _read_lists(dev))
     for path, lists in ((train_path, cached.train), (dev_path, cached.dev)):

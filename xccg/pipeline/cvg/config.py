@@ -77,6 +77,8 @@ class Config:
     seed: int = 0
     epochs: Positive = 1000
     """Caps the epochs of every stage."""
+    start_from: str = ""
+    """A work directory, or a folder of them, from which to copy the stages that would be alike."""
     choose_weight: bool = True
     """Choose the weight of the base parser's score on dev, or else keep that of training."""
     words: WordSettings = WordSettings(min_count=3, min_documents=3)

@@ -24,8 +24,9 @@ from xccg.pipeline.cvg.stages import (
     reranking_scorer,
     reranking_stage,
 )
+from xccg.pipeline.records import claim
 from xccg.pipeline.settings import part
-from xccg.pipeline.workdir import Workdir
+from xccg.pipeline.workdir import Workdir, lead
 from xccg.text.vocabulary import WordEncoder
 
 _log = logging.getLogger(__name__)
@@ -39,8 +40,8 @@ def _open_workdirs(config: Config, lists: dict[str, dict], root: Path) -> tuple[
     reranker = {"margin": common | margin, "xf1": {"xf1": settings["xf1"]}}
     del settings["guide"]["weight"], settings["guide"]["threshold"]
     guide = {"guide": common | {"guide": settings["guide"]}}
-    first, second = (Workdir(root, each, config.seed, config.epochs) for each in (reranker, guide))
-    return first, second
+    options = config.seed, config.epochs, Config(), config.start_from
+    return Workdir(root, reranker, *options), Workdir(root, guide, *options)
 
 
 def make_design(config: Config, cached: Cached) -> Design:
@@ -75,10 +76,13 @@ def _add_guide(config: Config, workdir: Workdir, cached: Cached, model: Model) -
 
 def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
     """Runs or resumes every stage, and writes the models `margin`, `xf1` and `guided` in `root`."""
-    workdir, guide_workdir = _open_workdirs(
-        config, list_settings(config, train_path, dev_path), root
-    )
-    cached = cached_lists(config, train_path, dev_path, root)
+    workdirs = _open_workdirs(config, list_settings(config, train_path, dev_path), root)
+    with claim(root, config, train_path, dev_path):
+        _run_stages(config, cached_lists(config, train_path, dev_path, root), *workdirs)
+    _log.info("Finished. Parse with: xccg parse --model %s", root)
+
+
+def _run_stages(config: Config, cached: Cached, workdir: Workdir, guide_workdir: Workdir) -> None:
     design = make_design(config, cached)
     _log.info(
         "%d training lists, %d matrices; the PCFG's dev f1 is %.2f",
@@ -94,7 +98,7 @@ def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
         )
         params = workdir.fit(stage, settings)
         model = Model(design, {"scorer": params}, Weighting(evaluate(params)["pcfg_weight"]))
-        save_model(model, root / name)
+        lead(save_model, model, workdir.root / name)
         return model
 
     margin, xf1 = config.margin, config.xf1
@@ -104,5 +108,4 @@ def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
         loss = RerankingLoss(design.scorer, "expected_f1", xf1.l2, xf1.pcfg_weight)
         model = fit("xf1", xf1, loss, model.params["scorer"])
     if config.guide.epochs:
-        save_model(_add_guide(config, guide_workdir, cached, model), root / "guided")
-    _log.info("Finished. Parse with: xccg parse --model %s", root)
+        lead(save_model, _add_guide(config, guide_workdir, cached, model), workdir.root / "guided")
