@@ -69,3 +69,9 @@ def test_bad_input_ends_in_one_clear_line(convert, tmp_path, text, message):
     status, _, err = convert(tmp_path / "bad", "--to", "deps")
     assert status == 1
     assert message in err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("name", ["json", "xml", "jigg", "prolog"])
+def test_each_format_is_recognised_by_its_content(convert, tmp_path, name):
+    (tmp_path / "file").write_text(convert(AUTO, AUTO, "--to", name)[1])
+    assert convert(tmp_path / "file", "--to", "deps") == convert(AUTO, AUTO, "--to", "deps")

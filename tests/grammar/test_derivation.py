@@ -1,5 +1,7 @@
+import pickle
+
 from tests.grammar.notation import cat, tree
-from xccg.grammar.derivation import Leaf, fold, glue, is_complete, leaves, postorder
+from xccg.grammar.derivation import Leaf, fold, fragments, glue, is_complete, leaves, postorder
 
 
 def test_postorder_is_the_order_of_shift_reduce_actions():
@@ -21,3 +23,12 @@ def test_walks_do_not_recurse():
     fragments = [Leaf(cat("NP"), str(i), "XX") for i in range(5000)]
     assert leaves(glue(fragments)) == fragments
     assert fold(glue(fragments), lambda *_: 1, lambda _, counts: sum(counts)) == 5000
+
+
+def test_a_deep_derivation_is_compared_hashed_printed_and_copied():
+    pieces = [tree("it=NP")] * 2000
+    deep = glue(pieces)
+    copy = pickle.loads(pickle.dumps(deep))
+    assert (copy, hash(copy), repr(copy)) == (deep, hash(deep), repr(deep))
+    assert deep != glue([tree("I=NP"), *pieces[1:]])
+    assert fragments(deep) == pieces

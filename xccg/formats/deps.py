@@ -39,7 +39,7 @@ def _body(path: str | Path) -> Iterator[tuple[str, str]]:
     in_header = True
     for number, line in read_lines(path):
         line = line.strip(" \t")
-        if in_header and is_comment(line) and not _TAGGED.fullmatch(line.split()[0]):
+        if in_header and is_comment(line) and not _TAGGED.fullmatch(_FIELD.findall(line)[0]):
             continue
         if line or not in_header or number == 1:
             yield place(path, number), line

@@ -17,11 +17,13 @@ HEADER = r"""\documentclass{article}
 \newcommand{\ccgcat}[2]{\multicolumn{#1}{c}{\textsf{#2}}}
 % A character that the fonts lack, by its code point.
 \newcommand{\ccgchar}[1]{{\scriptsize[U+#1]}}
-% \derivation{words}{rows} shrinks to the width of the line if it must.
+% \derivation{words}{rows} shrinks to fit the page if it must.
 \newcommand{\derivation}[2]{%
   \sbox0{\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{.75}%
     \begin{tabular}{*{#1}{c}}#2\end{tabular}}%
-  \ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\par}
+  \ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi
+  \ifdim\dimexpr\ht0+\dp0>.9\textheight\sbox0{\resizebox*{!}{.9\textheight}{\usebox0}}\fi
+  \usebox0\par}
 \begin{document}
 
 """

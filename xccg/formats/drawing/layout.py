@@ -11,6 +11,7 @@ from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, frag
 GAP = 2
 """Between neighbouring columns."""
 _SHORTEST_LINE = 2
+_STUB_WORD = 16
 
 
 class Step(NamedTuple):
@@ -128,7 +129,7 @@ def panels(derivation: Derivation, width: int) -> list[Layout]:
 
     def stub(part: _Part) -> _Part:
         between = " ... " if part.end - part.start > 2 else " "
-        text = f"[{words[part.start]}{between}{words[part.end - 1]}]"
+        text = f"[{words[part.start][:_STUB_WORD]}{between}{words[part.end - 1][-_STUB_WORD:]}]"
         short = Leaf(part.derivation.category, text, "")
         return part._replace(derivation=short, width=_room(short))
 

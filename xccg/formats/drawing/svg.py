@@ -11,7 +11,7 @@ from xccg.grammar.coindexation import Dependency
 from xccg.grammar.derivation import Sentence
 
 # In pixels. Fixed-width fonts are about 0.6 of their size wide.
-FONT, SMALL_FONT, CELL, SMALL_CELL, ROW, LEVEL, MARGIN = 13, 11, 8, 7, 26, 18, 8
+FONT, SMALL_FONT, CELL, SMALL_CELL, ROW, LEVEL, MARGIN = 13, 11, 8, 7, 30, 18, 8
 _SIZE = re.compile(r'width="(\d+)" height="(\d+)"')
 
 
@@ -77,7 +77,7 @@ def draw_derivation(layout: Layout) -> Picture:
         for step in row:
             left, right = _extent(layout, step.start, step.end)
             lines.append(f"M{left} {y}.5H{right - SMALL_CELL * len(step.symbol)}")
-            texts.append(_text(step.category, (left + right) // 2, y + FONT + 3))
+            texts.append(_text(step.category, (left + right) // 2, y + FONT + 6))
             if step.symbol:
                 texts.append(_small(step.symbol, right, y + 4, "end"))
     height = (len(layout.rows) + 1) * ROW + MARGIN
