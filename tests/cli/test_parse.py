@@ -54,6 +54,15 @@ def test_nbest_lists_are_distinct_and_sorted(parse):
     assert first[0]["score"] >= first[1]["score"] >= first[2]["score"]
 
 
+def test_the_root_is_constrained(parse):
+    def root(*options):
+        status, output, messages = parse("--input=tagged", *options, stdin="dogs|NNS|N\n")
+        assert (status, messages) == (0, "")
+        return str(trees(output)[0].category)
+
+    assert (root("--root=N"), root("--root=NP", "--root=S")) == ("N", "NP")
+
+
 def test_given_tags_are_obeyed_and_what_cannot_combine_is_marked(parse):
     output = parse("--input=tagged", stdin="the|FW|PP/NP dog| sees||NP[nb]/N\n")[1]
     [tree] = trees(output)

@@ -16,8 +16,9 @@ GLOVE = "owl 1 -0.5\n2 0.25 1e-1\n. . . 0 3\na\u00a0b 4 5\n"
         GLOVE.encode(),
         ("4 2\n" + GLOVE.replace("\n", " \r\n") + "\n").encode("utf-8-sig"),
         gzip.compress(GLOVE.encode()),
+        ("#\n# Made in 2024\n4 2\n" + GLOVE.replace(" 1", "\t1")).encode("utf-16"),
     ],
-    ids=["glove", "word2vec", "gzip"],
+    ids=["glove", "word2vec", "gzip", "commented"],
 )
 def test_text_files(tmp_path, content):
     (tmp_path / "v.txt").write_bytes(content)
@@ -63,6 +64,11 @@ def test_faults_in_archives(tmp_path, arrays, message):
     np.savez(tmp_path / "v.npz", **arrays)
     with pytest.raises(InputError, match=message):
         read_vectors(tmp_path / "v.npz")
+
+
+def test_a_hash_is_a_word_and_accents_are_composed(tmp_path):
+    (tmp_path / "v.txt").write_text("# 1 2\ncafe\u0301 3 4\n", "utf-8")
+    assert read_vectors(tmp_path / "v.txt").words == ("#", "café")
 
 
 def test_missing_and_truncated_archives(tmp_path):

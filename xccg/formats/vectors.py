@@ -2,6 +2,8 @@
 
 import itertools
 import re
+import tokenize
+import unicodedata
 import zipfile
 import zlib
 from pathlib import Path
@@ -17,6 +19,12 @@ BUNDLED_VECTORS = Path(__file__).parents[1] / "models" / "vectors.npz"
 _LEVELS = 127
 # Only ASCII blanks separate fields: published vectors have words with non-breaking spaces.
 _BLANKS = re.compile(r"[ \t]+")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
+DAMAGE = (
+    *(OSError, EOFError, ValueError, SyntaxError, NotImplementedError, RecursionError),
+    *(zipfile.BadZipFile, zlib.error, tokenize.TokenError),
+)
+"""What NumPy raises on a damaged archive."""
 
 
 class WordVectors(NamedTuple):
@@ -53,11 +61,12 @@ def _read_archive(path: str | Path) -> WordVectors:
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             if missing := [name for name in ("words", "vectors") if name not in archive]:
-                raise InputError(path, f"has no array called '{missing[0]}'")
+                hint = "" if str(path).endswith(".npz") else "; if it is zipped text, unpack it"
+                raise InputError(path, f"has no array called '{missing[0]}'{hint}")
             words, matrix, scales = archive["words"], archive["vectors"], archive.get("scales")
         if words.dtype.kind == "S":
             words = np.strings.decode(words, "utf-8")
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+    except DAMAGE as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(path, f"cannot be read as an .npz archive: {cause}") from error
     if words.ndim != 1 or words.dtype.kind != "U":
@@ -77,10 +86,10 @@ def _read_archive(path: str | Path) -> WordVectors:
 def _read_text(path: str | Path) -> WordVectors:
     stripped = ((number, line.strip(" \t")) for number, line in read_lines(path))
     lines = ((number, _BLANKS.split(line)) for number, line in stripped if line)
-    if (first := next(lines, None)) is None:
+    if (first := next((line for line in lines if not _is_comment(line[1])), None)) is None:
         raise InputError(place(path), "holds no word vectors")
     start, fields = first
-    has_header = len(fields) == 2 and all(field.isdecimal() for field in fields)
+    has_header = len(fields) == 2 and all(field.isdecimal() and len(field) < 10 for field in fields)
     declared, width = map(int, fields) if has_header else (None, len(fields) - 1)
     if not width:
         raise InputError(place(path, start), "expected a word and numbers, separated by spaces")
@@ -92,7 +101,16 @@ def _read_text(path: str | Path) -> WordVectors:
     if declared not in (None, len(words)):
         cause = f"the header declares {declared} words, and the file has {len(words)}"
         raise InputError(place(path, start), cause)
+    # Words are looked up with their accents composed, so a decomposed one would never be found.
+    known = set(words)
+    words = [w if (nfc := unicodedata.normalize("NFC", w)) in known else nfc for w in words]
     return WordVectors(tuple(words), np.array(rows, np.float32).reshape(len(words), width))
+
+
+def _is_comment(fields: list[str]) -> bool:
+    """Whether it is a comment rather than the vector of `#` or of a hashtag."""
+    is_entry = len(fields) > 1 and all(map(_NUMBER.fullmatch, fields[1:]))
+    return fields[0].startswith("#") and not is_entry
 
 
 def _entry(fields: list[str], width: int, where: str) -> tuple[str, Float[np.ndarray, " dim"]]:
@@ -100,7 +118,7 @@ def _entry(fields: list[str], width: int, where: str) -> tuple[str, Float[np.nda
     if any("\0" in field for field in fields):
         raise InputError(where, "this is a binary file; save the vectors as text or .npz")
     word, numbers = fields[:-width], fields[-width:]
-    if not word or (len(word) > 1 and re.fullmatch(r"-?\d*\.?\d+(e-?\d+)?", word[-1])):
+    if not word or (len(word) > 1 and _NUMBER.fullmatch(word[-1])):
         raise InputError(where, f"expected a word and {width} numbers, found {len(fields) - 1}")
     try:
         row = np.array(numbers, np.float32)

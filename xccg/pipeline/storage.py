@@ -3,8 +3,6 @@
 import contextlib
 import json
 import shutil
-import tokenize
-import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,15 +14,13 @@ from flax import traverse_util
 from jaxtyping import PyTree
 
 from xccg.errors import InputError
+from xccg.formats.vectors import DAMAGE
 
 MANIFEST, WEIGHTS, VECTORS = "model.json", "weights.npz", "vectors.npz"
 BUNDLED_MODELS = Path(__file__).parents[1] / "models"
 STAGES = ("guided", "xf1", "greedy", "margin")
 """The models that either system may leave in a work directory, best first."""
-_FAULTS = (
-    *(OSError, EOFError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError),
-    *(RecursionError, NotImplementedError, zipfile.BadZipFile, zlib.error, tokenize.TokenError),
-)
+_FAULTS = (*DAMAGE, LookupError, TypeError, AttributeError, ArithmeticError)
 _IMPOSTORS = {
     b"<": "it holds a web page, which may be all that a download fetched",
     b"version https://git-lfs": "it holds a Git LFS pointer in place of the file",

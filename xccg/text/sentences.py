@@ -103,6 +103,8 @@ def _takes_stop(sentence: list[Token], token: Token, following: Token | None) ->
 
 def _trails(previous: Token, token: Token) -> bool:
     """Whether the token stays with a sentence even after its stop."""
+    if token.word.isalpha():
+        return False
     closes = token.word in _CLOSERS and (previous.end == token.start or token.word in _NEVER_FIRST)
     return closes or bool(_SMILEY.match(token.word))
 

@@ -1,6 +1,7 @@
 """Cutting raw English into the tokens of the revised Penn guidelines, as MASC has them."""
 
 import bisect
+import functools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -130,9 +131,10 @@ def _scan_coloured(text: str, offset: int) -> Iterator[Token]:
         yield Token(word, start, end)
 
 
-def _split_contractions(word: str) -> list[str]:
+@functools.lru_cache(maxsize=1 << 14)
+def _split_contractions(word: str) -> tuple[str, ...]:
     """`shouldn't've` is `should`, `n't` and `'ve`. No word has more than two such endings."""
     endings: list[str] = []
     while len(endings) < 2 and (cut := _CONTRACTION.search(word)):
         word, endings = word[: cut.start()], [word[cut.start() :], *endings]
-    return [word, *endings]
+    return word, *endings
