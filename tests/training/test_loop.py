@@ -1,5 +1,10 @@
 import dataclasses
+import itertools
 import json
+import resource
+import shutil
+import signal
+import sys
 
 import jax
 import jax.numpy as jnp
@@ -8,6 +13,7 @@ import pytest
 
 from xccg.errors import InputError, XccgError
 from xccg.search.objective import Loss
+from xccg.training.checkpoints import has_checkpoint
 from xccg.training.loop import Stage, fit
 from xccg.training.optimiser import Schedule
 
@@ -110,3 +116,94 @@ def test_lost_dev_scores_never_give_untrained_weights(tmp_path, damage):
     damage(tmp_path / "1" / "metrics" / "metrics")
     with pytest.raises(InputError, match="damaged checkpoint"):
         fit(stage(), SCHEDULE, tmp_path, seed=0, epochs=1)
+
+
+def logged(directory):
+    records = map(json.loads, (directory / "metrics.jsonl").read_text().splitlines())
+    return [(record["epoch"], record["train"], record["dev"]) for record in records]
+
+
+def terminated(directory, part, call, epochs=2):
+    """Runs with SIGTERM arriving in that call of the stage's `batch` or `evaluate`."""
+    plain, calls = stage(), itertools.count(1)
+
+    def signalling(argument):
+        if next(calls) == call:
+            signal.raise_signal(signal.SIGTERM)
+        return getattr(plain, part)(argument)
+
+    with pytest.raises(SystemExit, match="143"):
+        fit(dataclasses.replace(plain, **{part: signalling}), SCHEDULE, directory, 0, epochs)
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
+@pytest.mark.parametrize(
+    ("stops", "batches_left"),
+    [
+        ([("batch", 1)], 6),
+        ([("batch", 2), ("batch", 1), ("batch", 2)], 4),
+        ([("batch", 6)], 1),
+        ([("evaluate", 1)], 3),
+        ([("evaluate", 2)], 0),
+    ],
+)
+def test_sigterm_saves_and_the_resumed_run_equals_an_unbroken_one(tmp_path, stops, batches_left):
+    unbroken = fit(stage(), SCHEDULE, tmp_path / "a", seed=0, epochs=2)
+    for stop in stops:
+        terminated(tmp_path / "b", *stop)
+    assert has_checkpoint(tmp_path / "b")
+
+    built = []
+    counting = dataclasses.replace(stage(), batch=lambda x: built.append(x) or stage().batch(x))
+    assert fit(counting, SCHEDULE, tmp_path / "b", seed=0, epochs=2)["w"] == unbroken["w"]
+    assert len(built) == batches_left
+    assert logged(tmp_path / "b") == logged(tmp_path / "a")
+    assert not list((tmp_path / "b").glob("part-*"))
+
+
+def test_a_save_with_no_room_is_reported_and_the_run_resumes(tmp_path):
+    ballast = np.random.default_rng(0).normal(size=200_000).astype(np.float32)
+    large = dataclasses.replace(stage(), params=stage().params | {"ballast": ballast})
+    unbroken = fit(large, SCHEDULE, tmp_path / "a", seed=0, epochs=2)
+    fit(large, SCHEDULE, tmp_path / "b", seed=0, epochs=1)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, limits[1]))
+    try:
+        with pytest.raises(InputError, match="cannot save a checkpoint: File too large; earlier"):
+            fit(large, SCHEDULE, tmp_path / "b", seed=0, epochs=2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert saved(tmp_path / "b") == [1]
+    assert fit(large, SCHEDULE, tmp_path / "b", seed=0, epochs=2)["w"] == unbroken["w"]
+    assert logged(tmp_path / "b") == logged(tmp_path / "a")
+
+
+@pytest.mark.parametrize("lost", ["default", "metrics", "commit_success.txt", "*"])
+def test_a_kill_while_an_old_checkpoint_is_removed_does_no_harm(tmp_path, lost):
+    unbroken = fit(stage(), SCHEDULE, tmp_path / "a", seed=0, epochs=3)
+    fit(stage(), SCHEDULE, tmp_path / "b", seed=0, epochs=1)
+    old = shutil.copytree(tmp_path / "b" / "1", tmp_path / "old")
+    fit(stage(), SCHEDULE, tmp_path / "b", seed=0, epochs=2)
+    for path in list(old.glob(lost)):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    old.rename(tmp_path / "b" / "1")
+    assert fit(stage(), SCHEDULE, tmp_path / "b", seed=0, epochs=3)["w"] == unbroken["w"]
+
+
+def test_tensorboard_reads_each_epoch_once_after_a_resume(tmp_path, monkeypatch):
+    reader = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "tensorboard", None)
+        fit(stage([1]), SCHEDULE, tmp_path, seed=0, epochs=1)
+    assert not list(tmp_path.glob("events*"))
+    fit(stage([0]), SCHEDULE, tmp_path, seed=0, epochs=2)
+    # As if killed after logging the second epoch and before saving it.
+    shutil.rmtree(tmp_path / "2")
+    with (tmp_path / "metrics.jsonl").open("a") as metrics:
+        metrics.write('{"epoch": 3, "sec')
+    fit(stage([2, 3]), SCHEDULE, tmp_path, seed=0, epochs=3)
+
+    events = reader.EventAccumulator(str(tmp_path), purge_orphaned_data=False).Reload()
+    assert [(e.step, e.value) for e in events.Scalars("dev/score")] == [(1, 1), (2, 2), (3, 3)]
+    losses = [train["loss"] for _, train, _ in logged(tmp_path)]
+    assert [e.value for e in events.Scalars("train/loss")] == pytest.approx(losses)

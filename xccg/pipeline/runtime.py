@@ -1,21 +1,125 @@
 """Process-wide settings for the command line. The library itself changes none."""
 
+import atexit
 import contextlib
+import ctypes
+import logging
 import os
+import platform
+import re
+import shutil
+import signal
+import sys
+import tempfile
 from pathlib import Path
+from typing import Any
 
 import jax
 from absl import logging as absl_logging
 
+from xccg.errors import InputError
+
+CLUSTER, PROCESS = "XCCG_CLUSTER", "XCCG_PROCESS"
+_DETECTORS = {"slurm": "slurm", "tpu": "gcetpu"}
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_MIB = 2**20
+_log = logging.getLogger(__name__)
+
 
 def prepare() -> None:
-    """Quietens Orbax, and keeps compiled code between runs if there is somewhere to keep it."""
+    """Sets up a command. It must come before the first use of a device."""
+    _quieten_orbax()
+    _reuse_memory()
+    _keep_compiled_code()
+    if os.environ.get(CLUSTER) and not jax.distributed.is_initialized():
+        _join_cluster(os.environ[CLUSTER])
+
+
+def use_cpu_devices(count: int) -> None:
+    """Makes the CPU this many devices, unless the user has chosen or a device is already in use."""
+    forced = "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", "")
+    if not forced and "JAX_NUM_CPU_DEVICES" not in os.environ:
+        with contextlib.suppress(RuntimeError):
+            jax.config.update("jax_num_cpu_devices", count)
+
+
+def _quieten_orbax() -> None:
     absl_logging.set_verbosity(absl_logging.ERROR)
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-    if "JAX_COMPILATION_CACHE_DIR" in os.environ:
+
+    # After a save has failed, its other writes report to an event loop that is gone.
+    def report(unraisable: Any) -> None:
+        if str(unraisable.exc_value) != "Event loop is closed":
+            sys.__unraisablehook__(unraisable)
+
+    if sys.unraisablehook is sys.__unraisablehook__:
+        sys.unraisablehook = report
+
+
+def _reuse_memory() -> None:
+    """Stops glibc returning each step's buffers to the kernel, only to fault them in again."""
+    chosen = any(name.startswith(("MALLOC_", "GLIBC_TUNABLES")) for name in os.environ)
+    if chosen or platform.libc_ver()[0] != "glibc":
         return
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_MMAP_THRESHOLD, 32 * _MIB)  # The most that every glibc allows.
+    mallopt(_M_TRIM_THRESHOLD, 256 * _MIB)
+    # A thread's own arena ignores the trim threshold, but many cores would queue for a single one.
+    if len(os.sched_getaffinity(0)) <= 4:
+        mallopt(_M_ARENA_MAX, 1)
+
+
+def _cache_folder() -> Path | None:
     with contextlib.suppress(OSError, RuntimeError):
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "xccg" / "jax"
         cache.mkdir(parents=True, exist_ok=True)
         if os.access(cache, os.W_OK):
-            jax.config.update("jax_compilation_cache_dir", str(cache))
+            return cache
+    return None
+
+
+def _keep_compiled_code() -> None:
+    """Between runs, if there is somewhere to keep it."""
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    cache = _cache_folder()
+    if cache and "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+        jax.config.update("jax_compilation_cache_dir", str(cache))
+    # Numba caches beside the source or at home, and refuses to compile if it can do neither.
+    if not (cache or os.access(Path(__file__).parent, os.W_OK) or "NUMBA_CACHE_DIR" in os.environ):
+        with contextlib.suppress(OSError):
+            os.environ["NUMBA_CACHE_DIR"] = scratch = tempfile.mkdtemp(prefix="xccg-")
+            atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+
+
+def _cluster_arguments(cluster: str) -> dict[str, Any]:
+    if cluster in _DETECTORS:
+        return {"cluster_detection_method": _DETECTORS[cluster]}
+    address = re.fullmatch(r"([^\s/]+):([0-9]{1,5})", cluster)
+    if not address or not 0 < int(address[2]) < 2**16:
+        raise InputError(CLUSTER, f"expected slurm, tpu or HOST:PORT, not {cluster!r}")
+    process = os.environ.get(PROCESS, "")
+    place = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", process)
+    if not place or int(place[1]) >= int(place[2]):
+        raise InputError(PROCESS, f"expected I/N, with I from 0 to N-1, not {process!r}")
+    return {
+        "cluster_detection_method": "deactivate",
+        "coordinator_address": cluster,
+        # JAX would listen on every interface, even for a run that stays on this machine.
+        "coordinator_bind_address": cluster if address[1] in _LOOPBACK else None,
+        "process_id": int(place[1]),
+        "num_processes": int(place[2]),
+    }
+
+
+def _join_cluster(cluster: str) -> None:
+    arguments = _cluster_arguments(cluster)
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        # A process that fails alone waits this long for the others, and then ends them.
+        jax.distributed.initialize(**arguments, shutdown_timeout_seconds=60)
+    except (ValueError, RuntimeError) as error:
+        raise InputError(CLUSTER, f"cannot join {cluster}: {error}".splitlines()[0]) from error
+    signal.signal(signal.SIGTERM, handler)  # JAX has put in one of its own, which swallows it.
+    if jax.process_index():
+        logging.getLogger("xccg").setLevel(logging.WARNING)
+    _log.info("%d processes, with %d devices in all", jax.process_count(), jax.device_count())

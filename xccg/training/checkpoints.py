@@ -1,10 +1,13 @@
-"""A stage's latest and best checkpoints. All use of Orbax is here."""
+"""A stage's latest and best checkpoints, and one within an epoch. All use of Orbax is here."""
 
 import contextlib
-from collections.abc import Iterator
+import errno
+import os
+import shutil
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import jax
 import orbax.checkpoint as ocp
@@ -12,8 +15,21 @@ from jaxtyping import PyTree
 from orbax.checkpoint import checkpoint_managers
 
 from xccg.errors import InputError
+from xccg.training.sharding import barrier, is_leader, poll
 
 SCORE = "score"
+_PARTIAL = "part-of-epoch-"
+_OUT_OF_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)))
+
+
+class Progress(NamedTuple):
+    """How far an epoch has come."""
+
+    batches: int = 0
+    seconds: float = 0.0
+    decisions: float = 0.0
+    sums: Mapping[str, float] = {}
+    """Of the loss and its statistics."""
 
 
 def _score(metrics: dict[str, float]) -> float:
@@ -21,7 +37,12 @@ def _score(metrics: dict[str, float]) -> float:
 
 
 def has_checkpoint(directory: Path) -> bool:
-    return any(path.name.isdigit() for path in directory.glob("*"))
+    paths = *directory.glob("*"), *directory.glob(f"{_PARTIAL}*/*")
+    return any(path.name.isdigit() for path in paths)
+
+
+def _detail(error: Exception) -> str:
+    return (str(error) or type(error).__name__).splitlines()[0][:200]
 
 
 @contextlib.contextmanager
@@ -29,27 +50,43 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Orbax and TensorStore raise many kinds for a damaged file.
-        detail = (str(error) or type(error).__name__).splitlines()[0][:200]
-        raise InputError(path, f"damaged checkpoint: {detail}") from error
+        raise InputError(path, f"damaged checkpoint: {_detail(error)}") from error
+
+
+@contextlib.contextmanager
+def _writing(directory: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = next((each for each in _OUT_OF_ROOM if each in str(error)), _detail(error))
+        advice = "earlier ones are whole, and the same command resumes from the last"
+        raise InputError(directory, f"cannot save a checkpoint: {cause}; {advice}") from error
+
+
+def _open(directory: Path, **options: Any) -> ocp.CheckpointManager:
+    defaults = {"cleanup_tmp_directories": True, "enable_async_checkpointing": False}
+    with _writing(directory):
+        directory.mkdir(parents=True, exist_ok=True)
+    with _reading(directory):
+        return ocp.CheckpointManager(
+            directory, options=ocp.CheckpointManagerOptions(**defaults | options)
+        )
 
 
 class Checkpoints:
-    """Checkpoints numbered by epoch. A save is atomic, so a kill leaves the last one whole."""
+    """Checkpoints numbered by epoch. A save is atomic, so a kill leaves the last one whole.
+
+    They hold host arrays, which restore on any kind and number of devices. Every process of a run
+    makes the same calls.
+    """
 
     def __init__(self, directory: Path) -> None:
         self.directory = directory.resolve()
         keep = checkpoint_managers.AnyPreservationPolicy(
             [checkpoint_managers.LatestN(1), checkpoint_managers.BestN(get_metric_fn=_score, n=1)]
         )
-        options = ocp.CheckpointManagerOptions(
-            preservation_policy=keep,
-            best_fn=_score,
-            cleanup_tmp_directories=True,
-            enable_async_checkpointing=False,
-        )
-        self.directory.mkdir(parents=True, exist_ok=True)
+        self._manager = _open(self.directory, preservation_policy=keep, best_fn=_score)
         with _reading(self.directory):
-            self._manager = ocp.CheckpointManager(self.directory, options=options)
             if self.latest is not None and self.best is None:
                 raise ValueError("its dev scores are missing")
 
@@ -57,7 +94,9 @@ class Checkpoints:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        self._manager.close()
+        # Closing waits for the other processes, which may not share this one's error.
+        if error is None or jax.process_count() == 1:
+            self._manager.close()
 
     @property
     def latest(self) -> int | None:
@@ -68,12 +107,40 @@ class Checkpoints:
         return self._manager.best_step()
 
     def save(self, epoch: int, state: PyTree, score: float) -> None:
-        # Host arrays restore on any kind and number of devices.
+        score = poll(score)[0]  # Processes that differed by a rounding could stop at other epochs.
         args = ocp.args.StandardSave(jax.device_get(state))
-        # Orbax would count a tie as a new best, and a run on a plateau would never stop.
-        self._manager.save(epoch, args=args, metrics={SCORE: score - 1e-9 * epoch})
+        with _writing(self.directory):
+            # Orbax would count a tie as a new best, and a run on a plateau would never stop.
+            self._manager.save(epoch, args=args, metrics={SCORE: score - 1e-9 * epoch})
+        if is_leader():
+            for partial in self.directory.glob(f"{_PARTIAL}*"):
+                shutil.rmtree(partial, ignore_errors=True)
+        barrier("saved")
 
     def restore(self, epoch: int, like: PyTree) -> PyTree:
         with _reading(self.directory / str(epoch)):
             args = ocp.args.StandardRestore(jax.device_get(like))
             return jax.device_put(self._manager.restore(epoch, args=args))
+
+    def save_partial(self, epoch: int, state: PyTree, progress: Progress) -> None:
+        """Saves within an epoch. It has no dev score, and is removed when the epoch is saved."""
+        args = ocp.args.Composite(
+            state=ocp.args.StandardSave(jax.device_get(state)),
+            progress=ocp.args.JsonSave(progress._asdict()),
+        )
+        manager = _open(self.directory / f"{_PARTIAL}{epoch}", max_to_keep=1)
+        with _writing(self.directory):
+            manager.save(progress.batches, args=args)
+        manager.close()
+
+    def restore_partial(self, epoch: int, state: PyTree) -> tuple[PyTree, Progress]:
+        """Where this epoch was broken off, or else its start, which is `state`."""
+        directory = self.directory / f"{_PARTIAL}{epoch}"
+        if not has_checkpoint(directory):
+            return state, Progress()
+        args = ocp.args.Composite(
+            state=ocp.args.StandardRestore(jax.device_get(state)), progress=ocp.args.JsonRestore()
+        )
+        with _open(directory) as manager, _reading(directory):
+            saved = manager.restore(manager.latest_step(), args=args)
+            return jax.device_put(saved["state"]), Progress(**saved["progress"])

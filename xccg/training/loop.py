@@ -1,13 +1,12 @@
 """The one training loop, which every stage of every model runs."""
 
-import json
 import logging
 import time
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -15,8 +14,12 @@ from jaxtyping import PyTree
 from tqdm import tqdm
 
 from xccg.errors import InputError, XccgError
-from xccg.training.checkpoints import Checkpoints
+from xccg.search.objective import Loss
+from xccg.training import history
+from xccg.training.checkpoints import Checkpoints, Progress
 from xccg.training.optimiser import Objective, Schedule, TrainState, differentiate, start, update
+from xccg.training.sharding import distribute, is_leader, localise, replicate
+from xccg.training.termination import Termination
 
 _log = logging.getLogger(__name__)
 
@@ -31,7 +34,7 @@ class Stage:
     plan: Callable[[np.random.Generator], Sequence[Any]]
     """Draws one epoch's batches, as cheap descriptions."""
     batch: Callable[[Any], PyTree]
-    """Builds a batch from its description."""
+    """Builds a batch from its description alone, since a resumed epoch skips those done."""
     evaluate: Callable[[PyTree], dict[str, float]]
     """Scores weights on dev. The first figure decides which epoch is best."""
 
@@ -42,10 +45,13 @@ def fit(
     """Trains up to `epochs`, resuming from `directory`, and returns the best weights on dev.
 
     An epoch depends only on the seed and on the checkpoint before it, so a run that is killed and
-    resumed ends with the same weights as an unbroken one. A `frozen` stage is only loaded.
+    resumed ends with the same weights as an unbroken one. SIGTERM saves within the epoch, and
+    then raises `SystemExit`. A `frozen` stage is only loaded.
+
+    Training uses every device. Each process evaluates, and gets weights that it may use alone.
     """
     state = start(schedule, stage.params)
-    with Checkpoints(directory) as checkpoints:
+    with Termination() as termination, Checkpoints(directory) as checkpoints:
         done = checkpoints.latest or 0
 
         def converged() -> bool:
@@ -58,63 +64,104 @@ def fit(
         elif frozen:
             message = "%s: stays at %d of %d epochs, since later stages were built on it"
             _log.warning(message, stage.name, done, epochs)
-        elif done:
-            _log.info("%s: resuming after epoch %d", stage.name, done)
-            state = checkpoints.restore(done, state)
+        else:
+            history.rewind(directory, done)
+            if done:
+                _log.info("%s: resuming after epoch %d", stage.name, done)
+                state = checkpoints.restore(done, state)
 
         while done < epochs and not converged() and not frozen:
-            done, began = done + 1, time.monotonic()
-            state, statistics, steady = _epoch(stage, schedule, state, seed, done)
-            scores = stage.evaluate(state.averaged)
-            seconds = time.monotonic() - began
-            record = {"epoch": done, "seconds": seconds, "train": statistics, "dev": scores}
-            with (directory / "metrics.jsonl").open("a") as metrics:
-                print(json.dumps(record), file=metrics)
+            done += 1
+            state, progress = checkpoints.restore_partial(done, state)
+            state, progress, steady = _epoch(
+                stage, schedule, state, progress, seed, done, termination.requested
+            )
+            if steady is None:
+                checkpoints.save_partial(done, state, progress)
+                message = "%s: stopped in epoch %d and saved after batch %d; run again to resume"
+                _log.warning(message, stage.name, done, progress.batches)
+                break
+            began, scores = time.monotonic(), stage.evaluate(state.averaged)
+            seconds = progress.seconds + time.monotonic() - began
+            means = {key: x / max(progress.decisions, 1) for key, x in progress.sums.items()}
+            record = {"epoch": done, "seconds": seconds, "train": means, "dev": scores}
+            history.append(directory, record)
             checkpoints.save(done, state, next(iter(scores.values())))
             _log.info(
                 "%s: epoch %d/%d, %s; dev %s; %s, about %s left",
-                *(stage.name, done, epochs, _figures(statistics, 3), _figures(scores, 2)),
+                *(stage.name, done, epochs, _figures(means, 3), _figures(scores, 2)),
                 *(tqdm.format_interval(s) for s in (seconds, steady * (epochs - done))),
             )
+            if termination.requested():
+                break
         best = checkpoints.best
         return stage.params if best is None else checkpoints.restore(best, state).averaged
 
 
+class _Outcome(NamedTuple):
+    state: TrainState
+    progress: Progress
+    steady: float | None
+    """The seconds that the epoch would take without compiling, or None if it was broken off."""
+
+
 def _epoch(
-    stage: Stage, schedule: Schedule, state: TrainState, seed: int, epoch: int
-) -> tuple[TrainState, dict[str, float], float]:
-    """The new state, mean statistics, and the seconds that it would take without compiling."""
+    stage: Stage,
+    schedule: Schedule,
+    state: TrainState,
+    before: Progress,
+    seed: int,
+    epoch: int,
+    must_stop: Callable[[], bool],
+) -> _Outcome:
+    """Runs the batches that `before` has not."""
+    clock = [time.monotonic()]
     rng = np.random.default_rng([seed, zlib.crc32(stage.name.encode()), epoch])
     key = jax.random.key(rng.integers(2**31))
     if not (plans := list(stage.plan(rng))):
         raise XccgError(f"{stage.name}: no training sentence is left; raise its max_words")
-    losses, clock = [], [time.monotonic()]
-    finite: list[jax.Array] = []
+    if before.batches:
+        _log.info("%s: resuming epoch %d after batch %d", stage.name, epoch, before.batches)
+    state = replicate(state)
+    losses: list[Loss] = []
+    finite: dict[int, jax.Array] = {}
 
     def check(index: int) -> None:
-        if not finite[index]:
+        if not finite.pop(index, True):
             kept = f"epoch {epoch - 1} is kept" if epoch > 1 else "there is no checkpoint yet"
             raise XccgError(
                 f"{stage.name}: epoch {epoch}, batch {index + 1}: the loss is not finite; {kept}"
             )
 
-    progress = tqdm(plans, f"{stage.name} epoch {epoch}", leave=False, disable=None)
-    for index, plan in enumerate(progress):
-        rate = schedule.rate(epoch - 1 + index / len(plans))
-        step_key = jax.random.fold_in(key, index)
-        gradient, loss = differentiate(stage.objective, state.params, stage.batch(plan), step_key)
-        state, is_finite = update(schedule, state, gradient, loss, rate)
-        losses.append(loss)
-        finite.append(is_finite)
-        if index:
+    title, hidden = f"{stage.name} epoch {epoch}", None if is_leader() else True
+    with tqdm(None, title, len(plans), leave=False, disable=hidden, initial=before.batches) as bar:
+        for index in range(before.batches, len(plans)):
+            batch = distribute(stage.batch(plans[index]))
+            if must_stop():
+                break
+            rate = schedule.rate(epoch - 1 + index / len(plans))
+            step_key = jax.random.fold_in(key, index)
+            gradient, loss = differentiate(stage.objective, state.params, batch, step_key)
+            state, finite[index] = update(schedule, state, gradient, loss, rate)
+            losses.append(loss)
             check(index - 1)  # One step behind, so that the device never waits for the host.
-        clock.append(time.monotonic())
-    check(len(losses) - 1)
+            clock.append(time.monotonic())
+            bar.update()
+    check(before.batches + len(losses) - 1)
 
-    total = jax.tree.map(lambda *values: float(np.sum(values)), *jax.device_get(losses))
-    sums = {"loss": total.total, **total.statistics}
-    means = {name: value / max(total.decisions, 1) for name, value in sums.items()}
-    return state, means, float(np.median(np.diff(clock))) * len(plans)
+    progress = _advance(before, jax.device_get(losses), time.monotonic() - clock[0])
+    steady = float(np.median(np.diff(clock))) * len(plans) if losses else progress.seconds
+    # Scoring dev can take longer than a scheduler waits, so a finished epoch is saved unscored.
+    return _Outcome(localise(state), progress, None if must_stop() else steady)
+
+
+def _advance(progress: Progress, losses: Sequence[Loss], seconds: float) -> Progress:
+    decisions, sums = progress.decisions, dict(progress.sums)
+    for loss in losses:
+        decisions += float(loss.decisions)
+        for name, value in {"loss": loss.total, **loss.statistics}.items():
+            sums[name] = sums.get(name, 0.0) + float(value)
+    return Progress(progress.batches + len(losses), progress.seconds + seconds, decisions, sums)
 
 
 def _figures(figures: dict[str, float], digits: int) -> str:

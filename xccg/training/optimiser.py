@@ -12,6 +12,7 @@ from jaxtyping import Array, Bool, PRNGKeyArray, PyTree
 
 from xccg.bounds import Positive, Probability, Share
 from xccg.search.objective import Loss
+from xccg.training.sharding import keep_whole, split_rows
 
 Objective = Callable[[PyTree, Any, PRNGKeyArray], Loss]
 """Maps weights, a batch and a key to each example's loss. It must itself be a pytree."""
@@ -91,13 +92,17 @@ def start(schedule: Schedule, params: PyTree) -> TrainState:
 def differentiate(
     objective: Objective, params: PyTree, batch: Any, key: PRNGKeyArray
 ) -> tuple[PyTree, Loss]:
-    """The loss summed over a batch, and its gradient. Compiled once for each shape of batch."""
+    """The loss summed over a batch, and its gradient. Compiled once for each shape of batch.
+
+    The devices of the run share the rows. In a run of several processes, all must call it.
+    """
+    batch = split_rows(batch)
 
     def summed(params: PyTree) -> tuple[Array, Loss]:
         loss = jax.tree.map(jnp.sum, objective(params, batch, key))
         return loss.total, loss
 
-    return jax.grad(summed, has_aux=True)(params)
+    return keep_whole(jax.grad(summed, has_aux=True)(params))
 
 
 @functools.partial(jax.jit, static_argnames="schedule", donate_argnames="state")

@@ -1,0 +1,17 @@
+#!/bin/bash
+# A template for one training run over the hosts of a Cloud TPU slice. Untried on a real TPU.
+#
+#   launch/tpu_vm.sh NAME ZONE --train FILE --dev FILE --workdir DIR [--config FILE]
+#
+# Every host must have xccg[tpu] installed, as the command $XCCG, and see the data and the work
+# directory under the same absolute paths, on a file system such as NFS. Run it again to resume.
+
+set -euo pipefail
+if (($# < 3)); then
+  echo "usage: $0 NAME ZONE --train FILE --dev FILE --workdir DIR [--config FILE]" >&2
+  exit 2
+fi
+name=$1 zone=$2
+shift 2
+gcloud compute tpus tpu-vm ssh "$name" --zone="$zone" --worker=all \
+  --command="XCCG_CLUSTER=tpu ${XCCG:-xccg} train $(printf '%q ' "$@")"

@@ -1,0 +1,98 @@
+"""One process of a tiny run, on whatever devices its environment gives it.
+
+python -m tests.training.worker FOLDER
+"""
+
+import dataclasses
+import itertools
+import pickle
+import signal
+import sys
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from tests.shift_reduce.world import sample_world
+from xccg.pipeline import runtime
+from xccg.search.objective import Loss
+from xccg.shift_reduce.batched import decode
+from xccg.training.batching import Plan
+from xccg.training.loop import Stage, fit
+from xccg.training.optimiser import Schedule, differentiate
+from xccg.training.sharding import distribute, replicate, shard_locally
+
+SCHEDULE = Schedule(optimiser="sgd", learning_rate=0.1, average=0.5)
+ROWS, WIDTH = 6, 16
+"""The rows divide by two devices, but not by four."""
+
+
+def parse(params):
+    world = sample_world()
+    tokens = shard_locally(world.tokens.pad(Plan(np.arange(ROWS), 8, WIDTH)))
+    return jax.device_get(decode(world.parser, params, tokens, 2, 1, False))
+
+
+def parser_stage():
+    """Expected F1 with dropout, on one batch."""
+    plain = sample_world().expected_f1
+    return dataclasses.replace(
+        plain,
+        objective=plain.objective.replace(dropout=True),
+        plan=lambda rng: [Plan(np.arange(ROWS), ROWS, WIDTH)],
+        evaluate=lambda params: {"score": float(parse(params).score[:ROWS].sum())},
+    )
+
+
+def noisy_error(params, batch, key):
+    errors = (params["w"] * batch["x"] - jax.random.uniform(key, batch["x"].shape)) ** 2
+    return Loss(errors * batch["y"].sum(), jnp.ones_like(errors), {})
+
+
+def toy_stage(terminate_at=None):
+    """Has a batch whose rows divide evenly, and one with no rows. SIGTERM comes as one is built."""
+    x, built = np.linspace(0, 1, 8, dtype=np.float32), itertools.count()
+
+    def batch(y):
+        if next(built) == terminate_at:
+            signal.raise_signal(signal.SIGTERM)
+        return {"x": x, "y": y}
+
+    return Stage(
+        name="toy",
+        params={"w": np.zeros(1, np.float32)},
+        objective=jax.tree_util.Partial(noisy_error),
+        plan=lambda rng: [x, np.float32(2), x],
+        batch=batch,
+        evaluate=lambda params: {"score": float(params["w"][0])},
+    )
+
+
+def results(folder):
+    """What must not depend on the devices."""
+    stage = parser_stage()
+    objective, params = stage.objective, replicate(stage.params)
+    batch = distribute(stage.batch(*stage.plan(None)))
+    found = {"gradient": differentiate(objective, params, batch, jax.random.key(0))}
+    found["weights"] = fit(stage, SCHEDULE, folder / "parser", 0, 1)
+    found["parses"] = parse(found["weights"])
+    found["toy"] = fit(toy_stage(), SCHEDULE, folder / "unbroken", 0, 2)
+    return jax.device_get(found)
+
+
+def main(folder):
+    runtime.prepare()
+    found = results(folder)
+    found["rows"] = [shard.data.shape for shard in distribute(np.zeros(8)).addressable_shards]
+    is_last = jax.process_index() == jax.process_count() - 1
+    try:
+        fit(toy_stage(terminate_at=1 if is_last else None), SCHEDULE, folder / "broken", 0, 2)
+    except SystemExit as exit:
+        found["status"] = exit.code
+    found["resumed"] = jax.device_get(fit(toy_stage(), SCHEDULE, folder / "broken", 0, 2))
+    (folder / f"{jax.process_index()}.pickle").write_bytes(pickle.dumps(found))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

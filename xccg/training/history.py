@@ -1,0 +1,73 @@
+"""Each epoch's figures, as JSON Lines and, where it is installed, for TensorBoard."""
+
+import contextlib
+import importlib.util
+import io
+import json
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from xccg.errors import InputError
+from xccg.training.sharding import is_leader
+
+METRICS, EVENTS = "metrics.jsonl", "events.out.tfevents.xccg"
+Record = dict[str, Any]
+
+
+def _line(record: Record) -> bytes:
+    return f"{json.dumps(record)}\n".encode()
+
+
+def _event(record: Record) -> bytes:
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.summary.writer.record_writer import RecordWriter
+
+    event = Event(wall_time=time.time(), step=record["epoch"])
+    event.summary.value.add(tag="seconds", simple_value=record["seconds"])
+    for split in ("train", "dev"):
+        for name, value in record[split].items():
+            event.summary.value.add(tag=f"{split}/{name}", simple_value=value)
+    RecordWriter(stream := io.BytesIO()).write(event.SerializeToString())
+    return stream.getvalue()
+
+
+def _logs(directory: Path) -> dict[Path, Callable[[Record], bytes]]:
+    """The files that this process keeps, and how each holds a record."""
+    if not is_leader():
+        return {}
+    if importlib.util.find_spec("tensorboard") is None:
+        return {directory / METRICS: _line}
+    return {directory / METRICS: _line, directory / EVENTS: _event}
+
+
+def _write(path: Path, mode: str, content: bytes) -> None:
+    try:
+        with path.open(mode) as file:
+            file.write(content)
+    except OSError as error:  # That of a full disk names no file.
+        raise InputError(path, f"cannot be written: {error.strerror}") from error
+
+
+def append(directory: Path, record: Record) -> None:
+    for path, encode in _logs(directory).items():
+        _write(path, "ab", encode(record))
+
+
+def rewind(directory: Path, epoch: int) -> None:
+    """Drops what was logged after this epoch's checkpoint, since it will be logged again."""
+    metrics = directory / METRICS
+    logged = metrics.read_bytes() if metrics.exists() else b""
+    records: dict[int, Record] = {}
+    for line in logged.splitlines():
+        with contextlib.suppress(ValueError, LookupError, TypeError):  # A kill can tear a line.
+            if (record := json.loads(line))["epoch"] <= epoch:
+                records[record["epoch"]] = record
+    is_clean = logged == b"".join(map(_line, records.values()))
+    # The lines go last, so that a kill here leaves them to show that the work is not done.
+    for path, encode in reversed(_logs(directory).items()):
+        if not is_clean or (records and not path.exists()):
+            draft = path.with_name(".draft-history")
+            _write(draft, "wb", b"".join(map(encode, records.values())))
+            draft.replace(path)
