@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xccg.training.batching import Ragged, coarse_widths, fitted_widths, plan_batches
+from xccg.training.batching import Ragged, coarse_widths, fitted_widths, pack_batches, plan_batches
 
 lengths = st.lists(st.integers(1, 300), min_size=1, max_size=40).map(np.array)
 
@@ -28,3 +28,17 @@ def test_mapping_over_batches_restores_the_order(lengths):
     plans = plan_batches(coarse_widths(lengths), 64, rng=np.random.default_rng(0))
     result = Ragged({"x": values}, lengths).map(lambda batch: -batch["x"], plans)
     np.testing.assert_array_equal(result, -values)
+
+
+@given(lengths, st.integers(1, 3))
+def test_packed_sentences_stay_whole_and_never_touch(lengths, devices):
+    numbered = Ragged(np.repeat(np.arange(1, len(lengths) + 1), lengths), lengths)
+    plans = pack_batches(lengths, 128, devices)
+    np.testing.assert_array_equal(numbered.map(lambda batch: batch, plans), numbered.values)
+    runs = 0
+    for batch in map(numbered.pad, plans):
+        left, right = np.pad(batch, ((0, 0), (1, 0)))[:, :-1], batch
+        assert len(batch) % devices == 0
+        assert np.all((left == right) | (left == 0) | (right == 0))
+        runs += np.sum((left == 0) & (right > 0))
+    assert runs == len(lengths)

@@ -26,6 +26,8 @@ def train(
 ) -> None:
     """Trains or resumes in `workdir`, under a config file and `key=value` overrides."""
     settings = read_settings(config, overrides)
+    if "init" in settings:
+        settings = read_settings("configs/joint/adapt.toml") | settings
     system, source = settings.get("system", Setting("ccg", ""))
     paths = Path(train), Path(dev), Path(workdir)
     if system == "ccg":

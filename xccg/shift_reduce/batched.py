@@ -83,7 +83,7 @@ def decode(
         states, _choices, edges = beam_search(system, policy, beam, BATCH, bonus)
         complete = has_one_root(take(states, slice(1, None)), recall_from(states))
         if roots is not None:
-            complete &= roots[states.top.category[1:]]
+            complete &= roots[states.left.category[1:]]  # Finishing makes the root a child.
         insist = whole & jnp.any(complete & edges.finished)
         best = k_best(edges, k, complete | ~insist)
         actions = backtrack(edges, best)

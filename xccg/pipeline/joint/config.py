@@ -37,6 +37,10 @@ class JointConfig:
     seed: int = 0
     epochs: Positive = 1000
     """Caps the epochs of every stage."""
+    start_from: str = ""
+    """A work directory, or a folder of them, from which to copy the stages that would be alike."""
+    init: str = ""
+    """A joint model to go on training. Its shapes, vectors and conventions are kept."""
     conventions: Literal["detect", "shape", "ccgbank"] = "detect"
     pretrained: str = ""
     """A BERT's name on the Hugging Face Hub, or its folder, in place of the light encoder."""

@@ -10,14 +10,17 @@ from jaxtyping import PyTree
 
 from xccg.errors import InputError
 from xccg.grammar.derivation import leaves
+from xccg.pipeline import storage
 from xccg.pipeline.corpus import Example, design_basis, oracles, read_examples
+from xccg.pipeline.joint.adapt import extend
 from xccg.pipeline.joint.config import JointConfig, JointSettings
 from xccg.pipeline.joint.design import JointDesign, JointShapes, Pretrained
 from xccg.pipeline.joint.loss import JointExample, JointLoss
-from xccg.pipeline.model import Model, save_model
-from xccg.pipeline.parser_stages import Evaluate, dev_scorer, expected_f1_stage
+from xccg.pipeline.model import Model, load_model, save_model
+from xccg.pipeline.parser_stages import Evaluate, dev_scorer, expected_f1_stage, find_loss
+from xccg.pipeline.records import claim
 from xccg.pipeline.tagger_stages import gold_tags
-from xccg.pipeline.workdir import Workdir, checksum
+from xccg.pipeline.workdir import Workdir, checksum, lead
 from xccg.pretrained.source import load_pretrained
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.inventory import max_steps
@@ -33,15 +36,27 @@ def _open_workdir(config: JointConfig, train_path: Path, dev_path: Path, root: P
     settings["data"] = {"train": checksum(train_path), "dev": checksum(dev_path)}
     if Path(config.words.vectors).is_file():
         settings["words"]["vectors"] = checksum(config.words.vectors)
+    if config.init:
+        settings["init"] = storage.checksum(storage.find_model(config.init))
+    for free in ("epochs", "decoding", "start_from"):
+        del settings[free]
     xf1 = {"xf1": settings.pop("xf1")}
-    greedy = {key: value for key, value in settings.items() if key not in ("epochs", "decoding")}
-    return Workdir(root, {"greedy": greedy, "xf1": xf1}, config.seed, config.epochs)
+    stages = {"greedy": settings, "xf1": xf1}
+    return Workdir(root, stages, config.seed, config.epochs, JointConfig(), config.start_from)
 
 
 def _start(config: JointConfig, examples: Sequence[Example], workdir: Workdir) -> Model:
-    basis, shapes = design_basis(config, examples), JointShapes(config.encoder, config.parser)
-    shape, weights, pieces = load_pretrained(config.pretrained) if config.pretrained else [None] * 3
-    design = JointDesign(*basis, shapes, Pretrained(shape, pieces) if shape else None)
+    if config.init:
+        model = load_model(storage.find_model(config.init))
+        if not isinstance(model.design, JointDesign):
+            raise InputError(config.init, "is not a joint model, which --init needs")
+        return extend(model, config, examples)
+    pretrained = weights = None
+    if config.pretrained:
+        shape, weights, pieces = load_pretrained(config.pretrained)
+        pretrained = Pretrained(shape, pieces)
+    shapes = JointShapes(config.encoder, config.parser)
+    design = JointDesign(*design_basis(config, examples), shapes, pretrained)
     params = {name: design.initialise(name, workdir.key(name)) for name in design.networks}
     if weights is not None:
         params["tagger"]["params"]["encoder"]["pretrained"] = weights
@@ -84,35 +99,48 @@ def greedy_stage(
 
 def train(config: JointConfig, train_path: Path, dev_path: Path, root: Path) -> None:
     """Runs or resumes both stages, and writes the models `root/greedy` and `root/xf1`."""
+    find_loss(config.xf1.loss)  # A wrong name should not wait for the last stage.
     malformed: list[InputError] = []
     examples, dev = read_examples(train_path, "train", malformed), read_examples(dev_path, "dev")
     if malformed:
         _log.warning("Skipping %d trees: malformed, the first at %s", len(malformed), malformed[0])
     workdir = _open_workdir(config, train_path, dev_path, root)
     model = _start(config, examples, workdir)
-    design, params, decoding = model.design, model.params, model.decoding
-    assert isinstance(design, JointDesign)
     made_up = variations((e.derivation for e in examples), config.greedy.variations, config.seed)
     examples += [Example("", derivation, leaves(derivation), None) for derivation in made_up]
+    with claim(root, config, train_path, dev_path):
+        _run_stages(config, workdir, model, examples, dev)
+    _log.info("Finished. Parse with: xccg parse --model %s", root)
 
+
+def _run_stages(
+    config: JointConfig,
+    workdir: Workdir,
+    model: Model,
+    examples: Sequence[Example],
+    dev: Sequence[Example],
+) -> None:
+    design = model.design
+    assert isinstance(design, JointDesign)
     dev_words = design.encode([example.words for example in dev])
     gold = [example.gold(design.conventions) for example in dev]
-    plain = dataclasses.replace(decoding, whole=False)
 
-    def evaluate(params: PyTree) -> dict[str, float]:
-        greedily = dataclasses.replace(plain, beam=1)
-        return dev_scorer(design, design.tag(params, dev_words), gold, greedily)(params["parser"])
+    def scorer(params: PyTree, beam: int) -> Evaluate:
+        decoding = dataclasses.replace(model.decoding, beam=beam, whole=False)
+        return dev_scorer(design, design.tag(params, dev_words), gold, decoding)
 
-    stage = greedy_stage(design, config.greedy, params, examples, evaluate)
+    def score_greedy(params: PyTree) -> dict[str, float]:
+        return scorer(params, beam=1)(params["parser"])
+
+    stage = greedy_stage(design, config.greedy, model.params, examples, score_greedy)
     params = workdir.fit(stage, config.greedy)
-    save_model(Model(design, params, decoding), root / "greedy")
+    lead(save_model, Model(design, params, model.decoding), workdir.root / "greedy")
 
-    if config.xf1.epochs:
+    if (xf1 := config.xf1).epochs:
         # The encoder stays as it is. Its dropout stands in for the jackknife.
         words = design.encode([example.words for example in examples])
         tagged = design.tag(params, words, workdir.key("xf1"))
-        scorer = dev_scorer(design, design.tag(params, dev_words), gold, plain)
-        stage = expected_f1_stage(design, config.xf1, params["parser"], tagged, examples, scorer)
-        params["parser"] = workdir.fit(stage, config.xf1)
-        save_model(Model(design, params, decoding), root / "xf1")
-    _log.info("Finished. Parse with: xccg parse --model %s", root)
+        evaluate = scorer(params, xf1.beam)
+        stage = expected_f1_stage(design, xf1, params["parser"], tagged, examples, evaluate)
+        params["parser"] = workdir.fit(stage, xf1)
+        lead(save_model, Model(design, params, model.decoding), workdir.root / "xf1")
