@@ -30,6 +30,7 @@ GOLD = flags.DEFINE_string("gold", None, "Penn-style trees.", required=True)
 SPLIT = flags.DEFINE_enum("split", "dev", ["dev", "test"], "If --gold is the Penn Treebank.")
 MODELS = flags.DEFINE_list("models", ["cvg"], "CVG models.")
 ORACLE = flags.DEFINE_list("oracle", [], "The values of k at which to give the oracle's F1.")
+K = flags.DEFINE_list("k", [], "Also rerank only the first k trees, for these values.")
 ERRORS = flags.DEFINE_bool("errors", False, "Whether to count errors by type.")
 BASELINE = flags.DEFINE_string("baseline", None, "Another parser's trees.")
 
@@ -56,8 +57,10 @@ def systems(models: dict[str, Model], gold: list[Tree]) -> dict[str, list[Tree]]
     choices = {f"base parser of {first}": [0] * len(forests)}
     for name, each in models.items():
         scores = network_scores(each.design, each.params["scorer"], inputs, forests)
-        both = zip(scores, forests, strict=True)
-        choices[name] = [int(np.argmax(s + each.weighting.base * f.scores)) for s, f in both]
+        totals = [s + each.weighting.base * f.scores for s, f in zip(scores, forests, strict=True)]
+        choices[name] = [int(total.argmax()) for total in totals]
+        for k in K.value:
+            choices[f"{name} on {k}-best lists"] = [int(t[: int(k)].argmax()) for t in totals]
     judge = Judge(pcfg.labels)
     for i, forest in zip(fitting, forests, strict=True) if ORACLE.value else ():
         derivation = Derivation(sentences[i], binarise(gold[i], model.design.shapes.pcfg))
@@ -80,6 +83,9 @@ def systems(models: dict[str, Model], gold: list[Tree]) -> dict[str, list[Tree]]
             trees.get(i) or next(in_pieces([s]))[0].tree for i, s in enumerate(sentences)
         ]
     return found
+
+
+flags.register_validator(K, lambda ks: all(k.isdecimal() and int(k) for k in ks), "from 1 up")
 
 
 def main(_: Sequence[str]) -> None:

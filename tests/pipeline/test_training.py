@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from tests.commands import ROOT, XCCG, training
+from xccg.pipeline.design import Tagged
 from xccg.pipeline.model import load_model, save_model
-from xccg.pipeline.parser_stages import force_gold
+from xccg.pipeline.parser_stages import force_gold, with_gold
 from xccg.pipeline.workdir import Workdir, checksum
+from xccg.tagger.tagging import Ranking
 from xccg.treebank.corpora import SAMPLE
 
 STAGES = ("pos", "supertagger", "greedy", "xf1")
@@ -58,6 +60,14 @@ def test_the_gold_supertag_is_forced_in_once():
     candidates = np.array([[3, 5, -1], [3, -1, -1], [1, 2, 3]])
     force_gold(candidates, np.array([5, 4, 7]))
     assert candidates.tolist() == [[3, 5, -1], [3, -1, 4], [1, 2, 7]]
+
+
+def test_a_forced_supertag_brings_its_own_probability():
+    ranking = Ranking(np.array([[3, 5, 4, 6]] * 3), np.array([[1, 0.5, 0.2, 0.1]] * 3))
+    tokens = Tagged(np.array([3]), None, np.zeros(3), ranking).tokens(beta=0.3, cap=2)
+    forced = with_gold(tokens, ranking, np.array([3, 4, 9])).values
+    assert forced.candidates[:, 1].tolist() == [5, 4, 9]
+    assert forced.ratio[:, 1].tolist() == [0.5, 0.2, 0.1]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,13 @@ def test_f1_from_counts_is_one_when_both_sets_are_empty():
     assert f1_score(np.array(0), np.array(0), np.array(0)) == 1
 
 
+def test_f_beta_weighs_recall_beta_times_as_much():
+    precision, recall = 2 / 3, 2 / 5
+    f2 = f1_score(np.array(2), np.array(3), np.array(5), beta=2.0)
+    assert f2 == pytest.approx(5 * precision * recall / (4 * precision + recall))
+    assert f1_score(np.array([2, 0]), np.array([4, 0]), np.array(5), 0.0).tolist() == [0.5, 0]
+
+
 def test_expected_f1_renormalises_over_what_was_found():
     value, gradient = jax.value_and_grad(expected_f1)(SCORES, F1, FOUND)
     assert value == pytest.approx(0.875)

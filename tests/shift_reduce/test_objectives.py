@@ -1,3 +1,5 @@
+import dataclasses
+
 import jax
 import numpy as np
 import pytest
@@ -5,8 +7,9 @@ from jax.flatten_util import ravel_pytree
 
 from tests.shift_reduce.test_search import parse
 from tests.shift_reduce.twin import Twin
-from tests.shift_reduce.world import sample_world
+from tests.shift_reduce.world import CONFIG, sample_world
 from xccg.metrics.dependency_scores import analyse, count
+from xccg.pipeline.parser_stages import expected_f1_stage
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.inventory import max_steps
 from xccg.shift_reduce.objectives import GreedyExample, GreedyLoss
@@ -111,3 +114,33 @@ def test_the_step_makes_no_host_callback(step):
     program = differentiate.lower(objective, sample_world().params, batch, None).as_text()
     assert "while" in program
     assert "callback" not in program
+
+
+def test_fixed_lists_and_an_unlabelled_f2_reward(lists):
+    """The lists are those of the first weights, and the scores those of the current ones."""
+    world = sample_world()
+    changes = {"lists": "fixed", "reward": "unlabelled", "recall_weight": 2.0, "dropout": False}
+    settings = dataclasses.replace(CONFIG.xf1, beam=4, **changes)
+    conventions = world.design.conventions
+    # The stage needs no derivations, and this reward no right labels.
+    examples = [
+        example._replace(
+            derivation=None,
+            dependencies=[d._replace(slot=9) for d in example.gold(conventions).dependencies],
+        )
+        for example in world.examples
+    ]
+    stage = expected_f1_stage(world.design, settings, world.params, world.tagged, examples, None)
+    moved = jax.tree.map(lambda weights: -weights / 2, world.params)
+    batch = stage.batch(Plan(np.array(SENTENCES), len(SENTENCES), WIDTH))
+    loss = jax.jit(type(stage.objective).__call__)(stage.objective, moved, batch, None)
+
+    for total, (index, sequences, _, _) in zip(loss.total, lists, strict=True):
+        gold, twin = (
+            world.examples[index].gold(conventions),
+            Twin(world.design, moved, world.sentence(index)),
+        )
+        counts = [count(gold, analyse(world.derivation(index, a), conventions)) for a in sequences]
+        f2 = [5 * c.correct_pairs / (c.predicted_pairs + 4 * c.gold_pairs) for c in counts]
+        assert total == pytest.approx(-softmax(list(map(twin.score, sequences))) @ f2, abs=1e-5)
+    assert loss.total.sum() < -0.1

@@ -10,11 +10,23 @@ class Matches(Protocol):
     """A sentence's counts of dependencies or of brackets."""
 
     @property
-    def gold(self) -> int: ...
+    def gold(self) -> float: ...
     @property
-    def predicted(self) -> int: ...
+    def predicted(self) -> float: ...
     @property
-    def correct(self) -> int: ...
+    def correct(self) -> float: ...
+
+
+class _Pooled(NamedTuple):
+    gold: float
+    predicted: float
+    correct: float
+
+
+def pooled(seeds: Sequence[Sequence[Matches]]) -> list[_Pooled]:
+    """Each sentence's mean counts over several runs, so that a bootstrap resamples it whole."""
+    counts = np.array([[(c.gold, c.predicted, c.correct) for c in run] for run in seeds])
+    return [_Pooled(*row) for row in counts.mean(axis=0).tolist()]
 
 
 class Comparison(NamedTuple):

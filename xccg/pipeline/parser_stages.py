@@ -28,7 +28,7 @@ from xccg.shift_reduce.objectives import (
     Reference,
 )
 from xccg.shift_reduce.tables import NO_ACTION
-from xccg.tagger.tagging import NO_TAG
+from xccg.tagger.tagging import NO_TAG, Ranking
 from xccg.training.batching import Lengths, Plan, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
 
@@ -56,6 +56,16 @@ def force_gold(
     """Puts each word's gold supertag among its candidates, in the last place if need be."""
     missing = (gold != NO_TAG) & ~(candidates == gold[:, None]).any(axis=1)
     candidates[missing, -1] = gold[missing]
+
+
+def with_gold(tokens: Ragged, ranking: Ranking, gold: Int[np.ndarray, " words"]) -> Ragged:
+    """A forced supertag brings its own probability, or that of the last to be ranked."""
+    candidates = tokens.values.candidates.copy()
+    force_gold(candidates, gold)
+    own = np.where(ranking.tags == gold[:, None], ranking.ratio, ranking.ratio[:, -1:])
+    forced = candidates != tokens.values.candidates
+    ratio = np.where(forced, own.max(axis=1, keepdims=True), tokens.values.ratio)
+    return Ragged(tokens.values._replace(candidates=candidates, ratio=ratio), tokens.lengths)
 
 
 def _candidates(name: str, tagged: Tagged, beta: float, cap: int) -> Ragged:
@@ -94,7 +104,7 @@ def greedy_stage(
     evaluate: Evaluate,
 ) -> Stage:
     tokens = _candidates("greedy", tagged, settings.beta, settings.candidates)
-    force_gold(tokens.values.candidates, supertags)
+    tokens = with_gold(tokens, tagged.supertags, supertags)
     actions = _sequences(oracles, len(tagged.lengths))
     widths = _widths("greedy", tagged.lengths, list(oracles), settings.max_words)
     return Stage(
@@ -171,7 +181,7 @@ def expected_f1_stage(
         actions = _sequences(sequences, len(examples))
         among = list(sequences) if loss in (likelihood, margin) else among
     if settings.force_gold or loss in (likelihood, margin):
-        force_gold(tokens.values.candidates, gold_tags(design, "supertagger", examples))
+        tokens = with_gold(tokens, tagged.supertags, gold_tags(design, "supertagger", examples))
 
     words = [word for example in examples for word in example.words]
     links, rows = compile_links(

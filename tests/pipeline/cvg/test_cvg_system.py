@@ -18,6 +18,8 @@ from xccg.pipeline.cvg.parser import PIECES, load, pieces
 from xccg.pipeline.cvg.passes import runs
 from xccg.pipeline.cvg.train import train
 from xccg.pipeline.cvg.treebank import words_of
+from xccg.pipeline.report.scoring import Scorer
+from xccg.pipeline.report.sections import Report, ablation
 from xccg.pipeline.settings import apply, read_settings
 
 CONFIGS = Path(__file__).parents[3] / "configs" / "cvg"
@@ -176,3 +178,16 @@ def test_the_shipped_configs_load():
     paper = dataclasses.asdict(configs["paper"].margin)
     assert [paper[key] for key in ("kappa", "l2", "learning_rate")] == [0.1, 1e-4, 0.1]
     assert not configs["tied"].scorer.untied
+
+
+def test_an_ablation_starts_from_another_run_and_is_reported(root, tmp_path):
+    overrides = f"start_from={root}", "xf1.epochs=0", "guide.epochs=0"
+    train(configure(*overrides), root / "train", root / "dev", tmp_path / "run")
+    assert not (tmp_path / "run" / "lists").exists()
+    log = "checkpoints/margin/metrics.jsonl"
+    assert (tmp_path / "run" / log).read_text() == (root / log).read_text()
+
+    shutil.copy(root / "dev", tmp_path / "dev.mrg")
+    groups = {"control": [root / "margin"], "copy": [tmp_path / "run"]}
+    [table] = ablation(Report(Scorer(tmp_path, ["dev"]), groups))
+    assert list(map(str, table.rows[1][:5])) == ["copy", "100.00", "100.00", "100.00", "+0.00"]

@@ -1,0 +1,1 @@
+"""Tables and plots from work directories, for `launch/report.py`."""
