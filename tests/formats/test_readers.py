@@ -204,6 +204,7 @@ def test_lambeqs_json_is_as_lambeq_writes_it(shared):
         ("ccg(1, t(n/, 'a', 'a', 'NN')).", "malformed category"),
         ('{"derivation": []}', ":1: not a parse: 'id' is missing"),
         ('{"derivation": [', ":1: malformed JSON"),
+        (document("json", [[Sentence("1", WE_NAP)]]).replace('"PRP"', "null"), "not a string"),
     ],
 )
 def test_a_fault_is_named_with_its_line(save, text, message):

@@ -82,28 +82,35 @@ def unparsed_json(name: str, reason: str) -> str:
     return json_text(record | {"tokens": [], "derivation": [], "dependencies": []}) + "\n"
 
 
+def _derivation(nodes: Any, tokens: Any) -> Derivation:
+    unused: dict[int, Derivation] = {}
+    for index, node in enumerate(nodes):
+        match node:
+            case {"category": str(text), "children": [], "span": [int(start), _]}:
+                word, pos = tokens[start]["word"], tokens[start]["pos"]
+                if not (isinstance(word, str) and isinstance(pos, str)):
+                    raise ValueError(f"the word or the tag of token {start} is not a string")
+                unused[index] = Leaf(read_category(text), word, pos)
+            case {"category": str(text), "children": [int()] | [int(), int()] as children}:
+                unused[index] = Node(read_category(text), tuple(map(unused.pop, children)))
+            case _:
+                raise ValueError(f"node {index} needs a category, and up to two children by index")
+    if len(unused) != 1 or len(leaves(root := unused.popitem()[1])) != len(tokens):
+        raise ValueError("the nodes are not one tree over the tokens")
+    return root
+
+
 def _entry(record: Any) -> Sentence | Unparsed:
     """Raises whatever a record of another shape leads to."""
     name, tokens, score = field(str(record["id"])), record["tokens"], record.get("score")
     if "error" in record:
         return Unparsed(name, str(record["error"]))
-    unused: dict[int, Derivation] = {}
-    for index, node in enumerate(record["derivation"]):
-        category = read_category(node["category"])
-        match node["children"]:
-            case []:
-                token = tokens[node["span"][0]]
-                unused[index] = Leaf(category, str(token["word"]), str(token["pos"]))
-            case [_] | [_, _]:
-                unused[index] = Node(category, tuple(map(unused.pop, node["children"])))
-            case _:
-                raise ValueError("a node has more than two children")
-    if len(unused) != 1 or len(leaves(root := unused.popitem()[1])) != len(tokens):
-        raise ValueError("the nodes are not one tree over the tokens")
+    root = _derivation(record["derivation"], tokens)
+    score = float(score) if score is not None and math.isfinite(float(score)) else None
     offsets = [(int(t["start"]), int(t["end"])) for t in tokens] if "start" in tokens[0] else None
     source = record.get("record")
     source = source if source is None or isinstance(source, int) else str(source)
-    return Sentence(name, root, None if score is None else float(score), offsets, source)
+    return Sentence(name, root, score, offsets, source)
 
 
 def read_json(path: str | Path) -> Iterator[Sentence | Unparsed]:

@@ -55,7 +55,7 @@ _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=[!?])(?=[`‘“])")
 def _character(character: str) -> str:
     if character in _COMMANDS or character.isascii():
         return _COMMANDS.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return rf"\ccgchar{{{ord(character):04X}}}"

@@ -1,0 +1,64 @@
+"""Gives our output to lambeq. `.ci/consumers` installs it and runs this."""
+
+import json
+
+import pytest
+from lambeq import AtomicType, CCGBankParser, CCGTree
+
+from tests.formats.samples import PRINTABLE, RULES, WE_NAP, awkward, document, phrase, treebank
+from xccg import XccgError
+from xccg.grammar.category import is_punctuation
+from xccg.grammar.derivation import Sentence, leaves
+from xccg.lambeq import XccgParser
+
+
+def words(diagram):
+    return [box.name for box in diagram.boxes if type(box).__name__ == "Word"]
+
+
+@pytest.mark.parametrize("derivation", [*RULES, phrase(PRINTABLE)])
+def test_every_rule_makes_a_diagram(derivation):
+    diagram = CCGTree.from_json(document("lambeq", [[Sentence("1", derivation)]])).to_diagram()
+    expected = [leaf.word for leaf in leaves(derivation) if not is_punctuation(leaf.category)]
+    # lambeq keeps a comma only where it coordinates.
+    assert [w for w in words(diagram) if w != ","] == [w for w in expected if w != ","]
+    assert diagram.cod in (AtomicType.SENTENCE, AtomicType.NOUN)
+
+
+def test_every_line_loads():
+    lines = document("lambeq", awkward()).splitlines()
+    trees = [CCGTree.from_json(json.loads(line)) for line in lines]
+    assert (trees.count(None), trees[-1].text) == (1, "We napped figs We napped")
+
+
+def test_auto_loads_as_a_section_of_ccgbank(tmp_path):
+    sentences = [s for s in treebank()[:40] if "QU" not in document("auto", [[s]])]
+    sentences += [Sentence("a", WE_NAP, -1.0), Sentence("b", phrase(PRINTABLE))]
+    (folder := tmp_path / "data/AUTO/00").mkdir(parents=True)
+    (folder / "a.auto").write_bytes(document("auto", [[s] for s in sentences]).encode())
+    trees = CCGBankParser(tmp_path).section2trees(0).values()
+    assert [len(tree.text.split()) for tree in trees] == [
+        len(leaves(s.derivation)) for s in sentences
+    ]
+
+
+@pytest.fixture(scope="module")
+def parser():
+    return XccgParser(root_cats=["S"], verbose="suppress")
+
+
+def test_a_sentence_becomes_a_diagram(parser):
+    diagram = parser.sentence2diagram("she  doesn't like the\tsauce")
+    assert words(diagram) == ["she", "doesn't", "like", "the", "sauce"]
+    assert diagram.cod == AtomicType.SENTENCE
+    assert parser.sentence2diagram(words(diagram), tokenised=True) == diagram
+
+
+def test_a_failure_raises_or_gives_none(parser):
+    batch = ["", "we like the sauce"]
+    first, second = parser.sentences2trees(batch, suppress_exceptions=True)
+    assert (first, second.text) == (None, batch[1])
+    with pytest.raises(XccgError):
+        parser.sentences2diagrams(batch)
+    with pytest.raises(ValueError, match="list of token lists"):
+        parser.sentences2trees(batch, tokenised=True)
