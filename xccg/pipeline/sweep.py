@@ -54,10 +54,10 @@ def _train(run: Run, train: Path, dev: Path, root: Path) -> None:
     """A run starts from the sweep's folder, so its own `start_from` is linked into that."""
     source, _ = read_settings(run.config, run.overrides).get("start_from", ("", ""))
     if source and (target := Path(str(source)).resolve()) != root.resolve():
-        if not target.is_dir():
+        link = root / f".from-{hashlib.sha256(bytes(target)).hexdigest()[:8]}"
+        if not (target.is_dir() or link.is_symlink()):
             raise InputError(source, "start_from names no such folder")
         with contextlib.suppress(FileExistsError):
-            link = root / f".from-{hashlib.sha256(bytes(target)).hexdigest()[:8]}"
             link.symlink_to(target, target_is_directory=True)
     overrides = [*run.overrides, f"start_from={json.dumps(str(root), ensure_ascii=False)}"]
     systems.train(train, dev, root / run.name, run.config, overrides)

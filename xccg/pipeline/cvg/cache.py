@@ -124,7 +124,8 @@ def _home(config: Config, root: Path, name: str) -> Path:
     source = Path(config.start_from)
     if found := [*source.glob(f"lists/{name}"), *sorted(source.glob(f"*/lists/{name}"))]:
         return found[0]
-    return source / "lists" / name if source.resolve() == root.resolve().parent else own
+    among_siblings = source.resolve() == root.resolve().parent
+    return source / ".shared" / "lists" / name if among_siblings else own
 
 
 def cached_lists(config: Config, train_path: Path, dev_path: Path, root: Path) -> Cached:

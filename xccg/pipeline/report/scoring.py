@@ -1,5 +1,6 @@
 """Scoring the models of finished runs. Counts are kept beside a model, so each is parsed once."""
 
+import contextlib
 import dataclasses
 import functools
 import re
@@ -91,7 +92,8 @@ class Scorer:
             return storage.read_arrays(path)["counts"].tolist()
         counts = np.array(list(work()))
         if in_workdir:
-            storage.write_arrays(path, {"counts": counts})
+            with contextlib.suppress(OSError):  # A finished run may be read-only.
+                storage.write_arrays(path, {"counts": counts})
         return counts.tolist()
 
     def dependencies(self, run: Path, decoding: Decoding, split: str) -> list[Counts]:
