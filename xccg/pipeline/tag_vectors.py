@@ -10,7 +10,7 @@ import numpy as np
 from flax import traverse_util
 from jaxtyping import Float, Int, PyTree
 
-from xccg.pipeline.model import Design
+from xccg.pipeline.design import Design
 from xccg.tagger.tagging import NO_TAG
 
 OFFSETS = (-2, -1, 1, 2)
@@ -22,13 +22,16 @@ def context_vectors(
 ) -> Float[np.ndarray, "kinds columns"]:
     """Up to `size` columns of unit mean square, in which tags with like neighbours lie close."""
     sentence = np.repeat(np.arange(len(lengths)), lengths)
-    counts = np.zeros((kinds, len(OFFSETS), kinds + 1))
     known = np.flatnonzero(tags != NO_TAG)
-    for column, offset in enumerate(OFFSETS):
+
+    def neighbours(offset: int) -> Int[np.ndarray, "kinds kinds+1"]:
+        """The first column is for no word, or one without a tag."""
         there = np.clip(known + offset, 0, len(tags) - 1)
         inside = (there == known + offset) & (sentence[there] == sentence[known])
-        np.add.at(counts, (tags[known], column, np.where(inside, tags[there], NO_TAG)), 1)
-    counts = counts.reshape(kinds, -1)
+        pairs = tags[known] * (kinds + 1) + 1 + np.where(inside, tags[there], NO_TAG)
+        return np.bincount(pairs, minlength=kinds * (kinds + 1)).reshape(kinds, -1)
+
+    counts = np.hstack([neighbours(offset) for offset in OFFSETS])
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     information = np.log(np.maximum(counts / np.maximum(expected, 1e-12), 1))
     left, singular, _ = np.linalg.svd(information, full_matrices=False)

@@ -13,7 +13,8 @@ from xccg.pipeline import storage
 from xccg.pipeline.config import Config
 from xccg.pipeline.corpus import Example
 from xccg.pipeline.decoding import Tagged, encode, rank
-from xccg.pipeline.model import Design
+from xccg.pipeline.design import Design
+from xccg.pipeline.paper import PaperDesign
 from xccg.pipeline.workdir import Workdir, lead
 from xccg.tagger.tagging import NO_TAG, Ranking, TaggedWords, TaggerLoss
 from xccg.training.batching import Indices, Ragged, fitted_widths, plan_batches
@@ -35,7 +36,7 @@ class TaggerTrainer:
         self,
         workdir: Workdir,
         config: Config,
-        design: Design,
+        design: PaperDesign,
         train: Sequence[Example],
         dev: Sequence[Example],
     ) -> None:

@@ -11,7 +11,8 @@ from xccg.errors import InputError
 from xccg.pipeline.config import Config
 from xccg.pipeline.corpus import Example, make_design, oracles, read_examples
 from xccg.pipeline.decoding import tag
-from xccg.pipeline.model import Decoding, Design, Model, save_model
+from xccg.pipeline.model import Decoding, Model, save_model
+from xccg.pipeline.paper import PaperDesign
 from xccg.pipeline.parser_stages import (
     Evaluate,
     dev_scorer,
@@ -76,7 +77,7 @@ def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
 def _run_stages(
     config: Config,
     workdir: Workdir,
-    design: Design,
+    design: PaperDesign,
     examples: Sequence[Example],
     actions: dict[int, list[int]],
     dev: Sequence[Example],

@@ -86,7 +86,8 @@ def ablation(report: Report) -> Iterator[Table]:
 
     for split in scorer.splits:
         found = {name: [counts(run, split) for run in runs] for name, runs in report.groups.items()}
-        control, rows = next(iter(found.values())), []
+        control = next(iter(found.values()))
+        rows: list[list[Cell]] = []
         for name, seeds in found.items():
             compare = _bracket_gain if cvg else gain
             test = [""] * 3 if seeds is control else compare(seeds, control)
@@ -100,7 +101,8 @@ def ablation(report: Report) -> Iterator[Table]:
 
 def supertaggers(report: Report) -> Iterator[Table | Plot]:
     """Table 2, and Figure 3a for the first split."""
-    scorer, rows, lines = report.scorer, [], {}
+    scorer, lines = report.scorer, {}
+    rows: list[list[Cell]] = []
     for name, runs in report.groups.items():
         curves = [
             [scorer.multitagging(run, split, (1.0, *AMBIGUITY_BETAS)) for run in runs]
@@ -220,9 +222,10 @@ def epochs(report: Report) -> Iterator[Table | Plot]:
         if lines:
             panels.append(Panel(f"Epoch of the {stage} stage", "Dev F1", lines))
             columns = ([y for _, y in points] for points in lines.values())
-            rows = enumerate(itertools.zip_longest(*columns, fillvalue=""), 1)
+            rows = enumerate(itertools.zip_longest(*columns), 1)
+            cells = [[str(epoch), *(y or "" for y in row)] for epoch, row in rows]
             header = [f"Epoch of {stage}", *lines]
-            yield Table(f"epochs-{stage}", header, [[str(n), *row] for n, row in rows])
+            yield Table(f"epochs-{stage}", header, cells)
     if not panels:
         raise InputError(report.runs[0], "has logged no epoch of a parser")
     yield Plot("epochs", panels)
