@@ -79,7 +79,7 @@ def test_a_category_that_the_model_lacks_is_kept_with_a_warning(parse):
 
 def test_a_bad_line_loses_no_other(parse):
     status, output, messages = parse("--input=tagged", stdin="dogs|NNS\nuntagged\ndogs|NNS\n")
-    assert (status, output.count("(<L ")) == (3, 2)
+    assert (status, [leaves(t)[0].word for t in trees(output)]) == (3, ["dogs", "FAILED", "dogs"])
     assert messages.startswith("<stdin>:2: sentence 2 is not parsed: ")
 
 
@@ -132,7 +132,7 @@ def edit(old, new):
         ("model.json", halve, "model.json: damaged file"),
         ("model.json", lambda path: path.write_text("<html>"), "damaged file: it holds a web page"),
         ("model.json", lambda path: path.unlink(), "holds no model.json"),
-        ("model.json", edit('"format": 1', '"format": 99'), "format 99 needs a newer xccg"),
+        ("model.json", edit('"format": ', '"format": 9'), "needs a newer xccg"),
         ("model.json", edit('"pos_tags"', '"tags"'), "damaged file: it lacks 'pos_tags'"),
         ("model.json", edit(": 24,", ": 25,"), "weights.npz: damaged file"),
         ("weights.npz", halve, "weights.npz: damaged file"),
