@@ -99,8 +99,8 @@ def accumulate(
 def log_probabilities(policy: Policy, memory: PyTree, choice: Choice) -> Float[Array, " options"]:
     """The softmax over feasible actions only (section 2.3)."""
     logits = jnp.where(choice.feasible, policy.logits(memory, choice), IMPOSSIBLE)
-    viability = policy.viability(memory) if isinstance(policy, Critic) else 0.0
-    return jnp.where(choice.feasible, jax.nn.log_softmax(logits) + viability, IMPOSSIBLE)
+    doubt = policy.doubt(memory, choice) if isinstance(policy, Critic) else 0.0
+    return jnp.where(choice.feasible, jax.nn.log_softmax(logits) + doubt, IMPOSSIBLE)
 
 
 def rescore(policy: Policy, lattice: Lattice, bptt: int = 0) -> Float[Array, "steps beam"]:

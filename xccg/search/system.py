@@ -59,7 +59,7 @@ class Policy(Protocol):
 
 @runtime_checkable
 class Critic(Protocol):
-    """A policy that can also doubt a state, whatever is done next."""
+    """A policy with a say outside the softmax, which cannot tell that all the options are bad."""
 
-    def viability(self, memory: PyTree) -> Float[Array, ""]:
-        """The log probability that the state leads to a good result."""
+    def doubt(self, memory: PyTree, choice: Choice) -> Float[Array, " options"]:
+        """What to add to each option's log probability. It is never positive."""

@@ -10,6 +10,7 @@ import jax.numpy as jnp
 from flax import struct
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
+from xccg.layers.parallel import map_rows
 from xccg.search.beam import beam_search
 from xccg.search.lattice import NO_STEP, backtrack, k_best, recall_from, take
 from xccg.search.system import Choice
@@ -38,11 +39,12 @@ class BatchedParser(struct.PyTreeNode):
         rngs = None if key is None else {"dropout": key}
         network: Any = self.network.apply(params, tokens, train=key is not None, rngs=rngs)
 
-        def one(words: Projections, tokens: Tokens, extras: Any) -> Any:
+        def one(shared: Recurrent, row: tuple[Projections, Tokens, Any]) -> Any:
+            words, tokens, extras = row
             system = ShiftReduce(self.tables, jnp.asarray(tokens.candidates), tokens.length)
-            return function(system, network.replace(words=words), extras)
+            return function(system, shared.replace(words=words), extras)
 
-        return jax.vmap(one, axis_name=BATCH)(network.words, tokens, extras)
+        return map_rows(one, network.replace(words=None), (network.words, tokens, extras), BATCH)
 
 
 class Parses(NamedTuple):

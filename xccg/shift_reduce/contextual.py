@@ -11,6 +11,7 @@ from jaxtyping import Array, Float
 
 from xccg.bounds import Positive, Share
 from xccg.layers.basic import pad_words
+from xccg.search.system import Choice
 from xccg.shift_reduce.policy import Projections, Recurrent, Tokens
 from xccg.shift_reduce.state import S0, S0_LEFT, S0_RIGHT, S0_START, S1, S1_START, S2
 
@@ -27,15 +28,20 @@ class ContextualShape:
     category_size: Positive = 48
     dropout: Share = 0.1
     """On the category embeddings. The encoder drops parts of its own states."""
+    prior_weight: float = 0.5
+    """Of the log ratio of each shift's supertag, in a parse's score."""
 
 
 class Criticised(Recurrent):
-    """Adds a `Critic`. A softmax over feasible actions cannot say that all of them are bad."""
+    """A `Critic`, which doubts dead ends and unlikely supertags even where nothing else fits."""
 
     critic: Float[Array, " hidden"] = struct.field(kw_only=True)
 
-    def viability(self, memory: Float[Array, " hidden"]) -> Float[Array, ""]:
-        return jax.nn.log_sigmoid(memory @ self.critic + _TRUSTING)
+    def doubt(self, memory: Float[Array, " hidden"], choice: Choice) -> Float[Array, " options"]:
+        assert self.words.shift_prior is not None
+        prior = self.words.shift_prior[choice.features.queue]
+        viability = jax.nn.log_sigmoid(memory @ self.critic + _TRUSTING)
+        return viability + jnp.pad(prior, (0, len(choice.features.units)))
 
 
 class ContextualNetwork(nn.Module):
@@ -62,13 +68,14 @@ class ContextualNetwork(nn.Module):
         shift_v = self.param("V_shift", nn.initializers.normal(0.02), (self.supertags, size))
         shift_bias = self.param("bias_shift", zeros, (self.supertags,))
         trust = self.param("trust", nn.initializers.ones, ())
-        prior = trust * jnp.log(jnp.maximum(tokens.ratio, LEAST_RATIO))
+        prior = jnp.log(jnp.maximum(tokens.ratio, LEAST_RATIO))
         return Criticised(
             words=Projections(
                 positions={role: u(name=f"U_position_{role}")(front) for role in POSITIONS},
                 queue=u(name="U_last")(last) + u(name="U_front", use_bias=True)(front),
                 shift_v=shift_v[tokens.candidates],
-                shift_bias=shift_bias[tokens.candidates] + prior,
+                shift_bias=shift_bias[tokens.candidates] + trust * prior,
+                shift_prior=self.shape.prior_weight * prior,
             ),
             categories={role: u(name=f"U_category_{role}")(categories) for role in CATEGORIES},
             w=self.param("W", small, (size, size)),

@@ -47,6 +47,7 @@ class Projections(NamedTuple):
     shift_v: Float[Array, "*batch words candidates hidden"]
     """The columns of V for each word's own supertags, which are few of the hundreds."""
     shift_bias: Float[Array, "*batch words candidates"]
+    shift_prior: Float[Array, "*batch words candidates"] | None = None
 
 
 class Recurrent(struct.PyTreeNode):

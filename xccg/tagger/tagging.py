@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from flax import struct
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
@@ -23,6 +22,13 @@ class TaggedWords(NamedTuple):
     tags: Int[np.ndarray, "*words"]
 
 
+def cross_entropy(
+    logits: Float[Array, "*words tags"], gold: Int[Array | np.ndarray, "*words"]
+) -> Float[Array, "*words"]:
+    """It is 0 for `NO_TAG`."""
+    return -jnp.sum(jax.nn.log_softmax(logits) * jax.nn.one_hot(gold, logits.shape[-1]), axis=-1)
+
+
 class TaggerLoss(struct.PyTreeNode):
     """The cross-entropy of the gold tags, for each sentence of a batch."""
 
@@ -31,7 +37,7 @@ class TaggerLoss(struct.PyTreeNode):
     def __call__(self, params: PyTree, batch: TaggedWords, key: PRNGKeyArray) -> Loss:
         logits: Any = self.tagger.apply(params, batch.words, train=True, rngs={"dropout": key})
         counted = (batch.words.word != PADDING) & (batch.tags != NO_TAG)
-        losses = optax.softmax_cross_entropy(logits, jax.nn.one_hot(batch.tags, self.tagger.tags))
+        losses = cross_entropy(logits, batch.tags)
         return Loss(losses.sum(axis=-1, where=counted), counted.sum(axis=-1), {})
 
 

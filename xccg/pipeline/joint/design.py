@@ -80,7 +80,8 @@ class JointDesign(Design):
 
     def tag(self, params: PyTree, words: Ragged, key: PRNGKeyArray | None = None) -> Tagged:
         """A key turns dropout on, which gives the training data errors like those of new text."""
-        devices, batches = jax.local_device_count(), itertools.count()
+        # Noise is drawn batch by batch, and must not depend on the number of devices.
+        devices, batches = jax.local_device_count() if key is None else 1, itertools.count()
         if self.pretrained:
             widths = coarse_widths(self.room(words), halves=True)
             plans = plan_batches(widths, _TAGGER_WORDS // 2, devices=devices)
@@ -88,8 +89,10 @@ class JointDesign(Design):
             plans = pack_batches(words.lengths, _TAGGER_WORDS, devices)
 
         def read(batch: Spelling) -> Any:
-            noise = None if key is None else jax.random.fold_in(key, next(batches))
-            return read_words(self.tagger, params["tagger"], shard_locally(batch), noise)
+            if key is None:
+                return read_words(self.tagger, params["tagger"], shard_locally(batch))
+            noise = jax.random.fold_in(key, next(batches))
+            return read_words(self.tagger, params["tagger"], batch, noise)
 
         return Tagged(words.lengths, words.values, *words.map(read, plans))
 

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-import optax
 from flax import struct
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
+from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.search.objective import Loss
 from xccg.shift_reduce.batched import BatchedParser
@@ -15,7 +14,7 @@ from xccg.shift_reduce.objectives import GreedyLoss
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.state import ShiftReduce
 from xccg.tagger.shared import SharedTagger
-from xccg.tagger.tagging import NO_TAG, top_tags
+from xccg.tagger.tagging import NO_TAG, cross_entropy, top_tags
 from xccg.text.subwords import Spelling
 from xccg.text.vocabulary import PADDING
 
@@ -26,15 +25,6 @@ class JointExample(NamedTuple):
     supertags: Int[Array, "*batch words"]
     actions: Int[Array, "*batch steps"]
     """None at all for a derivation that the parser cannot build."""
-
-
-def _cross_entropy(
-    logits: Float[Array, "*batch words tags"],
-    gold: Int[Array, "*batch words"],
-    present: Bool[Array, "*batch words"],
-) -> Float[Array, "*batch"]:
-    losses = optax.softmax_cross_entropy(logits, jax.nn.one_hot(gold, logits.shape[-1]))
-    return losses.sum(axis=-1, where=present & (gold != NO_TAG))
 
 
 def _offer(
@@ -67,12 +57,13 @@ class JointLoss(struct.PyTreeNode):
 
         def sentence(system: ShiftReduce, policy: Criticised, actions: Array) -> Array:
             # Gold sequences meet no dead end, so the critic has nothing to learn from them.
-            policy = policy.replace(critic=jax.lax.stop_gradient(policy.critic))
+            words = policy.words._replace(shift_prior=jnp.zeros_like(policy.words.shift_bias))
+            policy = policy.replace(words=words, critic=jnp.zeros_like(policy.critic))
             return GreedyLoss(self.parser).sentence(system, policy, actions).total
 
         losses = {
-            "supertags": _cross_entropy(supertags, batch.supertags, present),
-            "pos": _cross_entropy(pos, batch.pos, present),
+            "supertags": cross_entropy(supertags, batch.supertags).sum(axis=-1, where=present),
+            "pos": cross_entropy(pos, batch.pos).sum(axis=-1, where=present),
             "actions": self.parser.each(
                 sentence, params["parser"], tokens, batch.actions, parser_key
             ),
