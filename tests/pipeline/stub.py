@@ -23,7 +23,7 @@ INVENTORY = collect([COMPOUND], GrammarSettings())
 MODIFIER, NOUN, APPLY, FINISH = INVENTORY.oracle(COMPOUND)
 
 
-def tag(design, params, lengths):
+def tag(params, lengths):
     ranking = SimpleNamespace(
         tags=np.zeros((sum(lengths), 2), int), ratio=np.ones((sum(lengths), 2))
     )
@@ -44,11 +44,11 @@ def search(design, params, tagged, decoding):
 
 def install(monkeypatch):
     """Returns the parser, which is from now on the one that commands load."""
-    monkeypatch.setattr(parser, "encode", lambda design, sentences: list(map(len, sentences)))
-    monkeypatch.setattr(parser, "tag", tag)
     monkeypatch.setattr(parser, "search", search)
     conventions = CONVENTIONS["ccgbank"]
     design = SimpleNamespace(pos_tags=("NN",), inventory=INVENTORY, conventions=conventions)
+    design.encode, design.tag = lambda sentences: list(map(len, sentences)), tag
+    design.obey_pos = lambda tagged, word, tag: None
     stub = parser.Parser(SimpleNamespace(design=design, params={"parser": {}}, decoding=Decoding()))
     monkeypatch.setattr(systems, "load", lambda model: stub)
     monkeypatch.setattr(runtime, "prepare", lambda: None)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -136,3 +136,13 @@ def make_design(config: Config, examples: Sequence[Example]) -> PaperDesign:
     taggers = part(TaggerShape, config.pos), part(TaggerShape, config.supertagger)
     shapes = Shapes(*taggers, part(ParserShape, config.parser))
     return PaperDesign(*design_basis(config, examples), shapes)
+
+
+def tag_dictionary(inventory: Inventory, examples: Sequence[Example]) -> dict[str, list[int]]:
+    """The supertags that each POS tag comes with, but for pairs that are rare for both."""
+    words = [(leaf.pos, inventory.shift(leaf.category)) for e in examples for leaf in e.leaves]
+    totals, dictionary = Counter(tag for pair in words for tag in pair), defaultdict(list)
+    for (pos, shift), count in Counter(words).items():
+        if shift is not None and 100 * count >= min(totals[pos], totals[shift]):
+            dictionary[pos].append(shift)
+    return dict(dictionary)

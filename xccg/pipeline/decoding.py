@@ -23,23 +23,6 @@ from xccg.training.sharding import shard_locally
 __all__ = ["Hypothesis", "Tagged", "encode", "rank", "search", "tag"]
 
 
-class Retry(NamedTuple):
-    """A further search for a sentence with no complete parse."""
-
-    beam: int
-    beta: float
-    urgency: float
-    trust: float
-    """Weighs the supertagger's log probabilities. The parser does not see them, and is a poor
-    judge of the unlikely supertags that a low β lets in. The last resort takes any that fit."""
-
-
-RETRIES = (
-    Retry(beam=16, beta=0.01, urgency=1.0, trust=1.0),
-    Retry(beam=32, beta=0.001, urgency=2.0, trust=1.0),
-    Retry(beam=32, beta=0.0, urgency=4.0, trust=1.0),
-    Retry(beam=32, beta=0.0, urgency=10.0, trust=0.0),
-)
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
 
@@ -71,7 +54,7 @@ def search(
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
     pending = np.flatnonzero(tagged.lengths).tolist()
     attempts = [(decoding, 0.0, 0.0)]
-    for beam, beta, urgency, trust in RETRIES if decoding.whole else ():
+    for beam, beta, urgency, trust in design.retries if decoding.whole else ():
         beam, beta = max(decoding.beam, beam), min(decoding.beta, beta)
         attempts.append((replace(decoding, beam=beam, beta=beta, candidates=0), urgency, trust))
     for attempt in attempts:

@@ -40,12 +40,24 @@ class Tagged(NamedTuple):
         return Ragged(tokens, self.lengths)
 
 
+class Retry(NamedTuple):
+    """A further search for a sentence with no complete parse."""
+
+    beam: int
+    beta: float
+    urgency: float
+    """A bonus for each reduce."""
+    trust: float
+    """Weighs the supertagger's log probabilities in the score."""
+
+
 @dataclass(frozen=True, eq=False)
 class Design(abc.ABC):
     """All of a model but its weights: what is fixed before training starts."""
 
     networks: ClassVar[tuple[str, ...]]
     """The names under which its weights are kept. One of them is `parser`."""
+    retries: ClassVar[tuple[Retry, ...]]
 
     encoder: WordEncoder
     pos_tags: tuple[str, ...]
@@ -61,6 +73,11 @@ class Design(abc.ABC):
     def encode(self, sentences: Sequence[Sequence[str]]) -> Ragged:
         words = self.spell([word for sentence in sentences for word in sentence])
         return Ragged(words, [len(sentence) for sentence in sentences])
+
+    def obey_pos(self, tagged: Tagged, word: int, tag: str) -> None:
+        """Puts a tag that came with the input in place of the tagger's own, if it is known."""
+        if tag in self.pos_tags:
+            tagged.pos[word] = self.pos_tags.index(tag)
 
     @abc.abstractmethod
     def spell(self, words: Iterable[str]) -> Any:

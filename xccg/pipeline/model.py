@@ -71,6 +71,8 @@ def save_model(model: Model, directory: Path) -> None:
         "suffixes": encoder.suffixes.items,
     }
     pretrained = design.pretrained if isinstance(design, JointDesign) else None
+    if isinstance(design, JointDesign):
+        manifest["dictionary"] = design.dictionary
     if pretrained:
         manifest["pretrained"] = dataclasses.asdict(pretrained.shape)
     with storage.replacing(directory) as draft:
@@ -109,9 +111,8 @@ def load_model(directory: Path) -> Model:
         else:
             bert = manifest.get("pretrained")
             pretrained = Pretrained(BertShape(**bert), Pieces.load(directory)) if bert else None
-            design = JointDesign(
-                *basis, restore(JointShapes(), manifest["shapes"], path), pretrained
-            )
+            shapes = restore(JointShapes(), manifest["shapes"], path)
+            design = JointDesign(*basis, shapes, dict(manifest["dictionary"]), pretrained)
         decoding = restore(Decoding(), manifest["decoding"], path)
         design.parser  # noqa: B018  Its tables must be built outside the trace below.
         like = jax.eval_shape(

@@ -17,7 +17,8 @@ from xccg.formats.textfile import BLOCK, split_lines
 from xccg.grammar.category import Category
 from xccg.grammar.derivation import Sentence
 from xccg.pipeline import storage
-from xccg.pipeline.decoding import Hypothesis, Tagged, encode, search, tag
+from xccg.pipeline.decoding import Hypothesis, search
+from xccg.pipeline.design import Tagged
 from xccg.pipeline.model import Decoding, Model, load_model
 from xccg.pipeline.result import Parse
 from xccg.pipeline.settings import Setting, apply
@@ -44,7 +45,6 @@ class Parser:
 
     def __init__(self, model: Model) -> None:
         self._model, self._design = model, model.design
-        self._pos_ids = {tag: i for i, tag in enumerate(model.design.pos_tags)}
         self.conventions = model.design.conventions
         self.decoding = model.decoding
 
@@ -115,7 +115,7 @@ class Parser:
         if not starts[-1]:
             yield from ([] for _ in chunk)
             return
-        tagged = tag(design, params, encode(design, [respell_negations(s.words) for s in chunk]))
+        tagged = design.tag(params, design.encode([respell_negations(s.words) for s in chunk]))
         for sentence, start in zip(chunk, starts, strict=False):
             self._obey(sentence.given or (), start, tagged)
         lists = search(design, params["parser"], tagged, decoding)
@@ -139,8 +139,8 @@ class Parser:
     def _obey(self, given: Sequence[Given], start: int, tagged: Tagged) -> None:
         """Puts the tags that came with the input in place of the taggers' own."""
         for index, (pos, category) in enumerate(given, start):
-            if pos in self._pos_ids:
-                tagged.pos[index] = self._pos_ids[pos]
+            if pos:
+                self._design.obey_pos(tagged, index, pos)
             if category and (shift := self._design.inventory.shift(category)) is not None:
                 tagged.supertags.tags[index, 0] = shift
                 tagged.supertags.ratio[index, 1:] = -1  # Below any β.

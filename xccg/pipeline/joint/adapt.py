@@ -8,8 +8,9 @@ from typing import TypeVar
 import jax
 import numpy as np
 
-from xccg.pipeline.corpus import Basis, Example, design_basis
+from xccg.pipeline.corpus import Basis, Example, design_basis, tag_dictionary
 from xccg.pipeline.design import Design
+from xccg.pipeline.joint.design import JointDesign
 from xccg.pipeline.model import Model
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories
@@ -45,6 +46,7 @@ def _units(design: Design) -> list[Hashable]:
 def extend(model: Model, config: Basis, examples: Sequence[Example]) -> Model:
     """A new word starts as an unknown one, a new category as a rare one, and new outputs at 0."""
     old = model.design
+    assert isinstance(old, JointDesign)
     no_vectors = dataclasses.replace(config.words, vectors="none")
     encoder, pos_tags, inventory, _ = design_basis(
         dataclasses.replace(config, words=no_vectors),  # type: ignore[type-var]
@@ -52,11 +54,14 @@ def extend(model: Model, config: Basis, examples: Sequence[Example]) -> Model:
     )
     words = Vocabulary(_union(old.encoder.words.items, encoder.words.items))
     productions = _union(old.inventory.productions, inventory.productions)
+    inventory = Inventory(sorted(productions, key=lambda p: bool(p.children)))
+    pos_tags, seen = _union(old.pos_tags, pos_tags), tag_dictionary(inventory, examples)
     new = dataclasses.replace(
         old,
         encoder=WordEncoder(words, old.encoder.suffixes, old.encoder.vectors),
-        pos_tags=_union(old.pos_tags, pos_tags),
-        inventory=Inventory(sorted(productions, key=lambda p: bool(p.children))),
+        pos_tags=pos_tags,
+        inventory=inventory,
+        dictionary={t: _union(old.dictionary.get(t, ()), seen.get(t, ())) for t in pos_tags},
     )
     params = copy.deepcopy(jax.device_get(model.params))
     tagger, parser = params["tagger"]["params"], params["parser"]["params"]

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import jax
 import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
-from xccg.pipeline.design import Design, Tagged
+from xccg.pipeline.design import Design, Retry, Tagged
 from xccg.pretrained.bert import BertShape
 from xccg.pretrained.pieces import Pieces
 from xccg.shift_reduce.contextual import ContextualNetwork, ContextualShape
@@ -46,8 +46,15 @@ class Pretrained(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class JointDesign(Design):
     networks = ("tagger", "parser")
+    retries = (
+        Retry(beam=16, beta=0.0, urgency=1.0, trust=0.5),
+        Retry(beam=16, beta=0.0, urgency=4.0, trust=0.5),
+        Retry(beam=16, beta=0.0, urgency=10.0, trust=0.0),
+    )
 
     shapes: JointShapes
+    dictionary: Mapping[str, Sequence[int]]
+    """The supertags that the training data has with each POS tag."""
     pretrained: Pretrained | None = None
 
     @functools.cached_property
@@ -95,6 +102,14 @@ class JointDesign(Design):
             return read_words(self.tagger, params["tagger"], batch, noise)
 
         return Tagged(words.lengths, words.values, *words.map(read, plans))
+
+    def obey_pos(self, tagged: Tagged, word: int, tag: str) -> None:
+        """This parser reads no POS tags, so a given one rules out the supertags that it never has."""
+        tags, ratio = (column[word] for column in tagged.supertags)
+        fits = np.isin(tags, self.dictionary.get(tag, ()))
+        if fits.any():
+            order = np.argsort(~fits, kind="stable")
+            tags[:], ratio[:] = tags[order], np.where(fits, ratio / ratio[fits][0], -1)[order]
 
     def parser_network(self, tables: Tables) -> ContextualNetwork:
         sizes = len(self.inventory.supertags), tables.embedded, tables.units

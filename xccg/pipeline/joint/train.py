@@ -11,7 +11,7 @@ from jaxtyping import PyTree
 from xccg.errors import InputError
 from xccg.grammar.derivation import leaves
 from xccg.pipeline import storage
-from xccg.pipeline.corpus import Example, design_basis, oracles, read_examples
+from xccg.pipeline.corpus import Example, design_basis, oracles, read_examples, tag_dictionary
 from xccg.pipeline.joint.adapt import extend
 from xccg.pipeline.joint.config import JointConfig, JointSettings
 from xccg.pipeline.joint.design import JointDesign, JointShapes, Pretrained
@@ -56,7 +56,9 @@ def _start(config: JointConfig, examples: Sequence[Example], workdir: Workdir) -
         shape, weights, pieces = load_pretrained(config.pretrained)
         pretrained = Pretrained(shape, pieces)
     shapes = JointShapes(config.encoder, config.parser)
-    design = JointDesign(*design_basis(config, examples), shapes, pretrained)
+    encoder, tags, inventory, conventions = design_basis(config, examples)
+    dictionary = tag_dictionary(inventory, examples)
+    design = JointDesign(encoder, tags, inventory, conventions, shapes, dictionary, pretrained)
     params = {name: design.initialise(name, workdir.key(name)) for name in design.networks}
     if weights is not None:
         params["tagger"]["params"]["encoder"]["pretrained"] = weights

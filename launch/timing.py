@@ -1,0 +1,265 @@
+"""The jobs of `benchmark.py`. Each imports what it needs, in a process of its own."""
+
+from __future__ import annotations
+
+import collections
+import dataclasses
+import functools
+import itertools
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from xccg.formats.auto import read_auto
+from xccg.grammar.derivation import leaves
+from xccg.text.inputs import InputSentence, from_tokens, read_sentences
+
+Figures = dict[str, float]
+_COMPILING = "/jax/core/compile/backend_compile_duration"
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+@dataclasses.dataclass
+class Bench:
+    gold: str
+    model_name: str | None
+    spacy: str
+    repeats: int
+    compilations: list[float] = dataclasses.field(default_factory=list)
+    """The seconds that each took, or took to load from the cache."""
+
+    @functools.cached_property
+    def sentences(self) -> list[list[str]]:
+        return [[leaf.word for leaf in leaves(s.derivation)] for s in read_auto(self.gold)]
+
+    @functools.cached_property
+    def model(self) -> Any:
+        import jax
+
+        from xccg.pipeline import runtime, storage
+        from xccg.pipeline.model import load_model
+
+        def listen(event: str, duration_secs: float, **_: object) -> None:
+            self.compilations += [duration_secs] * (event == _COMPILING)
+
+        runtime.prepare()
+        jax.monitoring.register_event_duration_secs_listener(listen)
+        return load_model(storage.find_model(self.model_name))
+
+    def parse(self, sentences: Iterable[InputSentence], **decoding: Any) -> None:
+        """Sentences in, AUTO text out."""
+        from xccg.pipeline import result
+        from xccg.pipeline.parser import Parser
+
+        settings = dataclasses.replace(self.model.decoding, **decoding)
+        for chunk in Parser(self.model).parse_chunks(sentences, settings):
+            "".join(result.write(parses, "auto") for parses in chunk if parses).encode()
+
+    def median(self, work: Callable[[], object]) -> float:
+        work()
+        return statistics.median(seconds(work) for _ in range(self.repeats))
+
+    def rate(self, work: Callable[[], object], sentences: list[list[str]]) -> Figures:
+        duration = self.median(work)
+        return {
+            "words_per_second": sum(map(len, sentences)) / duration,
+            "sentences_per_second": len(sentences) / duration,
+            "compilations": len(self.compilations),
+            "compile_seconds": sum(self.compilations),
+        }
+
+
+def time_spacy(bench: Bench) -> Figures:
+    """Its tagger and parser, on the same tokens. There are no figures if it is not installed."""
+    try:
+        import spacy
+
+        nlp = spacy.load(bench.spacy, enable=["tok2vec", "tagger", "parser"])
+    except (ImportError, OSError):
+        return {}
+
+    def work() -> None:
+        docs = (spacy.tokens.Doc(nlp.vocab, words) for words in bench.sentences)
+        collections.deque(nlp.pipe(docs), 0)
+
+    return bench.rate(work, bench.sentences)
+
+
+def end_to_end(bench: Bench, **decoding: Any) -> Figures:
+    sentences = bench.sentences
+    return bench.rate(lambda: bench.parse(from_tokens(sentences), **decoding), sentences)
+
+
+def by_stage(bench: Bench) -> Figures:
+    """Microseconds a word for each stage alone, and the arithmetic that its products need."""
+    import jax
+    import numpy as np
+
+    from xccg.pipeline.decoding import search
+
+    design, params, sentences = bench.model.design, bench.model.params, bench.sentences
+    words = design.encode(sentences)
+    tagged = design.tag(params, words)
+
+    def searching(beam: int) -> Any:
+        decoding = dataclasses.replace(bench.model.decoding, beam=beam, whole=False)
+        return search(design, params["parser"], tagged, decoding)
+
+    found = searching(1)
+    stages: dict[str, Callable[[], object]] = {
+        "encode": lambda: design.encode(sentences),
+        "tag": lambda: design.tag(params, words),
+        "search_1": lambda: searching(1),
+        "search_8": lambda: searching(8),
+        "write": lambda: [
+            design.inventory.auto(best.actions, text, text)
+            for text, (best, *_) in zip(sentences, found, strict=True)
+        ],
+    }
+    count = words.lengths.sum()
+    figures = {f"{name}_us": 1e6 * bench.median(work) / count for name, work in stages.items()}
+
+    square, product = jax.device_put(np.ones((2048, 2048), np.float32)), jax.jit(jax.numpy.dot)
+    peak = 2 * len(square) ** 3 / bench.median(lambda: product(square, square).block_until_ready())
+    steps = sum(len(best.actions) for best, *_ in found) / count
+    for beam in (1, 8):
+        operations = operations_per_word(params, beam * steps)
+        figures[f"operations_{beam}"] = operations
+        figures[f"limit_words_per_second_{beam}"] = peak / operations
+    return figures | {"matrix_gflops": peak / 1e9}
+
+
+def operations_per_word(params: Any, states: float) -> float:
+    """Two for each weight of a matrix that a word, or each of its parser states, passes through."""
+    from flax.traverse_util import flatten_dict
+
+    total = 0.0
+    for path, weights in flatten_dict(params).items():
+        looked_up = "embedding" in path[-1] or path[-1] == "V_shift" or "U_categor" in path[-2]
+        if weights.ndim == 2 and not looked_up:
+            each_step = path[0] == "parser" and path[-1] in ("W", "V")
+            total += 2 * weights.size * (states if each_step else 1)
+    return total
+
+
+def noisy(bench: Bench) -> Figures:
+    """Raw text in which a third of the words are misspelt, anew in each pass. Default settings."""
+    rng = random.Random(0)
+
+    def misspell(word: str) -> str:
+        at = rng.randrange(len(word))
+        changed = word[:at] + "".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=2)) + word[at:]
+        return changed if word.isalpha() and rng.random() < 1 / 3 else word
+
+    texts = [
+        [" ".join(map(misspell, words)) for words in bench.sentences]
+        for _ in range(bench.repeats + 1)
+    ]
+    before = []
+
+    def work() -> None:
+        before.append(len(bench.compilations))
+        bench.parse(read_sentences(enumerate(texts.pop(), 1), "text", "noise"))
+
+    figures = bench.rate(work, bench.sentences)
+    return figures | {"compilations_after_first_pass": len(bench.compilations) - before[1]}
+
+
+def training(bench: Bench) -> Figures:
+    """Updates for expected F1 at beam 8, over the sentences that the stage would take."""
+    from pathlib import Path
+
+    import jax
+    import numpy as np
+
+    from xccg.pipeline.config import ExpectedF1Settings, Schedule
+    from xccg.pipeline.corpus import read_examples
+    from xccg.pipeline.parser_stages import expected_f1_stage
+    from xccg.pipeline.settings import part
+    from xccg.training import optimiser
+    from xccg.training.sharding import shard_locally
+
+    design, params = bench.model.design, bench.model.params
+    settings = ExpectedF1Settings(beta=bench.model.decoding.beta)
+    examples = read_examples(Path(bench.gold), "dev")
+    examples = [example for example in examples if len(example.words) <= settings.max_words]
+    sentences = [example.words for example in examples]
+    tagged = design.tag(params, design.encode(sentences))
+    stage = expected_f1_stage(design, settings, params["parser"], tagged, examples, dict)
+    schedule = part(Schedule, settings)
+
+    def work() -> None:
+        state, key = optimiser.start(schedule, stage.params), jax.random.key(0)
+        for plan in stage.plan(np.random.default_rng(0)):
+            batch = shard_locally(stage.batch(plan))
+            gradient, loss = optimiser.differentiate(stage.objective, state.params, batch, key)
+            state, _ = optimiser.update(schedule, state, gradient, loss, settings.learning_rate)
+        jax.block_until_ready(state)
+
+    return bench.rate(work, sentences)
+
+
+def start_up(bench: Bench) -> Figures:
+    """One sentence from the shell with a warm cache, against importing the libraries."""
+
+    def shell(*arguments: str) -> float:
+        command, text = [sys.executable, *arguments], b"Owls hunt mice at night.\n"
+        return bench.median(
+            lambda: subprocess.run(command, input=text, check=True, capture_output=True)
+        )
+
+    parsing = shell("-m", "xccg", "parse", "--model", bench.model_name or "ccg")
+    importing = shell("-c", "import jax, flax, orbax.checkpoint")
+    return {"seconds": parsing, "import_seconds": importing, "ratio": parsing / importing}
+
+
+def growth(bench: Bench) -> Figures:
+    """Time and peak memory for ten times the input, with default settings."""
+
+    def parse(copies: int) -> float:
+        stream = itertools.chain.from_iterable([bench.sentences] * copies)
+        return seconds(lambda: bench.parse(from_tokens(stream)))
+
+    def peak() -> float:
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+    parse(1)
+    once, small = parse(1), peak()
+    return {"time_ratio": parse(10) / once, "memory_ratio": peak() / small}
+
+
+def long_sentences(bench: Bench) -> Figures:
+    """Microseconds a word at beam 8, in full batches of 50 tokens and of 500."""
+    words = list(itertools.chain.from_iterable(bench.sentences))
+    figures = {}
+    for length in (50, 500):
+        count = 32_000 // length
+        text = itertools.cycle(words)
+        sentences = [list(itertools.islice(text, length)) for _ in range(count)]
+        work = functools.partial(bench.parse, list(from_tokens(sentences)), beam=8, whole=False)
+        figures[f"us_{length}"] = 1e6 * bench.median(work) / (count * length)
+    return figures | {"ratio": figures["us_500"] / figures["us_50"]}
+
+
+JOBS: dict[str, Callable[[Bench], Figures]] = {
+    "spacy": time_spacy,
+    "greedy": functools.partial(end_to_end, beam=1, whole=False),
+    "beam": functools.partial(end_to_end, beam=8, whole=False),
+    "default": end_to_end,
+    "noisy": noisy,
+    "stages": by_stage,
+    "training": training,
+    "start_up": start_up,
+    "growth": growth,
+    "long": long_sentences,
+}
