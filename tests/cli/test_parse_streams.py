@@ -16,7 +16,9 @@ from tests.pipeline import stub
 from xccg.cli.main import MAX_WARNINGS
 from xccg.formats.writers import FORMATS
 from xccg.pipeline import parser, systems
+from xccg.pipeline.output import OutputFile
 from xccg.pipeline.result import write
+from xccg.text.inputs import InputSentence
 
 LONG = "a " * 1025 + "\n"
 TEXT = LONG + "".join("owl " * (1 + n % 4) + f"{n}\n" for n in range(30))
@@ -125,6 +127,27 @@ def test_another_job_is_not_resumed(parse, monkeypatch, tmp_path):
     assert "another input" in parse(output, "--resume", stdin=TEXT.replace("owl", "elk"))[2]
     assert parse(output, stdin="a b")[0] == 0
     assert (tmp_path / "out").read_text() == parse(stdin="a b")[1]
+
+
+def test_a_partial_file_that_was_cut_short_is_not_resumed(parse, monkeypatch, tmp_path):
+    output = f"--output={tmp_path / 'out'}"
+    interrupt(parse, monkeypatch, output)
+    os.truncate(tmp_path / "out.partial", 10)
+    assert "cut short" in parse(output, "--resume")[2]
+
+
+def test_two_runs_do_not_share_an_output(parse, tmp_path):
+    path = tmp_path / "out"
+
+    def chunks():
+        yield [(InputSentence("1", ["a"]), "first\n")]
+        status, _, messages = parse(f"--output={path}", "--shard=1/2")
+        assert (status, messages) == (1, f"xccg: error: {path}: is being written by another run\n")
+        yield [(InputSentence("3", ["b"]), "third\n")]
+
+    OutputFile(path, {}, resume=False).write(FORMATS["auto"], chunks())
+    assert path.read_text() == "first\nthird\n"
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_output_replaces_neither_an_input_nor_a_device(parse, tmp_path):

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
+import filelock
+
 from xccg.errors import InputError, XccgError
 from xccg.formats.writers import Format
 from xccg.pipeline import storage
@@ -75,8 +77,6 @@ class OutputFile:
             progress = Progress(**{name: int(n) for name, n in record["progress"].items()})
             if other := [name for name in self._job if record["job"][name] != self._job[name]]:
                 raise self._refusal(f"was begun with another {other[0]}")
-        if self._partial.stat().st_size < progress.size:
-            raise self._refusal("has been cut short")
         return progress
 
     def _refusal(self, cause: str) -> InputError:
@@ -90,12 +90,34 @@ class OutputFile:
         return sentences
 
     def write(self, form: Format, chunks: Chunks) -> Progress:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._alone():
+            return self._write(form, chunks)
+
+    @contextlib.contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Two runs, such as shards given one name, would mix their text in the partial file."""
+        name = Path(f"{self._path}.lock")
+        lock = filelock.FileLock(name)
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(self._path, "is being written by another run") from None
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                name.unlink()
+            lock.release()
+
+    def _write(self, form: Format, chunks: Chunks) -> Progress:
         progress = self._progress
         if not progress.sentences:
             self._record.unlink(missing_ok=True)
-        self._path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with self._partial.open("ab") as file:
+                if file.tell() < progress.size:
+                    raise self._refusal("has been cut short")
                 file.truncate(progress.size)
                 for chunk in chunks:
                     progress.size += self._append(file, progress.advance(chunk, form))
