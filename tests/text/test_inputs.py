@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from xccg.bounds import MAX_TOKENS
 from xccg.errors import InputError
 from xccg.formats.textfile import WAITING, split_lines
-from xccg.text.inputs import PAUSE, Shard, over_limit, read_sentences
+from xccg.text.inputs import PAUSE, Shard, from_tokens, over_limit, read_sentences
 from xccg.text.tokens import Token
 
 
@@ -238,3 +238,17 @@ def test_a_bad_record_spoils_only_its_line(line):
     bad, good = read(line + '\n{"text": "Hi"}', "jsonl")
     assert (bad.id, good.id, good.words) == ("1", "2.1", ["Hi"])
     assert bad.fault.startswith("its line is not")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_record_may_have_any_line_ending(end):
+    text = f"Owls{end}{end}Mice{end}hide"
+    first, second = read_sentences([(1, json.dumps({"text": text}))], "jsonl", "in")
+    assert first.words == ["Owls"]
+    assert [text[start:stop] for start, stop in second.offsets] == ["Mice", "hide"]
+
+
+@pytest.mark.parametrize("line", ["Owls hunt", b"Owls hunt"])
+def test_a_line_is_not_taken_for_a_list_of_tokens(line):
+    with pytest.raises(TypeError, match="list of tokens"):
+        list(from_tokens([line]))
