@@ -1,11 +1,13 @@
 import io
 import json
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
 from tests.treebank.test_ccgbank import MINIATURE
 from xccg.cli.main import main
+from xccg.formats.writers import FORMATS
 
 AUTO = MINIATURE / "data/AUTO/00/wsj_0001.auto"
 PENN = "( (S (NP-SBJ (PRP We)) (VP (VBP nap)) (. .)) )\n"
@@ -75,3 +77,20 @@ def test_bad_input_ends_in_one_clear_line(convert, tmp_path, text, message):
 def test_each_format_is_recognised_by_its_content(convert, tmp_path, name):
     (tmp_path / "file").write_text(convert(AUTO, AUTO, "--to", name)[1])
     assert convert(tmp_path / "file", "--to", "deps") == convert(AUTO, AUTO, "--to", "deps")
+
+
+def test_the_trees_before_a_malformed_one_make_a_whole_document(convert, tmp_path):
+    (path := tmp_path / "cut").write_text(SHAPE + SHAPE[:30])
+    status, out, err = convert(path, "--to", "xml")
+    assert (status, len(ElementTree.fromstring(out))) == (1, 1)
+    assert "cut:2: malformed tree" in err
+
+
+@pytest.mark.parametrize("name", ["json", "xml", "jigg"])
+def test_an_unparsed_sentence_keeps_its_record(convert, tmp_path, name):
+    (path := tmp_path / "gap").write_text(
+        "".join(FORMATS[name].document([FORMATS[name].unparsed("2.1", "too long", "doc-7")]))
+    )
+    gap = json.loads(convert(path, "--to", "json")[1])
+    assert (gap["id"], gap["record"], gap["error"]) == ("2.1", "doc-7", "too long")
+    assert "# record = doc-7\n" in convert(path, "--to", "conllu")[1]

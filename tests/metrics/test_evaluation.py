@@ -5,7 +5,7 @@ import pytest
 from tests.grammar.notation import tree
 from tests.treebank.test_ccgbank import MINIATURE
 from xccg.errors import InputError
-from xccg.formats.writers import WRITERS
+from xccg.formats.writers import FORMATS
 from xccg.grammar.conventions import CONVENTIONS
 from xccg.grammar.derivation import Sentence
 from xccg.metrics.alignment import read_gold, read_predicted
@@ -21,9 +21,11 @@ SECOND_WRONG = "{GLUE we=NP { saw=VP[b]/NP { big=NP/NP cats=NP } } }"
 def write(tmp_path):
     def write(name, *sentences):
         """Each sentence is an id and a tree, or else literal text."""
-        writer = WRITERS[name.split(".")[-1]]
+        writer = FORMATS[name.split(".")[-1]].write
         texts = (
-            s if isinstance(s, str) else writer(Sentence(s[0], tree(s[1])), CONVENTIONS["ccgbank"])
+            s
+            if isinstance(s, str)
+            else writer([Sentence(s[0], tree(s[1]))], CONVENTIONS["ccgbank"])
             for s in sentences
         )
         (tmp_path / name).write_text("".join(texts))
@@ -128,7 +130,7 @@ AUTO, PARG = MINIATURE / "data/AUTO/00/wsj_0001.auto", MINIATURE / "data/PARG/00
 @pytest.mark.parametrize("predicted_format", ["auto", "parg", "deps"])
 def test_every_format_on_either_side(write, gold_format, predicted_format):
     sentences = (Sentence("", item.derivation) for item in read_gold(AUTO))
-    deps = write("p.deps", *(WRITERS["deps"](s, CONVENTIONS["ccgbank"]) for s in sentences))
+    deps = write("p.deps", *(FORMATS["deps"].write([s], CONVENTIONS["ccgbank"]) for s in sentences))
     paths = {"folder": MINIATURE, "auto": AUTO, "parg": PARG, "deps": deps}
     report = score(read_gold(paths[gold_format]), paths[predicted_format])
     assert (report["lf"], report["sentences"], report["conventions"]) == (100, 4, "ccgbank")

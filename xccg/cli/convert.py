@@ -5,7 +5,7 @@ import itertools
 import sys
 from collections.abc import Iterator
 
-from xccg.errors import InputError
+from xccg.errors import InputError, XccgError
 from xccg.formats.readers import Entry, nbest_lists, read_entries
 from xccg.formats.textfile import STDIN, peek, place
 from xccg.formats.writers import FORMATS, Format
@@ -33,7 +33,16 @@ def _read(path: str) -> Iterator[Entry]:
 
 
 def _rewritten(path: str, to: Format, conventions_name: str) -> Iterator[str]:
-    entries, sample = itertools.tee(_read(path))
+    faults: list[InputError] = []
+
+    def sound() -> Iterator[Entry]:
+        """Holds a fault back, or reading ahead would lose the trees before it."""
+        try:
+            yield from _read(path)
+        except InputError as fault:
+            faults.append(fault)
+
+    entries, sample = itertools.tee(sound())
     conventions = CONVENTIONS.get(conventions_name) or detect_conventions(
         entry.derivation for entry in sample if isinstance(entry, Sentence)
     )
@@ -42,9 +51,15 @@ def _rewritten(path: str, to: Format, conventions_name: str) -> Iterator[str]:
         yield (
             to.unparsed(*parses) if isinstance(parses, Unparsed) else to.write(parses, conventions)
         )
+    if faults:
+        raise faults[0]
 
 
 def run(args: argparse.Namespace) -> None:
     to = FORMATS[args.to]
     sentences = (text for path in args.files for text in _rewritten(path, to, args.conventions))
-    sys.stdout.writelines(to.document(sentences))
+    try:
+        sys.stdout.writelines(to.document(sentences))
+    except XccgError:
+        sys.stdout.write(to.footer)  # Or no consumer would read the sentences before the fault.
+        raise

@@ -34,8 +34,8 @@ def format_xml(parses: Sequence[Sentence]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def unparsed_xml(name: str, reason: str) -> str:
-    return empty_tag("failed", sentence=name, reason=reason) + "\n"
+def unparsed_xml(name: str, reason: str, record: str | int | None = None) -> str:
+    return empty_tag("failed", sentence=name, reason=reason, record=record) + "\n"
 
 
 def read_ccg(element: Element, number: int) -> Sentence | Unparsed:

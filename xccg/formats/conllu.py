@@ -71,5 +71,5 @@ def format_conllu(sentence: Sentence, conventions: Conventions) -> str:
     return "\n".join([*comments, *rows, "", ""])
 
 
-def unparsed_conllu(name: str, reason: str) -> str:
-    return "\n".join([*_comments(sent_id=name, error=reason), "", ""])
+def unparsed_conllu(name: str, reason: str, record: str | int | None = None) -> str:
+    return "\n".join([*_comments(sent_id=name, record=record, error=reason), "", ""])

@@ -73,8 +73,8 @@ def format_jigg(parses: Sequence[Sentence]) -> str:
     return "\n".join([*lines, "</sentence>", ""])
 
 
-def unparsed_jigg(name: str, reason: str) -> str:
-    return empty_tag("sentence", id=name, reason=reason) + "\n"
+def unparsed_jigg(name: str, reason: str, record: str | int | None = None) -> str:
+    return empty_tag("sentence", id=name, reason=reason, record=record) + "\n"
 
 
 def _derivation(ccg: Element, tokens: dict[str, Element]) -> Derivation:

@@ -29,6 +29,10 @@ from xccg.grammar.derivation import (
 Record = dict[str, Any]
 
 
+def _names(name: str, record: str | int | None) -> Record:
+    return {"id": name} if record is None else {"id": name, "record": record}
+
+
 def _tokens(sentence: Sentence) -> list[Record]:
     tokens: list[Record] = [
         {"word": leaf.word, "pos": leaf.pos, "category": leaf.category.text}
@@ -61,9 +65,7 @@ def _nodes(derivation: Derivation) -> list[Record]:
 def format_json(sentence: Sentence, conventions: Conventions) -> str:
     """Words count from 0, and every span excludes its end."""
     score = sentence.score
-    record = {
-        "id": sentence.id,
-        **({} if sentence.record is None else {"record": sentence.record}),
+    record = _names(sentence.id, sentence.record) | {
         "score": score if score is not None and math.isfinite(score) else None,
         "complete": is_complete(sentence.derivation),
         "tokens": _tokens(sentence),
@@ -76,10 +78,10 @@ def format_json(sentence: Sentence, conventions: Conventions) -> str:
     return json_text(record) + "\n"
 
 
-def unparsed_json(name: str, reason: str) -> str:
+def unparsed_json(name: str, reason: str, record: str | int | None = None) -> str:
     """A record with every key of a parse, so that a reader of those needs no special case."""
-    record = {"id": name, "score": None, "complete": False, "error": reason}
-    return json_text(record | {"tokens": [], "derivation": [], "dependencies": []}) + "\n"
+    keys = _names(name, record) | {"score": None, "complete": False, "error": reason}
+    return json_text(keys | {"tokens": [], "derivation": [], "dependencies": []}) + "\n"
 
 
 def _derivation(nodes: Any, tokens: Any) -> Derivation:
@@ -103,13 +105,13 @@ def _derivation(nodes: Any, tokens: Any) -> Derivation:
 def _entry(record: Any) -> Sentence | Unparsed:
     """Raises whatever a record of another shape leads to."""
     name, tokens, score = field(str(record["id"])), record["tokens"], record.get("score")
+    source = record.get("record")
+    source = source if source is None or isinstance(source, int) else str(source)
     if "error" in record:
-        return Unparsed(name, str(record["error"]))
+        return Unparsed(name, str(record["error"]), source)
     root = _derivation(record["derivation"], tokens)
     score = float(score) if score is not None and math.isfinite(float(score)) else None
     offsets = [(int(t["start"]), int(t["end"])) for t in tokens] if "start" in tokens[0] else None
-    source = record.get("record")
-    source = source if source is None or isinstance(source, int) else str(source)
     return Sentence(name, root, score, offsets, source)
 
 

@@ -45,7 +45,10 @@ def read_entries(file: Peeked) -> Iterator[Entry] | None:
         entries = read_json(file)
     else:
         return None
-    return (Unparsed(e.id) if isinstance(e, Sentence) and is_failure(e) else e for e in entries)
+    return (
+        Unparsed(e.id, record=e.record) if isinstance(e, Sentence) and is_failure(e) else e
+        for e in entries
+    )
 
 
 def nbest_lists(entries: Iterable[Entry]) -> Iterator[list[Sentence] | Unparsed]:

@@ -42,7 +42,8 @@ def score_of(element: Element) -> float | None:
 
 
 def failure(element: Element, name: str) -> Unparsed:
-    return Unparsed(name, reason) if (reason := element.get("reason")) else Unparsed(name)
+    entry = Unparsed(name, record=element.get("record"))
+    return entry._replace(reason=element.get("reason") or entry.reason)
 
 
 def _events(path: str | Path) -> Iterator[tuple[int, Any]]:

@@ -80,6 +80,7 @@ class Unparsed(NamedTuple):
 
     id: str
     reason: str = "the parser failed"
+    record: str | int | None = None
 
 
 def postorder(derivation: Derivation) -> Iterator[Derivation]:
