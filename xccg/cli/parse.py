@@ -66,9 +66,15 @@ def _derivations(parser: Parser, args: argparse.Namespace) -> Printer:
     if name not in FORMATS:
         raise InputError(f"--format {name}", f"a CCG model prints {', '.join(FORMATS)}")
     form, decoding = FORMATS[name], decoding_from(args, parser)
+
+    def write(parses: NBest[Any]) -> str:
+        if parses.error:
+            return form.unparsed(parses.id, parses.error, parses.sentence.record)
+        return result.write(parses, name)
+
     return Printer(
         lambda sentences: parser.parse_chunks(sentences, decoding),
-        lambda ps: form.unparsed(ps.id, ps.error) if ps.error else result.write(ps, name),
+        write,
         form,
         {"--format": name, "search": repr(decoding)},
     )
@@ -95,7 +101,7 @@ def _trees(parser: CvgParser, args: argparse.Namespace) -> Printer:
 
 def _json_trees(parses: NBest[Any]) -> str:
     if parses.error:
-        return FORMATS["json"].unparsed(parses.id, parses.error)
+        return FORMATS["json"].unparsed(parses.id, parses.error, parses.sentence.record)
     sentence = parses.sentence
     tokens: list[dict[str, Any]] = [{"word": word} for word in sentence.words]
     for token, (start, end) in zip(tokens, sentence.offsets or (), strict=False):

@@ -47,7 +47,7 @@ class Retry(NamedTuple):
     beta: float
     urgency: float
     """A bonus for each reduce."""
-    trust: float
+    trust: float = 0.0
     """Weighs the supertagger's log probabilities in the score."""
 
 

@@ -47,9 +47,10 @@ class Pretrained(NamedTuple):
 class JointDesign(Design):
     networks = ("tagger", "parser")
     retries = (
-        Retry(beam=16, beta=0.0, urgency=1.0, trust=0.5),
-        Retry(beam=16, beta=0.0, urgency=4.0, trust=0.5),
-        Retry(beam=16, beta=0.0, urgency=10.0, trust=0.0),
+        Retry(beam=16, beta=0.0, urgency=1.0),
+        Retry(beam=16, beta=0.0, urgency=3.0),
+        Retry(beam=64, beta=0.0, urgency=3.0),
+        Retry(beam=64, beta=0.0, urgency=7.0),
     )
 
     shapes: JointShapes
@@ -104,7 +105,7 @@ class JointDesign(Design):
         return Tagged(words.lengths, words.values, *words.map(read, plans))
 
     def obey_pos(self, tagged: Tagged, word: int, tag: str) -> None:
-        """This parser reads no POS tags, so a given one rules out the supertags that it never has."""
+        """This parser reads no POS tags, so a given one rules out supertags that it lacks."""
         tags, ratio = (column[word] for column in tagged.supertags)
         fits = np.isin(tags, self.dictionary.get(tag, ()))
         if fits.any():
