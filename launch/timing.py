@@ -6,6 +6,8 @@ import collections
 import dataclasses
 import functools
 import itertools
+import multiprocessing
+import os
 import random
 import resource
 import statistics
@@ -13,6 +15,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 from xccg.formats.auto import read_auto
@@ -98,6 +101,29 @@ def time_spacy(bench: Bench) -> Figures:
 def end_to_end(bench: Bench, **decoding: Any) -> Figures:
     sentences = bench.sentences
     return bench.rate(lambda: bench.parse(from_tokens(sentences), **decoding), sentences)
+
+
+def _one_shard(bench: Bench, core: int, cores: list[int], ready: Any, beam: int) -> float:
+    os.sched_setaffinity(0, {core})
+    sentences = bench.sentences[cores.index(core) :: len(cores)]
+
+    def work() -> None:
+        ready.wait()
+        bench.parse(from_tokens(sentences), beam=beam, whole=False)
+
+    return bench.median(work)
+
+
+def in_shards(bench: Bench, beam: int) -> Figures:
+    """A process on each core, with its share of the sentences, as `--shard` gives. Linux only."""
+    if not hasattr(os, "sched_setaffinity"):
+        return {}
+    cores, spawn = sorted(os.sched_getaffinity(0)), multiprocessing.get_context("spawn")
+    with spawn.Manager() as manager, ProcessPoolExecutor(len(cores), spawn) as processes:
+        ready = manager.Barrier(len(cores))
+        jobs = [processes.submit(_one_shard, bench, core, cores, ready, beam) for core in cores]
+        slowest = max(job.result() for job in jobs)
+    return {"words_per_second": sum(map(len, bench.sentences)) / slowest}
 
 
 def by_stage(bench: Bench) -> Figures:
@@ -243,7 +269,7 @@ def long_sentences(bench: Bench) -> Figures:
     words = list(itertools.chain.from_iterable(bench.sentences))
     figures = {}
     for length in (50, 500):
-        count = 32_000 // length
+        count = 8_000 // length
         text = itertools.cycle(words)
         sentences = [list(itertools.islice(text, length)) for _ in range(count)]
         work = functools.partial(bench.parse, list(from_tokens(sentences)), beam=8, whole=False)
@@ -255,6 +281,8 @@ JOBS: dict[str, Callable[[Bench], Figures]] = {
     "spacy": time_spacy,
     "greedy": functools.partial(end_to_end, beam=1, whole=False),
     "beam": functools.partial(end_to_end, beam=8, whole=False),
+    "greedy_shards": functools.partial(in_shards, beam=1),
+    "beam_shards": functools.partial(in_shards, beam=8),
     "default": end_to_end,
     "noisy": noisy,
     "stages": by_stage,

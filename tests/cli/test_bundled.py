@@ -10,14 +10,11 @@ from xccg.text.forms import is_peculiar
 MODEL = BUNDLED_MODELS / "ccg"
 
 
-GARDEN_PATH = pytest.mark.xfail(strict=True, reason="the supertagger takes 'sold' for a participle")
-
-
 @pytest.mark.parametrize(
     ("ending", "subject"),
     [
         ("is good.", r"is_6 (S[dcl]\NP)/(S[adj]\NP) 1 book_2 0"),
-        pytest.param("sold well.", r"sold_6 S[dcl]\NP 1 book_2 0", marks=GARDEN_PATH),
+        ("sold well.", r"sold_6 S[dcl]\NP 1 book_2 0"),
     ],
 )
 def test_it_finds_a_long_range_object(command, ending, subject):
@@ -48,3 +45,9 @@ def test_it_is_small_and_keeps_no_peculiar_string():
     words = json.loads((MODEL / "model.json").read_text("utf-8"))["words"]
     assert len(words) > 1000
     assert not any(map(is_peculiar, words))
+
+
+@pytest.mark.parametrize(("tag", "category"), [("VBP", r"(S[dcl]\NP)/NP"), ("NN", "N/N")])
+def test_a_given_pos_tag_steers_the_supertag(command, tag, category):
+    output = command("parse", "--input=tagged", stdin=f"Owls| hunt|{tag} mice|")[1]
+    assert f"(<L {category} {tag} {tag} hunt " in output

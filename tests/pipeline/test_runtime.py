@@ -58,17 +58,16 @@ def test_a_bad_variable_is_named(joined, monkeypatch, cluster, process, message)
         runtime.prepare()
 
 
-def test_the_cpu_is_split_and_a_home_that_cannot_be_written_only_turns_off_the_cache(tmp_path):
+def test_a_home_that_cannot_be_written_only_turns_off_the_cache(tmp_path):
     (tmp_path / "file").touch()
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("JAX_", "XDG_"))}
     program = (
         "import jax; from xccg.pipeline import runtime;"
-        "runtime.use_cpu_devices(3); runtime.prepare(); jax.jit(abs)(1);"
-        "runtime.use_cpu_devices(2);"
-        "print(jax.device_count(), jax.config.jax_compilation_cache_dir)"
+        "runtime.prepare(); jax.jit(abs)(1);"
+        "print(jax.config.jax_compilation_cache_dir)"
     )
     environment = inherited | {"HOME": str(tmp_path / "file" / "home"), "JAX_PLATFORMS": "cpu"}
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=ROOT, env=environment, capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout) == (0, "3 None\n"), done.stderr
+    assert (done.returncode, done.stdout) == (0, "None\n"), done.stderr

@@ -8,7 +8,7 @@ import numpy as np
 
 from xccg.pipeline.config import Config, WordSettings
 from xccg.pipeline.corpus import make_design, read_examples
-from xccg.pipeline.decoding import Tagged, encode
+from xccg.pipeline.design import Tagged
 from xccg.pipeline.parser_stages import expected_f1_stage
 from xccg.pipeline.tagger_stages import gold_tags
 from xccg.shift_reduce.inventory import Kind
@@ -45,7 +45,7 @@ class World:
         self.params["params"]["bias"][units] += 2
         self.params["params"]["bias_shift"] += np.linspace(2, -2, len(self.inventory.supertags))
 
-        words = encode(design, [example.words for example in self.examples])
+        words = design.encode([example.words for example in self.examples])
         vectors = rng.normal(size=words.values.vector.shape).astype(np.float32)
         gold, size = gold_tags(design, "supertagger", self.examples), len(self.inventory.supertags)
         other = (gold + rng.integers(1, size, len(gold), np.int32)) % size

@@ -27,7 +27,7 @@ from xccg.treebank.ccgbank import read_treebank
 
 _BUNDLED = {
     "english": BUNDLED_VECTORS,
-    "english-128": BUNDLED_VECTORS.with_name("vectors-128.npz"),
+    "english-128": BUNDLED_VECTORS.parent / "ccg" / "vectors.npz",
 }
 _log = logging.getLogger(__name__)
 

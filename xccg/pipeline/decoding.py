@@ -1,9 +1,8 @@
-"""From words to action sequences: tagging and searching many sentences, a batch at a time."""
+"""From tagged words to action sequences: searching many sentences, a batch at a time."""
 
 import functools
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import numpy as np
@@ -16,29 +15,11 @@ from xccg.pipeline.model import Decoding
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import decode
 from xccg.shift_reduce.tables import number_categories
-from xccg.tagger.tagging import Ranking
-from xccg.training.batching import Ragged, coarse_widths, plan_batches
+from xccg.training.batching import coarse_widths, plan_batches
 from xccg.training.sharding import shard_locally
-
-__all__ = ["Hypothesis", "Tagged", "encode", "rank", "search", "tag"]
-
 
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
-
-
-def rank(
-    design: Any, name: str, params: PyTree, words: Ragged, among: Iterable[int] | None = None
-) -> Ranking:
-    return design.rank(name, params, words, among)
-
-
-def tag(design: Design, params: PyTree, words: Ragged) -> Tagged:
-    return design.tag(params, words)
-
-
-def encode(design: Design, sentences: Sequence[Sequence[str]]) -> Ragged:
-    return design.encode(sentences)
 
 
 class Hypothesis(NamedTuple):

@@ -4,6 +4,7 @@ import functools
 import io
 import itertools
 import logging
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +26,7 @@ from xccg.pipeline.settings import Setting, apply
 from xccg.pipeline.streaming import NBest, in_chunks, pausing
 from xccg.shift_reduce.inventory import Inventory, Production
 from xccg.text.forms import respell_negations
-from xccg.text.inputs import InputSentence, from_strings, from_tokens, read_sentences
+from xccg.text.inputs import LINE_END, InputSentence, from_strings, from_tokens, read_sentences
 from xccg.text.tagged import Given
 
 CHUNK_WORDS = 20_000
@@ -160,8 +161,10 @@ class Parser:
 
 
 def _read(source: Any, mode: Mode | None) -> Iterator[InputSentence]:
+    if isinstance(source, os.PathLike):
+        raise TypeError("to parse a file, open it and pass the open file")
     if isinstance(source, str):
-        lines: Iterable[tuple[int, str]] = enumerate(source.split("\n"), 1)
+        lines: Iterable[tuple[int, str]] = enumerate(LINE_END.split(source), 1)
     elif isinstance(source, io.TextIOBase):
         lines = split_lines(iter(lambda: source.readline(BLOCK), ""), MAX_LINE_LENGTH)
     elif mode is None:

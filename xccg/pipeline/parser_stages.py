@@ -13,8 +13,9 @@ from xccg.grammar.coindexation import Dependency
 from xccg.metrics.dependency_scores import Analysis, analyse, count, scores
 from xccg.pipeline.config import ExpectedF1Settings, GreedySettings
 from xccg.pipeline.corpus import Example, oracles
-from xccg.pipeline.decoding import Tagged, search
-from xccg.pipeline.model import Decoding, Design
+from xccg.pipeline.decoding import search
+from xccg.pipeline.design import Design, Tagged
+from xccg.pipeline.model import Decoding
 from xccg.pipeline.tagger_stages import gold_tags
 from xccg.search.lattice import NO_STEP
 from xccg.search.losses import LOSSES, GlobalLoss, expected_reward, likelihood, margin

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import ctypes
+import gc
 import logging
 import os
 import platform
@@ -32,16 +33,9 @@ def prepare() -> None:
     _quieten_orbax()
     _reuse_memory()
     _keep_compiled_code()
+    gc.freeze()  # Or each full collection walks over all that JAX has imported.
     if os.environ.get(CLUSTER) and not jax.distributed.is_initialized():
         _join_cluster(os.environ[CLUSTER])
-
-
-def use_cpu_devices(count: int) -> None:
-    """Makes the CPU this many devices, unless the user has chosen or a device is already in use."""
-    forced = "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", "")
-    if not forced and "JAX_NUM_CPU_DEVICES" not in os.environ:
-        with contextlib.suppress(RuntimeError):
-            jax.config.update("jax_num_cpu_devices", count)
 
 
 def _quieten_orbax() -> None:

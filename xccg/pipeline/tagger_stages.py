@@ -12,8 +12,7 @@ from jaxtyping import Int, PyTree
 from xccg.pipeline import storage
 from xccg.pipeline.config import Config
 from xccg.pipeline.corpus import Example
-from xccg.pipeline.decoding import Tagged, encode, rank
-from xccg.pipeline.design import Design
+from xccg.pipeline.design import Design, Tagged
 from xccg.pipeline.paper import PaperDesign
 from xccg.pipeline.workdir import Workdir, lead
 from xccg.tagger.tagging import NO_TAG, Ranking, TaggedWords, TaggerLoss
@@ -41,7 +40,7 @@ class TaggerTrainer:
         dev: Sequence[Example],
     ) -> None:
         self.workdir, self.config, self.design = workdir, config, design
-        self.train, self.dev = (encode(design, [e.words for e in split]) for split in (train, dev))
+        self.train, self.dev = (design.encode([e.words for e in split]) for split in (train, dev))
         self.train_tags = {name: gold_tags(design, name, train) for name in TAGGERS}
         self.dev_tags = {name: gold_tags(design, name, dev) for name in TAGGERS}
 
@@ -51,7 +50,7 @@ class TaggerTrainer:
         data = Ragged(TaggedWords(self.train.values, self.train_tags[name]), self.train.lengths)
 
         def evaluate(params: PyTree) -> dict[str, float]:
-            best = rank(design, name, params, self.dev).tags[:, 0]
+            best = design.rank(name, params, self.dev).tags[:, 0]
             return {"accuracy": 100 * float(np.mean(best == self.dev_tags[name]))}
 
         widths = fitted_widths(data.lengths, settings.max_words)
@@ -95,7 +94,7 @@ class TaggerTrainer:
             rankings = {}
             for name in TAGGERS:
                 params = self.fit(name, fold, others)
-                ranking = rank(self.design, name, params, self.train, held_out)
+                ranking = self.design.rank(name, params, self.train, held_out)
                 rankings[name] = {key: value[places] for key, value in ranking._asdict().items()}
             lead(storage.write_arrays, path, rankings)
         for name in TAGGERS:

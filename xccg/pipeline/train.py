@@ -10,7 +10,6 @@ from jaxtyping import PyTree
 from xccg.errors import InputError
 from xccg.pipeline.config import Config
 from xccg.pipeline.corpus import Example, make_design, oracles, read_examples
-from xccg.pipeline.decoding import tag
 from xccg.pipeline.model import Decoding, Model, save_model
 from xccg.pipeline.paper import PaperDesign
 from xccg.pipeline.parser_stages import (
@@ -85,8 +84,8 @@ def _run_stages(
     taggers = TaggerTrainer(workdir, config, design, examples, dev)
     params = {name: taggers.fit(name) for name in TAGGERS}
     jackknifed = min(config.folds, len(examples)) > 1
-    tagged = taggers.jackknife() if jackknifed else tag(design, params, taggers.train)
-    tagged_dev = tag(design, params, taggers.dev)
+    tagged = taggers.jackknife() if jackknifed else design.tag(params, taggers.train)
+    tagged_dev = design.tag(params, taggers.dev)
     gold = [example.gold(design.conventions) for example in dev]
 
     def scorer(beam: int) -> Evaluate:

@@ -15,7 +15,6 @@ from xccg.layers.basic import RecurrentShape, WordEmbedding, pad_words, windows
 from xccg.shift_reduce.policy import GATES, Projections, Recurrent, Tokens
 from xccg.shift_reduce.state import QUEUED, SHIFTED, STACK, SUBTREES
 
-Elman = Recurrent
 FEATURE_GROUPS = ("words", "pos", "categories", "children", "queue", "shifted")
 
 

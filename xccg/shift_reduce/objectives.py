@@ -17,7 +17,7 @@ from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.batched import BATCH, BatchedParser
 from xccg.shift_reduce.counts import count_dependencies
 from xccg.shift_reduce.links import Gold, LinkTables
-from xccg.shift_reduce.network import Elman, Tokens
+from xccg.shift_reduce.policy import Recurrent, Tokens
 from xccg.shift_reduce.state import ShiftReduce
 
 POOL_FACTOR = 4
@@ -35,7 +35,9 @@ class GreedyLoss(struct.PyTreeNode):
     parser: BatchedParser
     bptt: int = struct.field(pytree_node=False, default=0)
 
-    def sentence(self, system: ShiftReduce, policy: Elman, actions: Int[Array, " steps"]) -> Loss:
+    def sentence(
+        self, system: ShiftReduce, policy: Recurrent, actions: Int[Array, " steps"]
+    ) -> Loss:
         lattice = follow(system, actions)
         taken = actions != NO_STEP
         loss = -rescore(policy, lattice, self.bptt)[:, 0].sum(where=taken)
@@ -79,11 +81,14 @@ class ExpectedF1Loss(struct.PyTreeNode):
     searcher: PyTree | None = None
     """Other weights to search with, and without dropout, so that each list stays the same."""
 
-    def search(self, system: ShiftReduce, policy: Elman, _: None = None) -> Lattice:
+    def search(self, system: ShiftReduce, policy: Recurrent, _: None = None) -> Lattice:
         return beam_search(system, jax.lax.stop_gradient(policy), self.beam, BATCH)
 
     def sentence(
-        self, system: ShiftReduce, policy: Elman, extras: tuple[ExpectedF1Example, Lattice | None]
+        self,
+        system: ShiftReduce,
+        policy: Recurrent,
+        extras: tuple[ExpectedF1Example, Lattice | None],
     ) -> Loss:
         example, fixed = extras
         lattice = self.search(system, policy) if fixed is None else fixed

@@ -56,7 +56,8 @@ class Ranking(NamedTuple):
 def top_tags(logits: Float[Array, "*words tags"], k: int) -> Ranking:
     *words, tags = logits.shape
     best, ids = jax.lax.top_k(logits.reshape(-1, tags), min(k, tags))
-    ranking = ids, jnp.exp(best - best[:, :1])
+    # A slice in place of this maximum would make XLA sort every row whole.
+    ranking = ids, jnp.exp(best - best.max(axis=1, keepdims=True))
     return Ranking(*(x.reshape(*words, -1) for x in ranking))  # type: ignore[arg-type]
 
 

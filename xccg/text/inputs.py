@@ -18,7 +18,7 @@ from xccg.text.tokens import Token, scan
 
 MODES = ("text", "lines", "tokens", "tagged", "jsonl")
 _FIELD = re.compile(r"[^\s\ufeff]+")
-_LINE_END = re.compile(r"\n|\r(?!\n)")  # The CR of a CR LF stays, so that offsets count it.
+LINE_END = re.compile(r"\n|\r(?!\n)")  # The CR of a CR LF stays, so that offsets count it.
 _COMMENT = re.compile(r"#[^|\s]*(?:\s|$)")
 _log = logging.getLogger(__name__)
 
@@ -193,7 +193,7 @@ def _record_sentences(name: str, line: str, field: str, where: str) -> Iterator[
     if not (key is None or type(key) is int):
         key = encodable(key if isinstance(key, str) else json.dumps(key))
     if isinstance(text, str):
-        lines = _located(enumerate(_LINE_END.split(encodable(text)), 1))
+        lines = _located(enumerate(LINE_END.split(encodable(text)), 1))
         for sentence in _running_text(lines, ""):
             yield sentence._replace(id=f"{name}.{sentence.id}", record=key, place=where)
     elif isinstance(text, list) and all(isinstance(word, str) for word in text):
