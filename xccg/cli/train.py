@@ -1,6 +1,7 @@
 """Train a parser on a treebank, or resume its training."""
 
 import argparse
+import json
 
 
 def add_config_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--train", metavar="FILE", required=True, help=treebank)
     parser.add_argument("--dev", metavar="FILE", required=True, help="likewise, to choose epochs")
     parser.add_argument("--workdir", metavar="DIR", required=True, help="where the run is kept")
+    parser.add_argument("--init", metavar="MODEL", help="a joint model to adapt, such as ccg")
     add_config_arguments(parser)
 
 
@@ -26,4 +28,5 @@ def run(args: argparse.Namespace) -> None:
     from xccg.pipeline import runtime, systems
 
     runtime.prepare()
-    systems.train(args.train, args.dev, args.workdir, args.config, args.set)
+    init = [f"init={json.dumps(args.init, ensure_ascii=False)}"] if args.init else []
+    systems.train(args.train, args.dev, args.workdir, args.config, [*args.set, *init])

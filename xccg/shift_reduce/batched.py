@@ -29,7 +29,7 @@ class BatchedParser(struct.PyTreeNode):
 
     def each(
         self,
-        function: Callable[[ShiftReduce, Recurrent, Any], Any],
+        function: Callable[[ShiftReduce, Any, Any], Any],
         params: PyTree,
         tokens: Tokens,
         extras: Any = None,

@@ -28,11 +28,10 @@ def _head(node: Derivation) -> Leaf:
 
 
 def _respell(derivation: Derivation, spell: Callable[[int, str], str]) -> Derivation:
-    return fold(
-        derivation,
-        lambda index, leaf: Leaf(leaf.category, spell(index, leaf.word), leaf.pos),
-        lambda node, children: Node(node.category, tuple(children)),
-    )
+    def respell(index: int, leaf: Leaf) -> Derivation:
+        return Leaf(leaf.category, spell(index, leaf.word), leaf.pos)
+
+    return fold(derivation, respell, lambda node, children: Node(node.category, tuple(children)))
 
 
 def _without_articles(derivation: Derivation) -> Derivation:

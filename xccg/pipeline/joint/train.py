@@ -78,7 +78,8 @@ def greedy_stage(
     if not usable:
         raise InputError("--train", "none of its trees is usable")
     sequences = [usable.get(index, []) for index in range(len(examples))]
-    actions = Ragged(np.int32([a for s in sequences for a in s]), list(map(len, sequences)))
+    flat = np.array([action for sequence in sequences for action in sequence], np.int32)
+    actions = Ragged(flat, list(map(len, sequences)))
     words = design.encode([example.words for example in examples])
     tags = [gold_tags(design, name, examples) for name in ("pos", "supertagger")]
     tagged = Ragged((words.values, *tags), words.lengths)
