@@ -74,7 +74,6 @@ class Config:
     stage: Stage = Stage()
 
 
-@pytest.mark.xfail(strict=True, reason="absurd numbers, nesting and paths escape the TOML reader")
 def test_configs(tmp_path):
     (tmp_path / "base.toml").write_text("epochs = 2")
     results = []

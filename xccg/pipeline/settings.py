@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import math
+import os
 import tomllib
 import typing
 from collections.abc import Iterable, Mapping
@@ -14,6 +15,7 @@ from xccg.errors import InputError
 from xccg.formats.textfile import read_lines
 
 T = TypeVar("T")
+_LONGEST_PATH = 4096
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -41,29 +43,36 @@ def read_settings(path: str | Path | None, overrides: Iterable[str] = ()) -> dic
             raise InputError(f"--set {override}", "expected key=value")
         try:
             value = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
+        except (ValueError, RecursionError):
             value = text
         settings[key] = Setting(value, f"--set {override}")
     return settings
 
 
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110  `Path.exists` raises for a name that is too long.
+
+
 def _read_file(path: Path, seen: tuple[Path, ...]) -> dict[str, Setting]:
     # The project's own `configs/` are found from anywhere, in a checkout or in a wheel.
-    path = next((p for p in (path, _PACKAGE / path, _PACKAGE.parent / path) if p.exists()), path)
+    path = next((p for p in (path, _PACKAGE / path, _PACKAGE.parent / path) if _exists(p)), path)
     if path.resolve() in seen:
         raise InputError(path, "extends itself")
+    text = "".join(f"{line}\n" for _, line in read_lines(path))
     try:
-        table = tomllib.loads("".join(f"{line}\n" for _, line in read_lines(path)))
-    except tomllib.TOMLDecodeError as error:
+        table = flatten(tomllib.loads(text))
+    except RecursionError:
+        raise InputError(path, "malformed TOML: it nests too deeply") from None
+    except ValueError as error:
         raise InputError(path, f"malformed TOML: {error}") from None
     base = table.pop("extends", None)
     settings = {}
     if base is not None:
-        beside = path.parent / str(base)
-        settings = _read_file(
-            beside if beside.exists() else Path(str(base)), (*seen, path.resolve())
-        )
-    return settings | {key: Setting(value, str(path)) for key, value in flatten(table).items()}
+        if not isinstance(base, str) or "\0" in base or len(base) > _LONGEST_PATH:
+            raise InputError(path, "'extends' must be the name of a file")
+        beside = path.parent / base
+        settings = _read_file(beside if _exists(beside) else Path(base), (*seen, path.resolve()))
+    return settings | {key: Setting(value, str(path)) for key, value in table.items()}
 
 
 def apply(defaults: T, settings: Mapping[str, Setting]) -> T:
