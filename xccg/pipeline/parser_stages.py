@@ -88,7 +88,7 @@ def _widths(name: str, lengths: Lengths, among: Sequence[int], limit: int) -> Le
     return widths
 
 
-def _sequences(oracles: dict[int, list[int]], sentences: int) -> Ragged:
+def gold_sequences(oracles: dict[int, list[int]], sentences: int) -> Ragged:
     """The gold actions of every sentence, which are none if it has no usable derivation."""
     sequences = [oracles.get(sentence, []) for sentence in range(sentences)]
     actions = np.array([action for sequence in sequences for action in sequence], np.int32)
@@ -106,7 +106,7 @@ def greedy_stage(
 ) -> Stage:
     tokens = _candidates("greedy", tagged, settings.beta, settings.candidates)
     tokens = with_gold(tokens, tagged.supertags, supertags)
-    actions = _sequences(oracles, len(tagged.lengths))
+    actions = gold_sequences(oracles, len(tagged.lengths))
     widths = _widths("greedy", tagged.lengths, list(oracles), settings.max_words)
     return Stage(
         name="greedy",
@@ -179,7 +179,7 @@ def expected_f1_stage(
     among, actions = list(range(len(examples))), None
     if loss is not expected_reward:
         sequences, _ = oracles(design.inventory, examples)
-        actions = _sequences(sequences, len(examples))
+        actions = gold_sequences(sequences, len(examples))
         among = list(sequences) if loss in (likelihood, margin) else among
     if settings.force_gold or loss in (likelihood, margin):
         tokens = with_gold(tokens, tagged.supertags, gold_tags(design, "supertagger", examples))

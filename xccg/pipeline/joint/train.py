@@ -5,7 +5,6 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from jaxtyping import PyTree
 
 from xccg.errors import InputError
@@ -17,7 +16,13 @@ from xccg.pipeline.joint.config import JointConfig, JointSettings
 from xccg.pipeline.joint.design import JointDesign, JointShapes, Pretrained
 from xccg.pipeline.joint.loss import JointExample, JointLoss
 from xccg.pipeline.model import Model, load_model, save_model
-from xccg.pipeline.parser_stages import Evaluate, dev_scorer, expected_f1_stage, find_loss
+from xccg.pipeline.parser_stages import (
+    Evaluate,
+    dev_scorer,
+    expected_f1_stage,
+    find_loss,
+    gold_sequences,
+)
 from xccg.pipeline.records import claim
 from xccg.pipeline.tagger_stages import gold_tags
 from xccg.pipeline.workdir import Workdir, checksum, lead
@@ -77,9 +82,7 @@ def greedy_stage(
         _log.info("Only the taggers learn from %d trees: %s", trees, cause)
     if not usable:
         raise InputError("--train", "none of its trees is usable")
-    sequences = [usable.get(index, []) for index in range(len(examples))]
-    flat = np.array([action for sequence in sequences for action in sequence], np.int32)
-    actions = Ragged(flat, list(map(len, sequences)))
+    actions = gold_sequences(usable, len(examples))
     words = design.encode([example.words for example in examples])
     tags = [gold_tags(design, name, examples) for name in ("pos", "supertagger")]
     tagged = Ragged((words.values, *tags), words.lengths)
