@@ -74,6 +74,8 @@ class ExpectedF1Settings(Schedule):
     reward: Literal["labelled", "unlabelled"] = "labelled"
     recall_weight: float = 1.0
     """The β of the reward's Fβ."""
+    fragment_weight: Probability = 1.0
+    """Multiplies the reward of a parse that has several roots."""
 
 
 @dataclass(frozen=True)

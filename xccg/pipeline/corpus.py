@@ -12,8 +12,10 @@ import numpy as np
 from xccg.errors import InputError
 from xccg.formats.vectors import BUNDLED_VECTORS, WordVectors, read_vectors
 from xccg.grammar.coindexation import Conventions, Dependency
+from xccg.grammar.combinators import GLUE
 from xccg.grammar.conventions import CONVENTIONS, detect_conventions
-from xccg.grammar.derivation import Derivation, Leaf, leaves
+from xccg.grammar.derivation import Derivation, Leaf, glue, leaves
+from xccg.metrics.alignment import read_gold
 from xccg.metrics.dependency_scores import Analysis, analyse
 from xccg.pipeline.config import Config, WordSettings
 from xccg.pipeline.paper import PaperDesign, Shapes
@@ -37,7 +39,7 @@ class Example(NamedTuple):
     derivation: Derivation
     leaves: list[Leaf]
     dependencies: list[Dependency] | None
-    """From PARG, where the treebank has it."""
+    """Those on file, as in PARG, which go before those of the derivation."""
 
     @property
     def words(self) -> list[str]:
@@ -57,11 +59,32 @@ class Example(NamedTuple):
 def read_examples(
     path: str | Path, split: str, malformed: list[InputError] | None = None
 ) -> list[Example]:
-    """Reads an AUTO file, or a split of CCGbank. Given a list, malformed trees go into it."""
-    entries = read_treebank(Path(path), split, None if malformed is None else malformed.append)
+    """Reads an AUTO file, or a split of CCGbank. Only `train` may have malformed trees.
+
+    They go into the list if one is given, and else into a warning.
+    """
+    warn, malformed = malformed is None, [] if malformed is None else malformed
+    entries = read_treebank(Path(path), split, malformed.append if split == "train" else None)
     if not entries:
         raise malformed[0] if malformed else InputError(path, "holds no derivation")
+    if malformed and warn:
+        _log.warning("Skipping %d trees: malformed, the first at %s", len(malformed), malformed[0])
     return [Example(s.id, s.derivation, leaves(s.derivation), parg) for s, parg in entries]
+
+
+def read_dependencies(path: str | Path, split: str) -> list[Example]:
+    """Reads any gold file that lists every word. Where it has no derivation, they are glued."""
+    examples = []
+    for listing, derivation, listed in read_gold(path, split):
+        if not listing.words:
+            continue
+        if len(listing.words) != listing.length:
+            raise InputError(listing.place, "lists too few words to parse; add a <c> line")
+        categories = listing.categories or [GLUE] * listing.length
+        words = [Leaf(category, listing.words[i], "") for i, category in enumerate(categories)]
+        derivation, given = derivation or glue(words), listing.dependencies if listed else None
+        examples.append(Example(listing.id or "", derivation, leaves(derivation), given))
+    return examples
 
 
 def oracles(
@@ -122,8 +145,9 @@ def design_basis(
         config.words.min_count,
         config.words.min_documents,
     )
-    covered = encoder(words).vector.any(axis=1) @ np.array(list(words.values()))
-    _log.info("Pretrained vectors cover %.1f%% of training words", 100 * covered / words.total())
+    if encoder.vectors.words:
+        covered = encoder(words).vector.any(axis=1) @ np.array(list(words.values())) / words.total()
+        _log.info("Pretrained vectors cover %.1f%% of training words", 100 * covered)
     return (
         encoder,
         tuple(by_frequency(Counter(leaf.pos for example in examples for leaf in example.leaves))),

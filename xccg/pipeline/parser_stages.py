@@ -209,6 +209,7 @@ def expected_f1_stage(
         dropout=settings.dropout,
         loss=loss,
         recall_weight=settings.recall_weight,
+        fragment_weight=settings.fragment_weight,
         early=settings.violation == "early",
         searcher=params if settings.lists == "fixed" else None,
     )

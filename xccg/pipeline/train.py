@@ -1,6 +1,5 @@
 """Training the CCG system: taggers, jackknife, greedy parser, expected F1."""
 
-import dataclasses
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,7 +21,7 @@ from xccg.pipeline.parser_stages import (
 from xccg.pipeline.records import claim
 from xccg.pipeline.tag_vectors import with_pretrained_tags
 from xccg.pipeline.tagger_stages import TAGGERS, TaggerTrainer
-from xccg.pipeline.workdir import Workdir, checksum, lead
+from xccg.pipeline.workdir import Workdir, comparable, lead
 from xccg.training.loop import Stage
 from xccg.training.optimiser import Schedule
 
@@ -30,10 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 def _open_workdir(config: Config, train_path: Path, dev_path: Path, root: Path) -> Workdir:
-    settings = dataclasses.asdict(config)
-    settings["data"] = {"train": checksum(train_path), "dev": checksum(dev_path)}
-    if Path(config.words.vectors).is_file():
-        settings["words"]["vectors"] = checksum(config.words.vectors)
+    settings = comparable(config, train_path, dev_path)
     sections = {
         "pos": ("system", "data", "words", "pos"),
         "supertagger": ("grammar", "supertagger"),
@@ -49,9 +45,7 @@ def _open_workdir(config: Config, train_path: Path, dev_path: Path, root: Path) 
 def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
     """Runs or resumes every stage, and writes the models `root/greedy` and `root/xf1`."""
     find_loss(config.xf1.loss)  # A wrong name should not wait for the last stage.
-    malformed: list[InputError] = []
-    examples = read_examples(train_path, "train", malformed)
-    dev = read_examples(dev_path, "dev")
+    examples, dev = read_examples(train_path, "train"), read_examples(dev_path, "dev")
     workdir = _open_workdir(config, train_path, dev_path, root)
     design = make_design(config, examples)
 
@@ -61,8 +55,6 @@ def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
         *(len(examples), len(design.inventory.supertags)),
         *(design.inventory.finish - len(design.inventory.supertags), design.conventions.name),
     )
-    if malformed:
-        _log.warning("Skipping %d trees: malformed, the first at %s", len(malformed), malformed[0])
     for cause, trees in unusable.most_common():
         _log.info("Skipping %d trees in greedy training: %s", trees, cause)
     if not actions:

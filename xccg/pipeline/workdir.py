@@ -40,6 +40,14 @@ def checksum(path: str | Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def comparable(config: Any, train: Path, dev: Path) -> dict[str, Any]:
+    """A config's settings and data, with checksums in place of files, which may be moved."""
+    settings = dataclasses.asdict(config)
+    if Path(config.words.vectors).is_file():
+        settings["words"]["vectors"] = checksum(config.words.vectors)
+    return settings | {"data": {"train": checksum(train), "dev": checksum(dev)}}
+
+
 def lead(write: Callable[..., object], *args: Any, **options: Any) -> None:
     """Writes files on the first host alone, once the others have stopped reading, and waits."""
     barrier("before writing")

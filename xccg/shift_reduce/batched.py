@@ -12,7 +12,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.layers.parallel import map_rows
 from xccg.search.beam import beam_search
-from xccg.search.lattice import NO_STEP, backtrack, k_best, recall_from, take
+from xccg.search.lattice import NO_STEP, backtrack, k_best
 from xccg.search.system import Choice
 from xccg.shift_reduce.inventory import Kind
 from xccg.shift_reduce.policy import Projections, Recurrent, Tokens
@@ -83,7 +83,7 @@ def decode(
             return urged[choice.actions] + jnp.pad(shifts, (0, len(choice.features.units)))
 
         states, _choices, edges = beam_search(system, policy, beam, BATCH, bonus)
-        complete = has_one_root(take(states, slice(1, None)), recall_from(states))
+        complete = has_one_root(states)
         if roots is not None:
             complete &= roots[states.left.category[1:]]  # Finishing makes the root a child.
         insist = whole & jnp.any(complete & edges.finished)

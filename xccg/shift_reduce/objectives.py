@@ -18,7 +18,7 @@ from xccg.shift_reduce.batched import BATCH, BatchedParser
 from xccg.shift_reduce.counts import count_dependencies
 from xccg.shift_reduce.links import Gold, LinkTables
 from xccg.shift_reduce.policy import Recurrent, Tokens
-from xccg.shift_reduce.state import ShiftReduce
+from xccg.shift_reduce.state import ShiftReduce, has_one_root
 
 POOL_FACTOR = 4
 """The k-best pool holds this many beams. The paper's unbounded lists average two."""
@@ -77,6 +77,7 @@ class ExpectedF1Loss(struct.PyTreeNode):
     """The search and the gradient see the same masks, since they share the projected inputs."""
     loss: GlobalLoss = struct.field(pytree_node=False, default=expected_reward)
     recall_weight: float = 1.0
+    fragment_weight: float = 1.0
     early: bool = struct.field(pytree_node=False, default=False)
     searcher: PyTree | None = None
     """Other weights to search with, and without dropout, so that each list stays the same."""
@@ -100,6 +101,7 @@ class ExpectedF1Loss(struct.PyTreeNode):
         # A parse may fill one unlabelled dependency through two slots.
         counts = Counts(jnp.minimum(correct, example.wanted), predicted, example.wanted)
         reward = f1_score(*counts, self.recall_weight)
+        reward *= jnp.where(pool.of(has_one_root(lattice.states)), 1.0, self.fragment_weight)
 
         actions = rescore(policy, lattice)
         scores = self.scale * accumulate(edges, actions)

@@ -136,5 +136,6 @@ class ShiftReduce(struct.PyTreeNode):
         return state.finished
 
 
-def has_one_root(state: State, recall: Recall) -> Bool[Array, ""]:
-    return recall(state.below).top.category == NO_CATEGORY
+def has_one_root(states: State) -> Bool[Array, "steps beam"]:
+    """For each edge of a lattice with these states, whether it leads to a stack of one subtree."""
+    return states.top.category.ravel()[states.below[1:]] == NO_CATEGORY

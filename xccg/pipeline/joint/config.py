@@ -14,7 +14,8 @@ from xccg.training.optimiser import Schedule
 
 @dataclass(frozen=True)
 class JointSettings(Schedule):
-    epochs: Positive = 12
+    epochs: int = 12
+    """With `init`, 0 leaves the stage out, and then gold dependencies are enough to train on."""
     patience: int = 0
     batch_words: Positive = 1024
     learning_rate: float = 0.005
@@ -28,6 +29,8 @@ class JointSettings(Schedule):
     pos_weight: float = 0.3
     variations: int = 0
     """Sentences to make up from the subjects and predicates of the training trees."""
+    silver: str = ""
+    """An AUTO file of model-labelled trees. They add nothing to the vocabulary or the grammar."""
     max_words: Positive = 64
 
 

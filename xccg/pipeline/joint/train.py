@@ -10,7 +10,14 @@ from jaxtyping import PyTree
 from xccg.errors import InputError
 from xccg.grammar.derivation import leaves
 from xccg.pipeline import storage
-from xccg.pipeline.corpus import Example, design_basis, oracles, read_examples, tag_dictionary
+from xccg.pipeline.corpus import (
+    Example,
+    design_basis,
+    oracles,
+    read_dependencies,
+    read_examples,
+    tag_dictionary,
+)
 from xccg.pipeline.joint.adapt import extend
 from xccg.pipeline.joint.config import JointConfig, JointSettings
 from xccg.pipeline.joint.design import JointDesign, JointShapes, Pretrained
@@ -25,7 +32,7 @@ from xccg.pipeline.parser_stages import (
 )
 from xccg.pipeline.records import claim
 from xccg.pipeline.tagger_stages import gold_tags
-from xccg.pipeline.workdir import Workdir, checksum, lead
+from xccg.pipeline.workdir import Workdir, checksum, comparable, lead
 from xccg.pretrained.source import load_pretrained
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.inventory import max_steps
@@ -37,10 +44,9 @@ _log = logging.getLogger(__name__)
 
 
 def _open_workdir(config: JointConfig, train_path: Path, dev_path: Path, root: Path) -> Workdir:
-    settings = dataclasses.asdict(config)
-    settings["data"] = {"train": checksum(train_path), "dev": checksum(dev_path)}
-    if Path(config.words.vectors).is_file():
-        settings["words"]["vectors"] = checksum(config.words.vectors)
+    settings = comparable(config, train_path, dev_path)
+    if config.greedy.silver:
+        settings["greedy"]["silver"] = checksum(config.greedy.silver)
     if config.init:
         settings["init"] = storage.checksum(storage.find_model(config.init))
     for free in ("epochs", "decoding", "start_from"):
@@ -55,7 +61,10 @@ def _start(config: JointConfig, examples: Sequence[Example], workdir: Workdir) -
         model = load_model(storage.find_model(config.init))
         if not isinstance(model.design, JointDesign):
             raise InputError(config.init, "is not a joint model, which --init needs")
-        return extend(model, config, examples)
+        chosen = vars(config.decoding).items() - vars(JointConfig().decoding).items()
+        decoding = dataclasses.replace(model.decoding, **dict(chosen))
+        model = dataclasses.replace(model, decoding=decoding)
+        return extend(model, config, examples) if config.greedy.epochs else model
     pretrained = weights = None
     if config.pretrained:
         shape, weights, pieces = load_pretrained(config.pretrained)
@@ -106,16 +115,17 @@ def greedy_stage(
 def train(config: JointConfig, train_path: Path, dev_path: Path, root: Path) -> None:
     """Runs or resumes both stages, and writes the models `root/greedy` and `root/xf1`."""
     find_loss(config.xf1.loss)  # A wrong name should not wait for the last stage.
-    malformed: list[InputError] = []
-    examples, dev = read_examples(train_path, "train", malformed), read_examples(dev_path, "dev")
-    if malformed:
-        _log.warning("Skipping %d trees: malformed, the first at %s", len(malformed), malformed[0])
+    if not (config.greedy.epochs or (config.init and config.xf1.epochs)):
+        raise InputError("greedy.epochs", "may be 0 only with --init and some xf1.epochs")
+    read = read_examples if config.greedy.epochs else read_dependencies
+    examples, dev = read(train_path, "train"), read(dev_path, "dev")
+    silver = read_examples(config.greedy.silver, "train") if config.greedy.silver else []
     workdir = _open_workdir(config, train_path, dev_path, root)
     model = _start(config, examples, workdir)
     made_up = variations((e.derivation for e in examples), config.greedy.variations, config.seed)
     examples += [Example("", derivation, leaves(derivation), None) for derivation in made_up]
     with claim(root, config, train_path, dev_path):
-        _run_stages(config, workdir, model, examples, dev)
+        _run_stages(config, workdir, model, examples, silver, dev)
     _log.info("Finished. Parse with: xccg parse --model %s", root)
 
 
@@ -124,6 +134,7 @@ def _run_stages(
     workdir: Workdir,
     model: Model,
     examples: Sequence[Example],
+    silver: Sequence[Example],
     dev: Sequence[Example],
 ) -> None:
     design = model.design
@@ -138,9 +149,11 @@ def _run_stages(
     def score_greedy(params: PyTree) -> dict[str, float]:
         return scorer(params, beam=1)(params["parser"])
 
-    stage = greedy_stage(design, config.greedy, model.params, examples, score_greedy)
-    params = workdir.fit(stage, config.greedy)
-    lead(save_model, Model(design, params, model.decoding), workdir.root / "greedy")
+    params = dict(model.params)
+    if config.greedy.epochs:
+        stage = greedy_stage(design, config.greedy, params, [*examples, *silver], score_greedy)
+        params = workdir.fit(stage, config.greedy)
+        lead(save_model, Model(design, params, model.decoding), workdir.root / "greedy")
 
     if (xf1 := config.xf1).epochs:
         # The encoder stays as it is. Its dropout stands in for the jackknife.
