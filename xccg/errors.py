@@ -19,7 +19,7 @@ class InputError(XccgError):
         return f"{self.place}: {self.cause}"
 
 
-class Unparsed(XccgError):
+class PartlyParsed(XccgError):
     """The run reached its end, but some sentences have only a placeholder in the output."""
 
     status = 3

@@ -119,6 +119,35 @@ def test_an_interrupted_output_spares_the_old_file_and_resumes_to_the_same_bytes
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.parametrize("change", [None, "flag", "input", "output", "receipt"])
+def test_a_finished_shard_is_parsed_again_only_if_something_changed(parse, tmp_path, change):
+    source, path = tmp_path / "in", tmp_path / "out"
+    source.write_text(TEXT)
+    options = [source, "--shard=0/2"]
+    parse(*options, f"--output={path}")
+    if change == "flag":
+        options.append("--format=json")
+    elif change:
+        damaged = {"input": source, "output": path, "receipt": tmp_path / ".out.done"}[change]
+        damaged.write_text(damaged.read_text().replace("owl", "elk").replace("job", "work"))
+    status, _, messages = parse(*options, f"--output={path}", "--resume")
+    assert (status, path.read_text()) == parse(*options)[:2]
+    assert ("already finished" in messages) == ("sentence 1" not in messages) == (change is None)
+
+
+def test_a_parse_without_the_root_that_was_asked_for_is_not_complete(parse, command, monkeypatch):
+    def search(*arguments):
+        return [[best._replace(complete=False)] for best, *_ in stub.search(*arguments)]
+
+    assert json.loads(parse("--format=json", "--root=N", stdin="barn owls")[1])["complete"]
+    monkeypatch.setattr(parser, "search", search)
+    output = parse("--format=json", "--root=S", stdin="barn owls")[1]
+    record = json.loads(output)
+    assert (record["derivation"][-1]["category"], record["complete"]) == ("N", False)
+    assert json.loads(command("convert", "--to=json", stdin=output)[1]) == record
+    assert "# complete = false" in command("convert", "--to=conllu", stdin=output)[1]
+
+
 def test_another_job_is_not_resumed(parse, monkeypatch, tmp_path):
     output = f"--output={tmp_path / 'out'}"
     interrupt(parse, monkeypatch, output)

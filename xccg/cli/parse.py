@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xccg.bounds import MAX_LINE_LENGTH
 from xccg.cli.decoding import add_decoding_arguments, decoding_from, refuse_decoding
-from xccg.errors import InputError, Unparsed
+from xccg.errors import InputError, PartlyParsed
 from xccg.formats.escaping import json_text
 from xccg.formats.penn import format_penn
 from xccg.formats.textfile import STDIN, place, read_lines
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from xccg.pipeline.streaming import NBest
 
 TREE_FORMATS = ("penn", "json")
+_log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -143,7 +145,7 @@ def _check_output(args: argparse.Namespace) -> None:
 
 def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress:
     from xccg.pipeline import storage
-    from xccg.pipeline.output import OutputFile, write_stream
+    from xccg.pipeline.output import OutputFile, Receipt, write_stream
 
     sentences, path = _sentences(args, shard), args.output
     if path is None:
@@ -153,8 +155,18 @@ def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress
             return write_stream(stream, printer.form, printer.chunks(sentences))
     model = storage.checksum(storage.find_model(args.model))
     job = printer.settings | {"--model": model, "--input": args.input, "--shard": args.shard}
+    inputs, receipt = [Path(name) for name in args.files], None
+    # A pipe cannot be read once to compare it and again to parse it.
+    if (args.resume or shard.parts > 1) and inputs and all(map(Path.is_file, inputs)):
+        receipt = Receipt(path, job | {"--field": args.field}, inputs)
+        if args.resume and (progress := receipt.read()):
+            _log.info("%s: already finished", path)
+            return progress
     output = OutputFile(path, job, args.resume)
-    return output.write(printer.form, printer.chunks(output.remaining(sentences)))
+    progress = output.write(printer.form, printer.chunks(output.remaining(sentences)))
+    if receipt:
+        receipt.write(progress)
+    return progress
 
 
 def run(args: argparse.Namespace) -> None:
@@ -169,4 +181,4 @@ def run(args: argparse.Namespace) -> None:
     printer = _derivations(parser, args) if isinstance(parser, Parser) else _trees(parser, args)
     progress = _print(printer, args, shard)
     if progress.unparsed:
-        raise Unparsed(f"{progress.unparsed} of {progress.sentences} sentences were not parsed")
+        raise PartlyParsed(f"{progress.unparsed} of {progress.sentences} sentences were not parsed")

@@ -165,13 +165,15 @@ def format_derivation(derivation: Derivation) -> str:
     return fold(derivation, leaf, node)
 
 
+def format_header(name: str, score: float | None) -> str:
+    """A parse's header is depccg's."""
+    if score is None:
+        return f"ID={name} PARSER=GOLD NUMPARSE=1\n"
+    return f"ID={name}, log probability={score:.6f}\n"
+
+
 def format_auto(sentence: Sentence) -> str:
-    """The header and the tree, each with its newline. A parse's header is depccg's."""
-    if sentence.score is None:
-        header = f"ID={sentence.id} PARSER=GOLD NUMPARSE=1"
-    else:
-        header = f"ID={sentence.id}, log probability={sentence.score:.6f}"
-    return f"{header}\n{format_derivation(sentence.derivation)}\n"
+    return f"{format_header(sentence.id, sentence.score)}{format_derivation(sentence.derivation)}\n"
 
 
 def unparsed_auto(name: str, reason: str) -> str:

@@ -8,7 +8,7 @@ from xccg.formats.lemmas import lemma
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, is_complete, leaves
+from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, leaves
 
 _UNIVERSAL = frozenset(
     {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN"}
@@ -66,7 +66,7 @@ def format_conllu(sentence: Sentence, conventions: Conventions) -> str:
         record=sentence.record,
         text="".join(text).rstrip(" "),
         score=sentence.score,
-        complete=None if is_complete(sentence.derivation) else "false",
+        complete=None if sentence.complete else "false",
     )
     return "\n".join([*comments, *rows, "", ""])
 

@@ -67,7 +67,7 @@ def format_json(sentence: Sentence, conventions: Conventions) -> str:
     score = sentence.score
     record = _names(sentence.id, sentence.record) | {
         "score": score if score is not None and math.isfinite(score) else None,
-        "complete": is_complete(sentence.derivation),
+        "complete": sentence.complete,
         "tokens": _tokens(sentence),
         "derivation": _nodes(sentence.derivation),
         "dependencies": [
@@ -112,7 +112,8 @@ def _entry(record: Any) -> Sentence | Unparsed:
     root = _derivation(record["derivation"], tokens)
     score = float(score) if score is not None and math.isfinite(float(score)) else None
     offsets = [(int(t["start"]), int(t["end"])) for t in tokens] if "start" in tokens[0] else None
-    return Sentence(name, root, score, offsets, source)
+    wrong_root = record.get("complete") is False and is_complete(root)
+    return Sentence(name, root, score, offsets, source, wrong_root)
 
 
 def read_json(path: str | Path) -> Iterator[Sentence | Unparsed]:

@@ -73,6 +73,12 @@ class Sentence(NamedTuple):
     """Where each token starts and ends in the raw text, in characters."""
     record: str | int | None = None
     """The id of the JSONL record that the sentence came from."""
+    wrong_root: bool = False
+    """Whether it has a single root, but none of those that the parser was asked for."""
+
+    @property
+    def complete(self) -> bool:
+        return is_complete(self.derivation) and not self.wrong_root
 
 
 class Unparsed(NamedTuple):

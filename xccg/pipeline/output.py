@@ -17,6 +17,7 @@ from xccg.errors import InputError, XccgError
 from xccg.formats.writers import Format
 from xccg.pipeline import storage
 from xccg.text.inputs import InputSentence
+from xccg.treebank.download import checksum
 
 Chunks = Iterable[list[tuple[InputSentence, str]]]
 """Runs of sentences, each with its text. A format that is assembled takes a single run."""
@@ -141,6 +142,31 @@ class OutputFile:
         file.flush()
         os.fsync(file.fileno())
         return len(content)
+
+
+class Receipt:
+    """`.NAME.done` says what a finished file was made from, so that it is not made again.
+
+    It is hidden, so that a pattern for all the shards of a corpus does not take it in.
+    """
+
+    def __init__(self, path: Path, job: Mapping[str, Any], inputs: Iterable[Path]) -> None:
+        self._path = path.resolve()
+        self._record = self._path.with_name(f".{self._path.name}.done")
+        self._job = {**job, "inputs": [checksum(file) for file in inputs]}
+
+    def read(self) -> Progress | None:
+        """The counts of the run that finished, if its job, its input and its file are unchanged."""
+        with contextlib.suppress(InputError), storage.reading(self._record):
+            record = storage.read_json(self._record)
+            if record["job"] == self._job and record["output"] == checksum(self._path):
+                return Progress(int(record["sentences"]), int(record["unparsed"]))
+        return None
+
+    def write(self, progress: Progress) -> None:
+        counts = {"sentences": progress.sentences, "unparsed": progress.unparsed}
+        record = {"job": self._job, "output": checksum(self._path), **counts}
+        storage.write_json(self._record, record)
 
 
 def _checksum(sentences: Iterable[InputSentence], value: int) -> int:

@@ -4,11 +4,12 @@ import functools
 from collections.abc import Sequence
 
 from xccg.errors import InputError
+from xccg.formats.auto import format_header
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Derivation, Sentence, leaves
+from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
 from xccg.shift_reduce.inventory import Inventory
 from xccg.text.inputs import InputSentence
 
@@ -57,7 +58,8 @@ class Parse:
         return "".join(FORMATS[name].document([write([self], name)]))
 
     def as_sentence(self) -> Sentence:
-        return Sentence(self.id, self.derivation, self.score, self.offsets, self.record)
+        wrong_root = not self.complete and is_complete(self.derivation)
+        return Sentence(self.id, self.derivation, self.score, self.offsets, self.record, wrong_root)
 
     def __str__(self) -> str:
         return self.format("text").rstrip()
@@ -74,7 +76,6 @@ def write(parses: Sequence[Parse], name: str) -> str:
     if name != "auto":
         return FORMATS[name].write([p.as_sentence() for p in parses], parses[0]._conventions)
     return "".join(
-        f"ID={p.id}, log probability={p.score:.6f}\n"
-        f"{p._inventory.auto(p._actions, p.tokens, p.tags)}\n"
+        f"{format_header(p.id, p.score)}{p._inventory.auto(p._actions, p.tokens, p.tags)}\n"
         for p in parses
     )
