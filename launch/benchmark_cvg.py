@@ -11,8 +11,9 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 
-from absl import app, flags
+from absl import flags
 
+from xccg.cli.main import run_script
 from xccg.pipeline import runtime
 from xccg.pipeline.cvg.parser import load
 from xccg.pipeline.cvg.treebank import read_trees, words_of
@@ -57,4 +58,4 @@ def main(_: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    app.run(main)
+    run_script(main)

@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from absl import app, flags
+from absl import flags
 from jaxtyping import Float
 
+from xccg.cli.main import run_script
 from xccg.formats.vectors import BUNDLED_VECTORS, WordVectors, write_vectors
 from xccg.text.forms import is_peculiar, normalise
 
-SOURCE = flags.DEFINE_string("source", None, "The package's folder that holds vocab/.")
+SOURCE = flags.DEFINE_string("source", None, "The folder that holds vocab/.", required=True)
 OUT = flags.DEFINE_string("out", str(BUNDLED_VECTORS), "The .npz file to write.")
 WORDS = flags.DEFINE_integer("words", 60_000, "How many forms to keep.", lower_bound=1)
 WIDTH = flags.DEFINE_integer("width", 50, "How many principal components to keep.", lower_bound=1)
@@ -60,7 +61,7 @@ def reduce(matrix: Float[np.ndarray, "word dim"], width: int) -> Float[np.ndarra
 
 
 def main(_: Sequence[str]) -> None:
-    vocab = Path(str(SOURCE.value)) / "vocab"
+    vocab = Path(SOURCE.value) / "vocab"
     forms = distinct_forms(by_frequency(vocab))
     # The package ranks &, < and > as rare, so every ASCII sign goes first.
     ranked = sorted(forms.items(), key=lambda entry: entry[0] not in SIGNS)
@@ -70,5 +71,4 @@ def main(_: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    flags.mark_flag_as_required("source")
-    app.run(main)
+    run_script(main)

@@ -7,12 +7,11 @@ The sections are ablation, supertaggers (the CCG paper's Table 2 and Figure 3a),
 final (Table 4) and epochs (Figures 3b and 3c).
 """
 
-import sys
 from collections.abc import Sequence
 
 from absl import app, flags
 
-from xccg.cli.main import guarded
+from xccg.cli.main import run_script
 
 DATA = flags.DEFINE_string("data", None, "A folder of splits, or a corpus's own.", required=True)
 SECTIONS = flags.DEFINE_list("sections", ["ablation"], "What to report.")
@@ -28,7 +27,9 @@ SPEED = flags.DEFINE_bool("speed", False, "final: time the first seed on the las
 PEER = flags.DEFINE_multi_string("peer", [], "final: NAME=FILE of parses, with {} for the split.")
 
 
-def run(runs: Sequence[str]) -> None:
+def main(argv: Sequence[str]) -> None:
+    if len(argv) < 2:
+        raise app.UsageError("name at least one work directory")
     from xccg.pipeline import runtime
     from xccg.pipeline.report.output import read_report, write_report
 
@@ -36,7 +37,7 @@ def run(runs: Sequence[str]) -> None:
     report = read_report(
         DATA.value,
         SPLITS.value,
-        runs,
+        argv[1:],
         beams=BEAMS.value,
         betas=BETAS.value,
         beam=BEAM.value,
@@ -48,11 +49,5 @@ def run(runs: Sequence[str]) -> None:
     write_report(report, SECTIONS.value, FORMAT.value, OUT.value)
 
 
-def main(argv: Sequence[str]) -> None:
-    if len(argv) < 2:
-        raise app.UsageError("name at least one work directory")
-    sys.exit(guarded(lambda: run(argv[1:])))
-
-
 if __name__ == "__main__":
-    app.run(main)
+    run_script(main)

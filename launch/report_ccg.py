@@ -5,11 +5,11 @@
 It is `launch/report.py --sections beams,final` with other defaults.
 """
 
-import sys
+from collections.abc import Sequence
 
-from absl import app, flags
+from absl import flags
 
-from xccg.cli.main import guarded
+from xccg.cli.main import run_script
 from xccg.pipeline import runtime
 from xccg.pipeline.report.output import read_report, write_report
 
@@ -22,7 +22,7 @@ WHOLE = flags.DEFINE_bool("whole", True, "Add rows for the default, whole-deriva
 PEER = flags.DEFINE_multi_string("peer", [], "NAME=FILE of other parses, with {} for the split.")
 
 
-def run() -> None:
+def main(_: Sequence[str]) -> None:
     runtime.prepare()
     report = read_report(
         DATA.value,
@@ -38,4 +38,4 @@ def run() -> None:
 
 
 if __name__ == "__main__":
-    app.run(lambda _: sys.exit(guarded(run)))
+    run_script(main)

@@ -9,21 +9,22 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from absl import app, flags
+from absl import flags
 
+from xccg.cli.main import run_script
 from xccg.formats.auto import read_auto
 from xccg.formats.textfile import read_lines
 from xccg.grammar.category import Category
 from xccg.grammar.derivation import Leaf, postorder
 from xccg.treebank.conversion.rules import rule_name
 
-DATA = flags.DEFINE_string("data", None, "A folder with the .mrg and .auto file of each split.")
+DATA = flags.DEFINE_string("data", None, "A folder that `xccg data` wrote.", required=True)
 
 FREQUENT = 10
 
 
 def main(_: Sequence[str]) -> None:
-    folder = Path(str(DATA.value))
+    folder = Path(DATA.value)
     lexical = {split: Counter[Category]() for split in ("train", "dev", "test")}
     rules = {arity: Counter[str]() for arity in (1, 2)}
     trees = derivations = 0
@@ -48,5 +49,4 @@ def main(_: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    flags.mark_flag_as_required("data")
-    app.run(main)
+    run_script(main)

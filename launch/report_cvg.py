@@ -11,8 +11,9 @@ from collections.abc import Sequence
 
 import jax
 import numpy as np
-from absl import app, flags
+from absl import flags
 
+from xccg.cli.main import run_script
 from xccg.cvg.binarisation import binarise
 from xccg.cvg.forest import select, unbinarise
 from xccg.cvg.lists import Judge
@@ -33,6 +34,8 @@ ORACLE = flags.DEFINE_list("oracle", [], "The values of k at which to give the o
 K = flags.DEFINE_list("k", [], "Also rerank only the first k trees, for these values.")
 ERRORS = flags.DEFINE_bool("errors", False, "Whether to count errors by type.")
 BASELINE = flags.DEFINE_string("baseline", None, "Another parser's trees.")
+for flag in (ORACLE, K):
+    flags.register_validator(flag, lambda ks: all(k.isdecimal() and int(k) for k in ks), "from 1")
 
 
 def base_key(model: Model) -> object:
@@ -55,12 +58,14 @@ def systems(models: dict[str, Model], gold: list[Tree]) -> dict[str, list[Tree]]
     inputs = [sentences[i] for i in fitting]
     forests = propose(model, inputs)
     choices = {f"base parser of {first}": [0] * len(forests)}
+    rerankers = dict(models)
     for name, each in models.items():
         scores = network_scores(each.design, each.params["scorer"], inputs, forests)
         totals = [s + each.weighting.base * f.scores for s, f in zip(scores, forests, strict=True)]
         choices[name] = [int(total.argmax()) for total in totals]
         for k in K.value:
-            choices[f"{name} on {k}-best lists"] = [int(t[: int(k)].argmax()) for t in totals]
+            row = f"{name} on {k}-best lists"
+            choices[row], rerankers[row] = [int(t[: int(k)].argmax()) for t in totals], each
     judge = Judge(pcfg.labels)
     for i, forest in zip(fitting, forests, strict=True) if ORACLE.value else ():
         derivation = Derivation(sentences[i], binarise(gold[i], model.design.shapes.pcfg))
@@ -78,14 +83,11 @@ def systems(models: dict[str, Model], gold: list[Tree]) -> dict[str, list[Tree]]
             i: unbinarise(select(forest, np.array([pick])), pcfg.labels, sentences[i])[0]
             for i, forest, pick in zip(fitting, forests, picks, strict=True)
         }
-        in_pieces = CvgParser(models.get(name, base_alone)).parse
+        in_pieces = CvgParser(rerankers.get(name, base_alone)).parse
         found[name] = [
             trees.get(i) or next(in_pieces([s]))[0].tree for i, s in enumerate(sentences)
         ]
     return found
-
-
-flags.register_validator(K, lambda ks: all(k.isdecimal() and int(k) for k in ks), "from 1 up")
 
 
 def main(_: Sequence[str]) -> None:
@@ -103,4 +105,4 @@ def main(_: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    app.run(main)
+    run_script(main)

@@ -15,6 +15,7 @@ from typing import TypeVar
 from absl import app, flags
 from lambeq import CCGTree
 
+from xccg.cli.main import run_script
 from xccg.errors import InputError
 from xccg.formats.auto import read_auto
 from xccg.formats.lambeq_json import format_lambeq
@@ -22,6 +23,7 @@ from xccg.formats.textfile import read_lines
 from xccg.grammar.category import Atom, Category, map_atoms, parse_category
 from xccg.grammar.derivation import Sentence, leaves
 from xccg.lambeq import ccg_tree
+from xccg.pipeline import runtime
 from xccg.pipeline.parser import Parser, load
 
 MODEL = flags.DEFINE_string("model", None, "A model or work directory (default: the bundled one).")
@@ -92,6 +94,7 @@ def main(_: Sequence[str]) -> None:
             raise app.UsageError("--gold needs a --treebank")
         report_diagrams(sentences, (failure(gold_tree, sentence) for sentence in sentences))
         return
+    runtime.prepare()
     parser = load(MODEL.value)
     report_analyses(parser)
     if sentences:
@@ -100,4 +103,4 @@ def main(_: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    app.run(main)
+    run_script(main)

@@ -9,13 +9,14 @@ final stop, such as a heading, ends a paragraph, and boundaries given in that wa
 import re
 from collections.abc import Iterable, Sequence
 
-from absl import app, flags
+from absl import flags
 
+from xccg.cli.main import run_script
 from xccg.formats.penn import read_penn
-from xccg.grammar.tree import NULL, Tree, preterminals
+from xccg.grammar.tree import Tree, preterminals
 from xccg.text.inputs import read_sentences
 
-TREES = flags.DEFINE_string("trees", None, "A file of Penn-style trees.")
+TREES = flags.DEFINE_string("trees", None, "A file of Penn-style trees.", required=True)
 
 Span = tuple[int, int]
 _NO_SPACE_BEFORE = re.compile(r"(?i)[,;:%)\]}”’]|[.?!]+|n['’]t|['’](s|re|ve|ll|d|m)|/")
@@ -28,7 +29,7 @@ def detokenise(tree: Tree) -> tuple[str, list[Span]]:
     """The sentence as it would be typed, and where each token lies in it."""
     text, previous, attach = "", "", True
     spans: list[Span] = []
-    leaves = [(leaf.label, leaf.word or "") for leaf in preterminals(tree) if leaf.label != NULL]
+    leaves = [(leaf.label, leaf.word or "") for leaf in preterminals(tree)]
     open_quotes: set[str] = set()
     for at, (pos, word) in enumerate(leaves):
         before = pos in ("HYPH", "POS") or bool(_NO_SPACE_BEFORE.fullmatch(word))
@@ -67,7 +68,7 @@ def report(name: str, found: set, gold: set) -> None:
 
 
 def main(_: Sequence[str]) -> None:
-    text, tokens, ends = running_text(read_penn(str(TREES.value)))
+    text, tokens, ends = running_text(read_penn(TREES.value))
     found = [s.offsets or () for s in read_sentences(enumerate(text.split("\n"), 1), "text", "")]
     report("tokens", {span for each in found for span in each}, tokens)
     found_ends = {each[-1][1] for each in found}
@@ -75,5 +76,4 @@ def main(_: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    flags.mark_flag_as_required("trees")
-    app.run(main)
+    run_script(main)

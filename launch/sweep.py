@@ -12,7 +12,7 @@ from pathlib import Path
 
 from absl import app, flags
 
-from xccg.cli.main import guarded
+from xccg.cli.main import run_script
 
 TRAIN = flags.DEFINE_string("train", None, "The training treebank.", required=True)
 DEV = flags.DEFINE_string("dev", None, "The treebank that chooses epochs.", required=True)
@@ -25,7 +25,11 @@ INDEX = flags.DEFINE_integer("index", 0, "Which of them this is, from 0.", lower
 LIST = flags.DEFINE_bool("list", False, "Print this job's runs, and train nothing.")
 
 
-def run() -> None:
+def main(argv: Sequence[str]) -> None:
+    if len(argv) > 1:
+        raise app.UsageError(f"unexpected argument {argv[1]!r}")
+    if INDEX.value >= JOBS.value:
+        raise app.UsageError(f"--index must be below --jobs, which is {JOBS.value}")
     from xccg.pipeline import runtime, sweep
 
     runs = sweep.plan(CONFIG.value, GRID.value, SET.value)[INDEX.value :: JOBS.value]
@@ -36,13 +40,5 @@ def run() -> None:
     sweep.sweep(runs, Path(TRAIN.value), Path(DEV.value), Path(WORKDIR.value))
 
 
-def main(argv: Sequence[str]) -> None:
-    if len(argv) > 1:
-        raise app.UsageError(f"unexpected argument {argv[1]!r}")
-    if INDEX.value >= JOBS.value:
-        raise app.UsageError(f"--index must be below --jobs, which is {JOBS.value}")
-    sys.exit(guarded(run))
-
-
 if __name__ == "__main__":
-    app.run(main)
+    run_script(main)

@@ -5,8 +5,9 @@ python -m launch.transfer_cvg --model runs/cvg/xf1
 
 from collections.abc import Sequence
 
-from absl import app, flags
+from absl import flags
 
+from xccg.cli.main import run_script
 from xccg.pipeline import runtime
 from xccg.pipeline.cvg.model import load_model
 from xccg.pipeline.cvg.transfer import read_experiment, run
@@ -37,4 +38,4 @@ def main(_: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    app.run(main)
+    run_script(main)

@@ -167,8 +167,8 @@ def test_output_is_utf8_whatever_the_locale():
     )
 
 
-def test_help_does_not_import_jax():
+def test_help_imports_neither_jax_nor_numpy():
     program = "from xccg.cli.main import main\ntry: main(['--help'])\nfinally: print(*sys.modules)"
     output = subprocess.check_output([sys.executable, "-c", f"import sys\n{program}"], text=True)
     assert "xccg.cli.train" in output.split()
-    assert "jax" not in output.split()
+    assert not {"jax", "numpy"} & set(output.split())

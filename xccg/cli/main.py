@@ -59,6 +59,13 @@ def guarded(job: Callable[[], object]) -> int:
     return 0
 
 
+def run_script(main: Callable[[Sequence[str]], object]) -> None:
+    """Runs an absl script of `launch/`, with the messages and exit statuses of a command."""
+    from absl import app
+
+    app.run(lambda argv: guarded(lambda: main(argv)))
+
+
 def _flush() -> None:
     try:
         sys.stdout.flush()

@@ -1,9 +1,10 @@
-"""Whether one system's F1 really differs from another's: the paired bootstrap."""
+"""Whether one system's F1 really differs from another's: the paired bootstrap.
+
+NumPy is imported only when a test is run, so that `xccg --help` and plain scoring start without it.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
-
-import numpy as np
 
 
 class Matches(Protocol):
@@ -25,6 +26,8 @@ class _Pooled(NamedTuple):
 
 def pooled(seeds: Sequence[Sequence[Matches]]) -> list[_Pooled]:
     """Each sentence's mean counts over several runs, so that a bootstrap resamples it whole."""
+    import numpy as np
+
     counts = np.array([[(c.gold, c.predicted, c.correct) for c in run] for run in seeds])
     return [_Pooled(*row) for row in counts.mean(axis=0).tolist()]
 
@@ -44,6 +47,8 @@ def paired_bootstrap(
     system: Sequence[Matches], baseline: Sequence[Matches], samples: int = 10_000, seed: int = 0
 ) -> Comparison:
     """Resamples sentences with replacement, the same ones for both systems."""
+    import numpy as np
+
     pairs = list(zip(system, baseline, strict=True))
     if not pairs:
         return Comparison(0.0, 0.0, 0.0, 1.0)
