@@ -2,7 +2,7 @@ import pytest
 
 from xccg.formats.penn import parse_penn
 from xccg.metrics.bracket_report import evaluate_trees, format_report
-from xccg.metrics.brackets import count, oracle, scores
+from xccg.metrics.brackets import count, scores
 
 GOLD = parse_penn(
     "(TOP (S (NP-SBJ (PRP I)) (VP (VB give) (PRT (RP up)) (NP (-NONE- *T*)) (NP (NN tea))) (. .)))"
@@ -29,10 +29,6 @@ def test_unparsed_and_mismatched_sentences_are_left_out():
 
 def test_no_sentences_score_zero():
     assert set(scores([]).values()) == {0}
-
-
-def test_the_oracle_is_the_candidate_with_the_best_f1():
-    assert oracle([count(GOLD, tree) for tree in (MISPUNCTUATED, WORSE, GOLD)]).exact
 
 
 def test_a_report_with_errors_and_a_baseline():

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Iterator
 
 from xccg.errors import InputError, XccgError
+from xccg.formats.penn import is_penn
 from xccg.formats.readers import Entry, nbest_lists, read_entries
 from xccg.formats.textfile import STDIN, peek, place
 from xccg.formats.writers import FORMATS, Format
 from xccg.grammar.conventions import CONVENTIONS, detect_conventions
 from xccg.grammar.derivation import Sentence, Unparsed
-from xccg.treebank.derivations import holds_penn, read_derivations
+from xccg.treebank.derivations import read_converted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _read(path: str) -> Iterator[Entry]:
     file = peek(path)
-    if holds_penn(file.first):
-        return read_derivations(file)
+    if is_penn(file.first):
+        return read_converted(file)
     if (entries := read_entries(file)) is None:
         known = "AUTO, XML, Prolog or xccg's JSON"
         cause = f"holds neither derivations ({known}) nor Penn-style trees"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from xccg.cli.decoding import add_decoding_arguments, decoding_from, refuse_decoding
 from xccg.errors import InputError
+from xccg.formats.penn import is_penn
 from xccg.formats.textfile import peek
 from xccg.grammar.conventions import CONVENTIONS
 from xccg.grammar.tree import Tree
@@ -16,7 +17,6 @@ from xccg.metrics.alignment import read_gold, read_predicted
 from xccg.metrics.evaluation import BREAKDOWNS, evaluate, format_report, parse_gold
 from xccg.pipeline.cvg import evaluation as tree_evaluation
 from xccg.treebank.ccgbank import SECTIONS
-from xccg.treebank.derivations import holds_penn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,8 +72,9 @@ def _brackets(args: argparse.Namespace, path: str) -> str:
     predicted = args.predicted
     if predicted is None:
         from xccg.pipeline.cvg.parser import load
+        from xccg.pipeline.storage import BUNDLED_MODELS
 
-        parser = load(args.model or "cvg")
+        parser = load(args.model or BUNDLED_MODELS / "cvg")
 
         def predicted(sentences: Iterable[Sequence[str]]) -> Iterator[Tree]:
             for parses in parser.parse(sentences):
@@ -95,8 +96,8 @@ def run(args: argparse.Namespace) -> None:
     else:
         refuse_decoding(args, "--predicted")
     if (folder := Path(args.gold)).is_dir():
-        path, is_penn = args.gold, any(folder.rglob("*.mrg")) and not any(folder.rglob("*.auto"))
+        path, trees = args.gold, any(folder.rglob("*.mrg")) and not any(folder.rglob("*.auto"))
     else:
         path = peek(args.gold)
-        is_penn = holds_penn(path.first)
-    sys.stdout.write(_brackets(args, path) if is_penn else _dependencies(args, path))
+        trees = is_penn(path.first)
+    sys.stdout.write(_brackets(args, path) if trees else _dependencies(args, path))

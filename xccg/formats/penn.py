@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
-from xccg.formats.auto import escape, unescape
+from xccg.formats.auto import escape, is_auto, unescape
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.tree import ROOT, Tree, fold_tree
 
@@ -13,6 +13,11 @@ from xccg.grammar.tree import ROOT, Tree, fold_tree
 _TOKEN = re.compile(r"[()]|(?<=\()[^\s()]+|[^\s()]+(?:[^\S\x00-\x7f]+[^\s()]+)*")
 _ROOT_LABELS = (["("], [ROOT], ["ROOT"])
 _OUTER_SPACE = re.compile(r"^\s|\s$")
+
+
+def is_penn(line: str) -> bool:
+    """Whether a file that starts with this line is in this format."""
+    return line.startswith(("(", "*x*")) and not is_auto(line)
 
 
 def _chunks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:

@@ -119,7 +119,7 @@ def link_rule(rule: Rule, parent: Category, children: Sequence[Category]) -> Lin
         return Link((), ((head, 0), *whole, *whole))
     if unify(unmarked(parent), unmarked(children[head])) or rule.name in ("conj", "lp", "rp"):
         return Link((), whole)
-    return link_type_change(parent, head, children[head], redirect=True)
+    return link_type_change(parent, head, children[head])
 
 
 def link_composition(side: int, degree: int, children: Sequence[Category]) -> Link:
@@ -142,15 +142,15 @@ def link_raising(parent: Category) -> Link:
     return Link((), (root, *shared, root, *shared, *span(LEFT, 0, parent.size - 2 * t.size - 2)))
 
 
-def link_type_change(parent: Category, side: int, child: Category, redirect: bool) -> Link:
+def link_type_change(parent: Category, side: int, child: Category) -> Link:
     r"""The child's head bears the new category, but gains no dependency from it.
 
-    With `redirect`, a child that still seeks what the new category modifies finds it there, as a
-    participle does in `S\NP => NP\NP`.
+    A child that still seeks what the new category modifies finds it there, as a participle does
+    in `S\NP => NP\NP`.
     """
     variables = _entry_by_shape(parent).variables
     known = {OWN: (side, 0)}
-    if redirect and is_modifier(parent) and spine(child):
+    if is_modifier(parent) and spine(child):
         modified, sought = spine(parent)[0].argument, spine(child)[0].argument
         if unify(modified, sought):
             found = span(side, argument_positions(child)[-1], sought.size)

@@ -1,7 +1,7 @@
 """Labelled bracket scores, as Sekine and Collins's EVALB defines them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from xccg.formats.evalb import COLLINS, Parameters
@@ -120,14 +120,3 @@ def scores(counts: Iterable[Counts]) -> dict[str, float]:
         "two_or_less_crossing": percent(total.few_crossing, valid),
         "tagging_accuracy": percent(total.correct_tags, total.words),
     }
-
-
-def oracle(candidates: Sequence[Counts]) -> Counts:
-    """The counts of the candidate with the best F1, and of the first if several have it."""
-
-    def f1(counts: Counts) -> float:
-        if not counts.is_valid:
-            return -1
-        return percent(2 * counts.correct, counts.gold + counts.predicted)
-
-    return max(candidates, key=f1)

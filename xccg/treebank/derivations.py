@@ -1,4 +1,4 @@
-"""Derivations from files that hold either AUTO derivations or Penn-style trees."""
+"""A file of Penn-style trees, read as derivations."""
 
 import logging
 from collections import Counter
@@ -6,31 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
-from xccg.formats.auto import is_auto, read_auto
 from xccg.formats.penn import read_penn
-from xccg.formats.textfile import STDIN, peek, place
+from xccg.formats.textfile import STDIN, place
 from xccg.grammar.derivation import Sentence
 from xccg.treebank.conversion import ConversionError, convert_tree
 
 _log = logging.getLogger(__name__)
 
 
-def holds_penn(first_line: str) -> bool:
-    return first_line.startswith(("(", "*x*")) and not is_auto(first_line)
-
-
-def read_derivations(path: str | Path) -> Iterator[Sentence]:
-    """Reads an AUTO file, or converts a file of Penn-style trees."""
-    file = peek(path)
-    if is_auto(file.first) or not file.first:
-        return read_auto(file)
-    if holds_penn(file.first):
-        return _converted(file)
-    cause = f"holds neither AUTO derivations nor Penn-style trees: it starts {file.first[:40]!r}"
-    raise InputError(place(path), cause)
-
-
-def _converted(path: str) -> Iterator[Sentence]:
+def read_converted(path: str) -> Iterator[Sentence]:
     """The twelfth tree of `wsj_0001.mrg` is `wsj_0001.12`. Failures are logged by cause."""
     document = "_".join(Path(path.removesuffix(".gz")).stem.split())
     prefix = "" if path == STDIN else f"{document}."

@@ -96,8 +96,8 @@ def lay_out(read_splits: Callable[[Path, OnError], Splits], folder: Path) -> dic
             try:
                 entries.append(format_auto(Sentence(name, convert_tree(tree))))
             except ConversionError as error:
-                causes[error.cause] += 1
-                failures.append(f"{name}\t{error.cause}\n")
+                causes[str(error)] += 1
+                failures.append(f"{name}\t{error}\n")
         _log.info("%s: converted %d of %d trees", split, len(entries), len(trees))
         for cause, count in causes.most_common():
             _log.info("%6d  %s", count, cause)

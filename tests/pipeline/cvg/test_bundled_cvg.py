@@ -17,7 +17,7 @@ def test_the_bundled_model_is_small_private_and_parses_english():
     )
 
 
-def test_the_commands_print_and_score_its_trees(command, tmp_path):
+def test_the_commands_print_and_score_its_trees(command, tmp_path, monkeypatch):
     text = "She eats (fresh) spaghetti."
     status, best, _ = command("parse", "--model=cvg", stdin=text)
     assert status == 0
@@ -27,8 +27,10 @@ def test_the_commands_print_and_score_its_trees(command, tmp_path):
     assert not blank
     record = json.loads(command("parse", "--model=cvg", "--format=json", stdin=text)[1])
     assert (record["tree"], record["complete"]) == (first, True)
+    assert command("parse", "--model=cvg", "--beam=2", stdin=text)[0] == 1
 
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "cvg").mkdir()  # It must not hide the default model.
     (tmp_path / "gold.mrg").write_text(best)
     report = json.loads(command("evaluate", "--gold", tmp_path / "gold.mrg", "--json")[1])
     assert (report["precision"], report["recall"], report["f1"]) == (100, 100, 100)
-    assert command("parse", "--model=cvg", "--beam=2", stdin=text)[0] == 1

@@ -75,7 +75,7 @@ def test_nearly_all_reference_trees_convert(shared):
 def test_a_failure_names_its_cause(tree, cause):
     with pytest.raises(ConversionError) as caught:
         convert_tree(parse_penn(tree))
-    assert caught.value.cause == cause
+    assert str(caught.value) == cause
 
 
 @pytest.mark.parametrize(

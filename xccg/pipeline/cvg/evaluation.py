@@ -1,5 +1,6 @@
 """Scoring files of Penn-style trees. This module does not import JAX."""
 
+import contextlib
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -40,13 +41,11 @@ def _tree(text: str, where: str) -> Tree | None:
         return None
     try:
         return parse_penn(text, where)
-    except InputError as error:
-        try:  # EVALB takes fragments side by side, without a root.
-            return (
-                parse_penn(f"({text})", where) if text.startswith("(") else parse_penn(text, where)
-            )
-        except InputError:
-            raise error from None
+    except InputError:
+        if text.startswith("("):  # EVALB takes fragments side by side, without a root.
+            with contextlib.suppress(InputError):
+                return parse_penn(f"({text})", where)
+        raise
 
 
 def read_predicted(path: str | Path, sentences: int) -> list[Tree | None]:

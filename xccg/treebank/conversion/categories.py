@@ -114,12 +114,6 @@ def _clause(phrase: Phrase, head: Phrase) -> Category:
     return Atom("S", "dcl" if form == "b" and SUBJUNCTIVE not in phrase.tags else form)
 
 
-@functools.lru_cache(maxsize=1 << 12)
-def bare(category: Category) -> Category:
-    """The category without features, as modifiers and raised categories mention it."""
-    return featureless(category)
-
-
 def is_adjunct(category: Category) -> bool:
     """Whether it is a modifier, and not a verb whose complement happens to have its own form."""
     features = {part.feature for part in positions(category) if isinstance(part, Atom)}
@@ -136,7 +130,7 @@ def modifier(modified: Category, slash: str, coarse: bool = False) -> Category:
     """
     base = modified
     for _ in range(MAX_DEGREE):
-        if not isinstance(base, Functor) or bare(base) == VP:
+        if not isinstance(base, Functor) or featureless(base) == VP:
             break
         if is_adjunct(base) and not coarse and not is_adjunct(base.result):
             break

@@ -2,23 +2,14 @@
 
 from collections.abc import Callable
 
-from xccg.grammar.category import Category, Conjunct, Functor
+from xccg.grammar.category import Category, Conjunct, Functor, featureless
 from xccg.grammar.combinators import CONJ
 from xccg.grammar.derivation import Derivation, Node
-from xccg.treebank.conversion.categories import (
-    VP,
-    bare,
-    modifier,
-    own_category,
-)
+from xccg.treebank.conversion.categories import VP, modifier, own_category
 from xccg.treebank.conversion.coordination import is_coordinator
 from xccg.treebank.conversion.gaps import gap_of, raised, with_gap
 from xccg.treebank.conversion.heads import complements, head_word
-from xccg.treebank.conversion.phrase import (
-    VERBS,
-    ConversionError,
-    Phrase,
-)
+from xccg.treebank.conversion.phrase import VERBS, ConversionError, Phrase
 from xccg.treebank.conversion.rules import UNLIKE_CONJUNCTS
 
 Derive = Callable[[Phrase, Category], Derivation]
@@ -75,7 +66,7 @@ def _argument_clusters(phrase: Phrase, goal: Category, derive: Derive) -> Deriva
     verb, *pattern = first.content
     if head_word(first) is not verb or any(len(o.content) != len(pattern) for o in others):
         raise ConversionError("gapping")
-    if bare(goal) != VP or phrase.holds_gap or len(gapped) < len(others):
+    if featureless(goal) != VP or phrase.holds_gap or len(gapped) < len(others):
         raise ConversionError("gapping")
     arguments = [own_category(c) if c in complements(first) else None for c in pattern]
     clusters = {first: _cluster(first.children[1:], arguments, derive)}

@@ -3,14 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from xccg.treebank.conversion.phrase import (
-    ASIDE,
-    CLAUSES,
-    COORDINATION,
-    FILLER,
-    VERBS,
-    Phrase,
-)
+from xccg.treebank.conversion.phrase import ASIDE, CLAUSES, COORDINATION, FILLER, VERBS, Phrase
 
 _PREPOSITIONS = frozenset({"IN", "TO", "RP"})
 _COORDINATED_HEADS = {"VP": VERBS, "SQ": VERBS, "PP": _PREPOSITIONS, "SBAR": _PREPOSITIONS}

@@ -6,17 +6,9 @@ composition carries that argument up to the phrase that binds it.
 
 from typing import NamedTuple
 
-from xccg.grammar.category import Atom, Category, Functor
+from xccg.grammar.category import Atom, Category, Functor, featureless
 from xccg.grammar.derivation import Derivation, Leaf, Node
-from xccg.treebank.conversion.categories import (
-    DETERMINER,
-    NP,
-    PP,
-    N,
-    bare,
-    modifier,
-    own_category,
-)
+from xccg.treebank.conversion.categories import DETERMINER, NP, PP, N, modifier, own_category
 from xccg.treebank.conversion.conjuncts import derive_coordination
 from xccg.treebank.conversion.gaps import gap_of, raised, with_gap
 from xccg.treebank.conversion.heads import complements
@@ -150,14 +142,14 @@ def _dependent(
         has_gap = not child.mark and gap_of(derivation, category) is not None
         return _Step(child, on_left, goal, goal, derivation, has_gap)
     argument = own_category(child)
-    if "SBJ" in child.tags and bare(argument) != NP:
+    if "SBJ" in child.tags and featureless(argument) != NP:
         argument = NP
     complement = None if child.binder else derive(child, argument)
     if complement and not child.passes_gap:
         argument = complement.category
     has_gap = complement is not None and gap_of(complement, argument) is not None
     assert parent.head
-    if bare(argument) == NP and (parent.head.child("VP") or "SBJ" not in child.tags):
+    if featureless(argument) == NP and (parent.head.child("VP") or "SBJ" not in child.tags):
         argument = NP  # An auxiliary is indifferent to an expletive subject.
     rest: Category = Functor(goal, "\\" if on_left else "/", argument)
     if rest.text == "NP/N" and parent.label == "NP":
@@ -173,7 +165,7 @@ def _attach(step: _Step, rest: Derivation) -> Derivation:
             raise ConversionError("a displaced phrase finds no gap")
         dependent = derive(step.phrase, gap)
         if step.on_left:
-            topic = Functor(bare(category), "/", Functor(bare(category), "/", gap))
+            topic = Functor(featureless(category), "/", Functor(featureless(category), "/", gap))
             dependent = Node(topic, (dependent,))
     elif dependent is None:
         if gap or step.on_left:
@@ -185,7 +177,7 @@ def _attach(step: _Step, rest: Derivation) -> Derivation:
         assert isinstance(dependent.category, Functor)
         category = with_gap(category, dependent.category.argument)
         if step.rest == step.goal:  # Extraction from an adjunct, as in "a picture of".
-            rest = Node(Functor(bare(step.goal), "/", dependent.category.result), (rest,))
+            rest = Node(Functor(featureless(step.goal), "/", dependent.category.result), (rest,))
     elif gap:
         category = with_gap(category, gap)
         if step.rest != step.goal:

@@ -1,14 +1,9 @@
 """Categories of phrases with a gap in them, and the raising that carries a gap upwards."""
 
-from xccg.grammar.category import Category, Functor
+from xccg.grammar.category import Category, Functor, featureless
 from xccg.grammar.derivation import Derivation, Node
-from xccg.treebank.conversion.categories import (
-    NP,
-    bare,
-)
-from xccg.treebank.conversion.phrase import (
-    ConversionError,
-)
+from xccg.treebank.conversion.categories import NP
+from xccg.treebank.conversion.phrase import ConversionError
 
 
 def gap_of(derivation: Derivation, goal: Category) -> Category | None:
@@ -27,7 +22,7 @@ def with_gap(goal: Category, gap: Category | None) -> Category:
 
 def raised(derivation: Derivation, result: Category, slash: str) -> Node:
     r"""`A => T/(T\A)`, or `T\(T/A)`."""
-    result, argument = bare(result), derivation.category
-    argument = NP if bare(argument) == NP else argument
+    result, argument = featureless(result), derivation.category
+    argument = NP if featureless(argument) == NP else argument
     inner = Functor(result, "\\" if slash == "/" else "/", argument)
     return Node(Functor(result, slash, inner), (derivation,))

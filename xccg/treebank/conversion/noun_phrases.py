@@ -2,10 +2,7 @@
 
 from itertools import pairwise
 
-from xccg.treebank.conversion.coordination import (
-    has_coordinator,
-    is_coordinator,
-)
+from xccg.treebank.conversion.coordination import has_coordinator, is_coordinator
 from xccg.treebank.conversion.heads import head_word
 from xccg.treebank.conversion.phrase import (
     ASIDE,

@@ -31,11 +31,7 @@ COORDINATION = "coordination"
 
 
 class ConversionError(XccgError):
-    """A tree that has no derivation. The cause names a kind of fault, so causes can be counted."""
-
-    def __init__(self, cause: str) -> None:
-        super().__init__(cause)
-        self.cause = cause
+    """A tree that has no derivation. The message names a kind of fault, so they can be counted."""
 
 
 @dataclass(eq=False, slots=True)

@@ -1,9 +1,7 @@
 """Rebracketing where the Penn Treebank and CCGbank disagree about constituents."""
 
 from xccg.treebank.conversion import clauses, noun_phrases
-from xccg.treebank.conversion.coordination import (
-    group_coordination,
-)
+from xccg.treebank.conversion.coordination import group_coordination
 from xccg.treebank.conversion.heads import find_head
 from xccg.treebank.conversion.phrase import (
     ASIDE,

@@ -2,13 +2,7 @@
 
 import functools
 
-from xccg.grammar.category import (
-    Category,
-    Conjunct,
-    Functor,
-    is_punctuation,
-    parse_category,
-)
+from xccg.grammar.category import Category, Conjunct, Functor, is_punctuation, parse_category
 from xccg.grammar.combinators import CONJ, classify
 
 
