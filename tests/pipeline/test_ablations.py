@@ -3,16 +3,22 @@
 import dataclasses
 import json
 
+import jax
 import numpy as np
 import pytest
 
 from tests.commands import ROOT, training
 from xccg.pipeline.config import Config
 from xccg.pipeline.cvg.config import Config as CvgConfig
+from xccg.pipeline.joint.config import JointConfig
 from xccg.pipeline.model import load_model
 from xccg.pipeline.settings import apply, flatten, read_settings
 from xccg.pipeline.tag_vectors import context_vectors
 from xccg.pipeline.workdir import history
+from xccg.shift_reduce.network import ParserNetwork, ParserShape
+from xccg.shift_reduce.policy import Tokens
+from xccg.text.vocabulary import Words
+from xccg.treebank.corpora import SAMPLE
 
 ABLATIONS = ROOT / "configs" / "ablations"
 CONFIGS = sorted(set((ROOT / "configs").rglob("*.toml")) - {ROOT / "configs/cvg/transfer.toml"})
@@ -45,7 +51,7 @@ def train(command, folder, start_from, settings):
 def test_each_config_loads(path):
     settings = read_settings(path)
     system, _ = settings.get("system", ("ccg", ""))
-    if defaults := {"ccg": Config(), "cvg": CvgConfig()}.get(system):
+    if defaults := {"ccg": Config(), "cvg": CvgConfig(), "joint": JointConfig()}.get(system):
         loaded = flatten(dataclasses.asdict(apply(defaults, settings)))
         assert all(loaded[key] == value for key, (value, _) in settings.items())
     assert settings
@@ -104,6 +110,39 @@ def test_the_ablations_of_the_earlier_stages_run_together(workdir, command, tmp_
     [record] = history(tmp_path / "checkpoints" / "greedy")
     assert record["dev"]["beam_lf"] > 0
     assert load_model(tmp_path / "greedy").design.shapes.parser.cell == "gru"
+
+
+@pytest.mark.parametrize(
+    ("group", "changed"),
+    [
+        ("words", {"positions", "queue"}),
+        ("pos", {"positions", "queue"}),
+        ("categories", {"categories"}),
+        ("children", {"positions", "categories"}),
+        ("queue", {"queue"}),
+        ("shifted", {"queue"}),
+    ],
+)
+def test_a_feature_group_is_removed_from_its_own_terms_only(group, changed):
+    ones = np.ones(3, np.int32)
+    tokens = Tokens(Words(2 * ones, ones, ones, np.ones((3, 2))), ones, ones[:, None])
+
+    def terms(without):
+        network = ParserNetwork(ParserShape(hidden_size=4, without=without), 3, 2, 2, 2, 2)
+        policy, _ = network.init_with_output(jax.random.key(0), tokens)
+        parts = {"categories": policy.categories, **policy.words._asdict()}
+        return {name: [x.tolist() for x in jax.tree.leaves(part)] for name, part in parts.items()}
+
+    full, rest = terms(""), terms(own_settings(f"without-{group}")["parser.without"])
+    assert {name for name in full if full[name] != rest[name]} == changed
+
+
+def test_a_treebank_is_checked_under_a_joint_config(command):
+    def categories(*options):
+        report = command("check", SAMPLE / "train.auto", "--json", *options)[1]
+        return json.loads(report)["lexical_categories"]
+
+    assert 0 < categories("--config=configs/joint/masc.toml") < categories()
 
 
 def test_tags_with_the_same_neighbours_get_the_same_vector():

@@ -17,9 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from xccg.pipeline.check import check_treebank
     from xccg.pipeline.config import Config
+    from xccg.pipeline.joint.config import JointConfig
     from xccg.pipeline.settings import apply, read_settings
 
-    report = check_treebank(apply(Config(), read_settings(args.config, args.set)), args.treebank)
+    settings = read_settings(args.config, args.set)
+    is_joint = "system" in settings and settings["system"].value == "joint"
+    config = apply(JointConfig(), settings) if is_joint else apply(Config(), settings)
+    report = check_treebank(config, args.treebank)
     if args.json:
         print(json.dumps(report))
         return

@@ -6,12 +6,11 @@ from typing import Any
 
 from xccg.errors import InputError
 from xccg.metrics.dependency_scores import analyse, count, percent, scores
-from xccg.pipeline.config import Config
-from xccg.pipeline.corpus import choose_conventions, oracles, read_examples
+from xccg.pipeline.corpus import Basis, choose_conventions, oracles, read_examples
 from xccg.shift_reduce.inventory import collect
 
 
-def check_treebank(config: Config, path: str | Path) -> dict[str, Any]:
+def check_treebank(config: Basis, path: str | Path) -> dict[str, Any]:
     """Figures for a training file, or for the training sections of CCGbank."""
     malformed: list[InputError] = []
     examples = read_examples(path, "train", malformed)

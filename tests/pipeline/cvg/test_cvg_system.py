@@ -1,10 +1,13 @@
 import dataclasses
+import json
 import shutil
-from pathlib import Path
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
+from tests.commands import ROOT
 from tests.cvg import toy
 from xccg.cvg.pcfg import MAX_WORDS
 from xccg.errors import InputError
@@ -21,8 +24,9 @@ from xccg.pipeline.cvg.treebank import words_of
 from xccg.pipeline.report.scoring import Scorer
 from xccg.pipeline.report.sections import Report, ablation
 from xccg.pipeline.settings import apply, read_settings
+from xccg.pipeline.workdir import history
 
-CONFIGS = Path(__file__).parents[3] / "configs" / "cvg"
+CONFIGS = ROOT / "configs" / "cvg"
 SMALL = """words.vectors=none words.size=8 pcfg.k=5 lists.k=5 lists.folds=2 scorer.size=8
 margin.epochs=2 margin.batch_words=28 margin.learning_rate=0.02 xf1.epochs=1 xf1.batch_words=28
 guide.epochs=2 guide.hidden_size=8 guide.layers=1 guide.span_size=16 guide.batch_words=32
@@ -180,6 +184,29 @@ def test_the_shipped_configs_load():
     assert not configs["tied"].scorer.untied
 
 
+@pytest.mark.parametrize("names", ["tied size-50 k-10 margin-twice expected-f1", "paper"])
+def test_the_shipped_configs_train(root, tmp_path, names):
+    """Compiling is what takes time, so configs that do not exclude each other share a run."""
+    config = configure("guide.epochs=0", "epochs=2", f"start_from={root}")
+    for path in (CONFIGS / f"{name}.toml" for name in names.split()):
+        own = {key: each for key, each in read_settings(path).items() if each.source == str(path)}
+        config = apply(config, own)
+    train(config, root / "train", root / "dev", tmp_path)
+    first, last = (record["train"]["loss"] for record in history(tmp_path / "checkpoints/margin"))
+    assert 0 < last < first
+    parser = load(tmp_path)
+    assert bool(parser.model.design.pairs) == config.scorer.untied
+    assert parser.phrase_vectors(TEST[0])[0].vector.shape == (config.scorer.size,)
+
+
+def test_the_report_script_reranks_shorter_lists(root):
+    flags = f"--gold={root / 'dev'}", f"--models={root / 'xf1'}", "--k=1,5", "--oracle=5"
+    script = [sys.executable, ROOT / "launch" / "report_cvg.py", *flags]
+    lines = subprocess.check_output(script, text=True).splitlines()
+    base, whole, one, five, oracle = (json.loads(line)["f1"] for line in lines)
+    assert base == one < five == whole == oracle == 100
+
+
 def test_an_ablation_starts_from_another_run_and_is_reported(root, tmp_path):
     overrides = f"start_from={root}", "xf1.epochs=0", "guide.epochs=0"
     train(configure(*overrides), root / "train", root / "dev", tmp_path / "run")
@@ -191,3 +218,9 @@ def test_an_ablation_starts_from_another_run_and_is_reported(root, tmp_path):
     groups = {"control": [root / "margin"], "copy": [tmp_path / "run"]}
     [table] = ablation(Report(Scorer(tmp_path, ["dev"]), groups))
     assert list(map(str, table.rows[1][:5])) == ["copy", "100.00", "100.00", "100.00", "+0.00"]
+
+    # The guide's weights in the score may change on resuming, while the networks stay the same.
+    manifest = storage.read_json(path := tmp_path / "run" / "margin" / storage.MANIFEST)
+    storage.write_json(path, manifest | {"weighting": {"base": 1e6}})
+    [table] = ablation(Report(Scorer(tmp_path, ["dev"]), groups))
+    assert table.rows[1][3].value < 100

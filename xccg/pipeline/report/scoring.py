@@ -85,7 +85,7 @@ class Scorer:
         self, run: Path, labels: Iterable[object], work: Callable[[], Any]
     ) -> list[list[int]]:
         model = storage.find_model(run)
-        name = "-".join(map(str, (*labels, checksum(model / storage.WEIGHTS), self._version)))
+        name = "-".join(map(str, (*labels, storage.checksum(model), self._version)))
         in_workdir = (model.parent / "checkpoints").is_dir()
         path = model.parent / "report" / f"{model.name}-{name}.npz"
         if in_workdir and path.exists():
