@@ -37,7 +37,7 @@ PARTS = flags.DEFINE_integer("parts", 6, "Sixths of the training set to use.", 1
 NAME = flags.DEFINE_string("name", "default", "The folder of this run's checkpoints.")
 SET = flags.DEFINE_multi_string("set", [], "Overrides one of `RerankSettings`, as key=value.")
 K, MAX_WORDS = 16, 48
-BASE_WEIGHTS = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.2, 3.3, 5.0)
+BASE_WEIGHTS = (0.3, 0.45, 0.7, 1.0, 1.5, 2.2, 3.3, 5.0, 7.5, 11.0, 16.0)
 
 
 def cached(name: str, make: Callable[[], Any]) -> Any:
