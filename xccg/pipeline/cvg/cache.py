@@ -1,6 +1,5 @@
 """The first stage of training: the base grammar, and its k-best lists cached on disk."""
 
-import dataclasses
 import hashlib
 import itertools
 import logging
@@ -24,7 +23,7 @@ from xccg.pipeline.cvg import grammar_file
 from xccg.pipeline.cvg.config import Config
 from xccg.pipeline.cvg.treebank import read_trees, tree_files, words_of
 from xccg.pipeline.settings import part
-from xccg.pipeline.workdir import checksum, exclusive, lead
+from xccg.pipeline.workdir import comparable, exclusive, lead
 from xccg.text.forms import is_peculiar, normalise
 
 FORMAT = 1
@@ -99,21 +98,15 @@ def _parse(
     return lists
 
 
-def data_checksums(train_path: Path, dev_path: Path) -> dict[str, str]:
+def list_settings(config: Config, train_path: Path, dev_path: Path) -> dict[str, dict]:
+    """All that the lists depend on."""
     for path, split in ((train_path, "train"), (dev_path, "dev")):
         if not path.exists():
             raise InputError(path, "cannot be read: No such file or directory")
         tree_files(path, split)
-    return {"train": checksum(train_path), "dev": checksum(dev_path)}
-
-
-def list_settings(config: Config, train_path: Path, dev_path: Path) -> dict[str, dict]:
-    """All that the lists depend on."""
-    settings = {key: dataclasses.asdict(getattr(config, key)) for key in ("words", "pcfg", "lists")}
+    settings = comparable(config, train_path, dev_path)
     del settings["lists"]["cache"]
-    if Path(config.words.vectors).is_file():
-        settings["words"]["vectors"] = checksum(config.words.vectors)
-    return settings | {"data": data_checksums(train_path, dev_path)}
+    return {key: settings[key] for key in ("words", "pcfg", "lists", "data")}
 
 
 def _home(config: Config, root: Path, name: str) -> Path:
