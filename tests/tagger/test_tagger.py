@@ -52,7 +52,8 @@ def plain(params):
 @pytest.mark.parametrize("bidirectional", [True, False])
 def test_a_padded_batch_is_tagged_as_each_sentence_alone(bidirectional):
     tagger, params = build(bidirectional)
-    ranking = Ragged(WORDS, LENGTHS).map(lambda batch: rank_tags(tagger, params, batch, 6), [PLAN])
+    words = Ragged(WORDS, LENGTHS)
+    ranking = words.map(lambda plan: rank_tags(tagger, params, words.pad(plan), 6), [PLAN])
     expected = plain(params)
     assert ("W_backward" in params["params"]) == bidirectional
     np.testing.assert_array_equal(ranking.tags, np.argsort(-expected))

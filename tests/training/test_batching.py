@@ -26,15 +26,15 @@ def test_only_plenty_of_words_earn_a_tight_width():
 def test_mapping_over_batches_restores_the_order(lengths):
     values = np.arange(1, lengths.sum() + 1)
     plans = plan_batches(coarse_widths(lengths), 64, rng=np.random.default_rng(0))
-    result = Ragged({"x": values}, lengths).map(lambda batch: -batch["x"], plans)
-    np.testing.assert_array_equal(result, -values)
+    ragged = Ragged({"x": values}, lengths)
+    np.testing.assert_array_equal(ragged.map(lambda plan: -ragged.pad(plan)["x"], plans), -values)
 
 
 @given(lengths, st.integers(1, 3))
 def test_packed_sentences_stay_whole_and_never_touch(lengths, devices):
     numbered = Ragged(np.repeat(np.arange(1, len(lengths) + 1), lengths), lengths)
     plans = pack_batches(lengths, 128, devices)
-    np.testing.assert_array_equal(numbered.map(lambda batch: batch, plans), numbered.values)
+    np.testing.assert_array_equal(numbered.map(numbered.pad, plans), numbered.values)
     runs = 0
     for batch in map(numbered.pad, plans):
         left, right = np.pad(batch, ((0, 0), (1, 0)))[:, :-1], batch

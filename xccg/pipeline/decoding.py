@@ -13,9 +13,9 @@ from xccg.grammar.category import Atom, Category, CategoryError, parse_category
 from xccg.pipeline.design import Design, Tagged
 from xccg.pipeline.model import Decoding
 from xccg.search.lattice import NO_STEP
-from xccg.shift_reduce.batched import decode
+from xccg.shift_reduce.batched import Parses, decode
 from xccg.shift_reduce.tables import number_categories
-from xccg.training.batching import coarse_widths, plan_batches
+from xccg.training.batching import Plan, coarse_widths, plan_batches, run_batches
 from xccg.training.sharding import shard_locally
 
 _SEARCH_WORDS = 4096
@@ -63,12 +63,13 @@ def _search_once(
     plans = plan_batches(coarse_widths(tagged.lengths), batch_words, order, devices=devices)
     settings = decoding.beam, decoding.nbest, decoding.whole or bool(decoding.root), urgency
     roots = _roots(design, decoding.root)
-    batches = [
-        decode(design.parser, params, shard_locally(tokens.pad(plan)), *settings, trust, roots)
-        for plan in plans
-    ]
+
+    def run(plan: Plan) -> Parses:
+        batch = shard_locally(tokens.pad(plan))
+        return decode(design.parser, params, batch, *settings, trust, roots)
+
     found = {}
-    for plan, batch in zip(plans, jax.device_get(batches), strict=True):
+    for plan, batch in zip(plans, run_batches(run, plans), strict=True):
         for sentence, *parses in zip(plan.sentences.tolist(), *batch, strict=False):
             found[sentence] = [
                 Hypothesis(actions[actions != NO_STEP].tolist(), float(score), bool(complete))

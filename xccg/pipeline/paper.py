@@ -56,7 +56,9 @@ class PaperDesign(Design):
         tagger, k = self.tagger(name), 1 if name == "pos" else RANKED
         widths, devices = coarse_widths(words.lengths), jax.local_device_count()
         plans = plan_batches(widths, _TAGGER_WORDS, among, devices=devices)
-        return words.map(lambda batch: rank_tags(tagger, params, shard_locally(batch), k), plans)
+        return words.map(
+            lambda plan: rank_tags(tagger, params, shard_locally(words.pad(plan)), k), plans
+        )
 
     def tagger(self, name: str) -> Tagger:
         tags = self.pos_tags if name == "pos" else self.inventory.supertags

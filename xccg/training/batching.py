@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import bisect
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import jax
@@ -16,8 +18,9 @@ Lengths = Int[np.ndarray, " sentences"]
 _FINE_WIDTHS = (8, 16, 24, 32, 48)
 _FINER_WIDTHS = (6, 12, 18, 24, 32, 44)
 _PACKED_WIDTH = 64
-_WORTH_A_SHAPE = 16_000
-"""The words that a padded length must hold before training gains by compiling for it."""
+_WORTH_A_SHAPE = 6_000, 16_000
+"""A padded length repays its compiling if it holds an eighth of the words, within these bounds."""
+_MOST_THREADS = 8
 
 
 def coarse_widths(lengths: Lengths, halves: bool = False) -> Lengths:
@@ -37,9 +40,10 @@ def fitted_widths(lengths: Lengths, limit: int | None = None, fine: bool = False
     kept = lengths <= (limit or np.inf)
     longest = lengths.max(initial=1, where=kept)
     widths, lower = np.where(kept, coarse_widths(lengths), 0), 0
+    enough = np.clip(lengths.sum() / 8, *_WORTH_A_SHAPE)
     for width in _FINER_WIDTHS if fine else _FINE_WIDTHS:
         inside = kept & (lower < lengths) & (lengths <= width)
-        if width >= longest or lengths[inside].sum() >= _WORTH_A_SHAPE:
+        if width >= longest or lengths[inside].sum() >= enough:
             widths[inside], lower = width, width
     return widths
 
@@ -109,6 +113,17 @@ def pack_batches(lengths: Lengths, batch_words: int, devices: int = 1) -> list[P
     return plans
 
 
+def run_batches(function: Callable[[Plan], PyTree], plans: Sequence[Plan]) -> list[PyTree]:
+    """Each batch's result, on the host. A thread for each core runs them, widest first.
+
+    XLA cannot spread the small steps of a recurrence over cores, but whole batches run side by
+    side. On an accelerator, the threads pad and copy some batches while it works on another.
+    """
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with ThreadPoolExecutor(min(cores or 1, _MOST_THREADS), "xccg-batch") as pool:
+        return list(pool.map(lambda plan: jax.device_get(function(plan)), plans[::-1]))[::-1]
+
+
 class Ragged:
     """A pytree of arrays in which sentences lie end to end along the first axis."""
 
@@ -139,15 +154,15 @@ class Ragged:
 
         return jax.tree.map(pad_leaf, self.values)
 
-    def map(self, function: Callable[[Any], PyTree], plans: Sequence[Plan]) -> Any:
-        """Applies a function with one output for each item. Items outside `plans` get zero."""
-        outputs = [function(self.pad(plan)) for plan in plans]
+    def map(self, function: Callable[[Plan], PyTree], plans: Sequence[Plan]) -> Any:
+        """Runs batches with one output for each item. Items outside `plans` get zero."""
+        outputs = run_batches(function, plans)
         located = [self._cells(plan) for plan in plans]
 
-        def gather(*batches: jax.Array) -> np.ndarray:
+        def gather(*batches: np.ndarray) -> np.ndarray:
             flat = np.zeros((self.lengths.sum(), *batches[0].shape[2:]), batches[0].dtype)
             for batch, (cells, places) in zip(batches, located, strict=True):
-                flat[places] = np.asarray(batch)[cells]
+                flat[places] = batch[cells]
             return flat
 
         return jax.tree.map(gather, *outputs)

@@ -1,7 +1,6 @@
 """The joint design, with a light encoder or a pretrained one."""
 
 import functools
-import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -26,7 +25,7 @@ from xccg.tagger.shared import (
     read_words,
 )
 from xccg.text.subwords import Speller, Spelling, affixes
-from xccg.training.batching import Lengths, Ragged, coarse_widths, pack_batches, plan_batches
+from xccg.training.batching import Lengths, Plan, Ragged, coarse_widths, pack_batches, plan_batches
 from xccg.training.sharding import shard_locally
 
 _TAGGER_WORDS = 2048
@@ -89,18 +88,20 @@ class JointDesign(Design):
     def tag(self, params: PyTree, words: Ragged, key: PRNGKeyArray | None = None) -> Tagged:
         """A key turns dropout on, which gives the training data errors like those of new text."""
         # Noise is drawn batch by batch, and must not depend on the number of devices.
-        devices, batches = jax.local_device_count() if key is None else 1, itertools.count()
+        devices = jax.local_device_count() if key is None else 1
         if self.pretrained:
             widths = coarse_widths(self.room(words), halves=True)
             plans = plan_batches(widths, _TAGGER_WORDS // 2, devices=devices)
         else:
             plans = pack_batches(words.lengths, _TAGGER_WORDS, devices)
 
-        def read(batch: Spelling) -> Any:
+        tagger = self.tagger
+
+        def read(plan: Plan) -> Any:
             if key is None:
-                return read_words(self.tagger, params["tagger"], shard_locally(batch))
-            noise = jax.random.fold_in(key, next(batches))
-            return read_words(self.tagger, params["tagger"], batch, noise)
+                return read_words(tagger, params["tagger"], shard_locally(words.pad(plan)))
+            noise = jax.random.fold_in(key, plan.sentences[0])
+            return read_words(tagger, params["tagger"], words.pad(plan), noise)
 
         return Tagged(words.lengths, words.values, *words.map(read, plans))
 
