@@ -59,12 +59,9 @@ def matrix_table(pairs: Sequence[tuple[int, int]], labels: int) -> Int[np.ndarra
 
 
 def schedule(
-    forests: Sequence[Forest], table: Int[np.ndarray, "*labels"], words: int, min_steps: int
+    forests: Sequence[Forest], table: Int[np.ndarray, "left right"], words: int, min_steps: int
 ) -> tuple[Steps, list[Int[np.ndarray, " node"]]]:
-    """Also gives the slot of each forest's nodes. The sentences lie end to end in `words` slots.
-
-    A table with one axis gives the matrix for a node's own label, and not for its children's.
-    """
+    """Also gives the slot of each forest's nodes. The sentences lie end to end in `words` slots."""
     node_starts = np.cumsum([0, *(len(forest.nodes) for forest in forests)])
     word_starts = np.cumsum([0, *(int(f.nodes["end"][f.roots[0]]) for f in forests)])
     left, right, matrix, height, slot = np.empty((5, node_starts[-1]), np.int32)
@@ -118,7 +115,4 @@ def _describe(
         if node.right != NO_CHILD:
             right[here], sister = first + node.right, nodes[node.right].label
             height[here] = max(height[here], height[right[here]] + 1)
-        if table.ndim == 1:
-            matrix[here] = table[node.label]
-        else:
-            matrix[here] = table[nodes[node.left].label, sister]
+        matrix[here] = table[nodes[node.left].label, sister]

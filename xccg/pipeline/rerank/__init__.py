@@ -1,1 +1,0 @@
-"""The two papers joined: the SU-RNN reranks the CCG parser's k-best derivations."""
