@@ -14,10 +14,10 @@ from xccg.pipeline.joint.config import JointConfig
 from xccg.pipeline.model import load_model
 from xccg.pipeline.settings import apply, flatten, read_settings
 from xccg.pipeline.tag_vectors import context_vectors
-from xccg.pipeline.workdir import history
 from xccg.shift_reduce.network import ParserNetwork, ParserShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.text.vocabulary import Words
+from xccg.training import history
 from xccg.treebank.corpora import SAMPLE
 
 ABLATIONS = ROOT / "configs" / "ablations"
@@ -70,7 +70,7 @@ def test_a_rival_objective_learns_from_another_run_s_greedy_model(
     messages = train(command, tmp_path, workdir, own_settings(*names) | {"xf1.max_words": 8})
     for stage in ("pos", "supertagger", "jackknife", "greedy"):
         assert f"{stage}: copied from {workdir}" in messages
-    first, last = (record["train"] for record in history(tmp_path / "checkpoints" / "xf1"))
+    first, last = (record["train"] for record in history.read(tmp_path / "checkpoints" / "xf1"))
     assert 0 < last["loss"] < first["loss"]
     assert 0.5 < last["gold_survived"] <= 1
 
@@ -82,7 +82,7 @@ def test_a_user_s_loss_trains_and_is_not_needed_to_parse(workdir, command, tmp_p
     monkeypatch.syspath_prepend(tmp_path)
     settings = {"xf1.loss": "own_loss:greedy_again", "xf1.force_gold": True, "xf1.max_words": 8}
     train(command, tmp_path / "run", workdir, own_settings("recall") | settings)
-    first, last = (r["train"]["loss"] for r in history(tmp_path / "run/checkpoints/xf1"))
+    first, last = (r["train"]["loss"] for r in history.read(tmp_path / "run/checkpoints/xf1"))
     assert 0 < last < first
     assert "own_loss" not in (tmp_path / "run/xf1/model.json").read_text()
 
@@ -107,7 +107,7 @@ def test_the_ablations_of_the_earlier_stages_run_together(workdir, command, tmp_
     settings = own_settings(*GREEDY_RUN) | {"xf1.epochs": 0, "epochs": 1}
     messages = train(command, tmp_path, workdir, settings)
     assert f"pos: not copied from {workdir}, since it has words.vectors = english" in messages
-    [record] = history(tmp_path / "checkpoints" / "greedy")
+    [record] = history.read(tmp_path / "checkpoints" / "greedy")
     assert record["dev"]["beam_lf"] > 0
     assert load_model(tmp_path / "greedy").design.shapes.parser.cell == "gru"
 

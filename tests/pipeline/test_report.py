@@ -12,7 +12,7 @@ from xccg.metrics.dependency_scores import Counts
 from xccg.pipeline.report.output import read_report, write_report
 from xccg.pipeline.report.sections import SECTIONS, gain
 from xccg.pipeline.report.table import FORMATS, Table, mean
-from xccg.pipeline.workdir import history
+from xccg.training import history
 from xccg.treebank.corpora import SAMPLE
 
 OPTIONS = {"beams": ["4"], "betas": ["0.09"], "peers": [f"Gold={SAMPLE}/{{}}.auto"]}
@@ -65,7 +65,7 @@ def test_the_tables_agree_with_evaluate_and_with_training(reported, command):
     assert final["Greedy, beam 1 (Xu et al. 2016, on CCGbank)"]["Dev LF"] == "84.61"
     assert rows(reported, "beams")["4"]["β = 0.09"] == final["Greedy, beam 4, β 0.09"]["Dev LF"]
 
-    best = max(r["dev"]["accuracy"] for r in history(reported / "run/checkpoints/supertagger"))
+    best = max(r["dev"]["accuracy"] for r in history.read(reported / "run/checkpoints/supertagger"))
     accuracy = float(rows(reported, "supertaggers")["Ours"]["Dev accuracy"])
     assert accuracy == pytest.approx(best, abs=1e-3)
     curve = [float(row["Ours accuracy"]) for row in rows(reported, "ambiguity").values()]

@@ -17,8 +17,9 @@ from flax import struct
 from tests.commands import training
 from xccg.errors import InputError
 from xccg.pipeline.records import claim, starts
-from xccg.pipeline.workdir import Workdir, checksum, history
+from xccg.pipeline.workdir import Workdir, checksum
 from xccg.search.objective import Loss
+from xccg.training import history
 from xccg.training.loop import Stage
 from xccg.training.optimiser import Schedule
 from xccg.treebank.corpora import SAMPLE
@@ -75,7 +76,7 @@ def test_only_stages_that_would_be_alike_are_copied(first_run, tmp_path, change,
 
 def test_a_stage_that_ran_out_of_patience_serves_a_run_with_more_epochs(tmp_path):
     run(tmp_path / "old", epochs=5, patience=1, scored=lambda _: 0.0)
-    assert len(history(tmp_path / "old/checkpoints/a")) == 2
+    assert len(history.read(tmp_path / "old/checkpoints/a")) == 2
     assert run(tmp_path / "new", tmp_path / "old", epochs=8, patience=1) == []
     assert run(tmp_path / "patient", tmp_path / "old", epochs=3, patience=2) == ["a", "b"]
 

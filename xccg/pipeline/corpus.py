@@ -79,7 +79,7 @@ def read_dependencies(path: str | Path, split: str) -> list[Example]:
         if not listing.words:
             continue
         if len(listing.words) != listing.length:
-            raise InputError(listing.place, "lists too few words to parse; add a <c> line")
+            raise InputError(listing.place, "does not list all of its words, as a <c> line does")
         categories = listing.categories or [GLUE] * listing.length
         words = [Leaf(category, listing.words[i], "") for i, category in enumerate(categories)]
         derivation, given = derivation or glue(words), listing.dependencies if listed else None

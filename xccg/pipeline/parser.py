@@ -129,7 +129,7 @@ class Parser:
                 if unknown := self._unknown(sentence.given):
                     message = "sentence %s is left in words: the model lacks %s"
                     _log.warning(message, sentence.id, unknown)
-                    inventory, found = self._in_words(sentence.given, start, tagged)
+                    inventory, found = self._in_words(sentence.given, start, tagged, decoding.root)
             if decoding.root and found and not found[0].complete:
                 _log.warning("sentence %s has no parse as %s", sentence.id, decoding.root)
             yield [
@@ -151,13 +151,14 @@ class Parser:
         return next((c for c in categories if self._design.inventory.shift(c) is None), None)
 
     def _in_words(
-        self, given: Sequence[Given], start: int, tagged: Tagged
+        self, given: Sequence[Given], start: int, tagged: Tagged, root: str
     ) -> tuple[Inventory, list[Hypothesis]]:
         """A shift for each word and no more, from an inventory of just those shifts."""
         best = (self._design.inventory.supertags[i] for i in tagged.supertags.tags[start:, 0])
         categories = [category or own for (_, category), own in zip(given, best, strict=False)]
         inventory = Inventory(Production(category, (), 0, "") for category in categories)
-        return inventory, [Hypothesis(list(range(len(given))), UNSEARCHED, len(given) == 1)]
+        complete = len(given) == 1 and (not root or str(categories[0]) in root.split())
+        return inventory, [Hypothesis(list(range(len(given))), UNSEARCHED, complete)]
 
 
 def _read(source: Any, mode: Mode | None) -> Iterator[InputSentence]:

@@ -53,9 +53,13 @@ def _exists(path: Path) -> bool:
     return os.path.exists(path)  # noqa: PTH110  `Path.exists` raises for a name that is too long.
 
 
+def bundled_config(name: str | Path) -> Path:
+    """The project's own `configs/` are found from anywhere, in a checkout or in a wheel."""
+    return next((p for p in (_PACKAGE / name, _PACKAGE.parent / name) if _exists(p)), Path(name))
+
+
 def _read_file(path: Path, seen: tuple[Path, ...]) -> dict[str, Setting]:
-    # The project's own `configs/` are found from anywhere, in a checkout or in a wheel.
-    path = next((p for p in (path, _PACKAGE / path, _PACKAGE.parent / path) if _exists(p)), path)
+    path = path if _exists(path) else bundled_config(path)
     if path.resolve() in seen:
         raise InputError(path, "extends itself")
     text = "".join(f"{line}\n" for _, line in read_lines(path))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from xccg.errors import InputError
 from xccg.pipeline import storage
-from xccg.pipeline.settings import Setting, apply, read_settings
+from xccg.pipeline.settings import Setting, apply, bundled_config, read_settings
 
 if TYPE_CHECKING:
     from xccg.pipeline.cvg.parser import CvgParser
@@ -26,8 +26,8 @@ def train(
 ) -> None:
     """Trains or resumes in `workdir`, under a config file and `key=value` overrides."""
     settings = read_settings(config, overrides)
-    if "init" in settings:
-        settings = read_settings("configs/joint/adapt.toml") | settings
+    if "init" in settings and settings["init"].value:
+        settings = read_settings(bundled_config("configs/joint/adapt.toml")) | settings
     system, source = settings.get("system", Setting("ccg", ""))
     paths = Path(train), Path(dev), Path(workdir)
     if system == "ccg":

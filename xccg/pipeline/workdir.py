@@ -18,6 +18,7 @@ from jaxtyping import PRNGKeyArray, PyTree
 from xccg.errors import InputError
 from xccg.pipeline import storage
 from xccg.pipeline.settings import flatten, part
+from xccg.training import history
 from xccg.training.checkpoints import has_checkpoint
 from xccg.training.loop import Stage, fit
 from xccg.training.optimiser import Schedule
@@ -71,14 +72,6 @@ def exclusive(path: Path, name: str) -> Iterator[None]:
         yield
 
 
-def history(directory: Path) -> list[dict[str, Any]]:
-    """A stage's record of each epoch. An epoch that a kill made it repeat is given once."""
-    path = directory / "metrics.jsonl"
-    with storage.reading(path):
-        records = map(json.loads, path.read_text("utf-8").splitlines())
-        return list({record["epoch"]: record for record in records}.values())
-
-
 def _saved(directory: Path) -> list[int]:
     """The epochs that have checkpoints: the best and the latest."""
     return sorted(int(path.name) for path in directory.glob("*") if path.name.isdigit())
@@ -88,7 +81,7 @@ def _stops_there(directory: Path, epochs: int, patience: int) -> bool:
     """Whether a run with these limits would have stopped just where this stage did."""
     if not (saved := _saved(directory)):
         return False
-    scores = [next(iter(record["dev"].values())) for record in history(directory)]
+    scores = [next(iter(record["dev"].values())) for record in history.read(directory)]
     for done in range(1, len(scores) + 1):
         if done == epochs or 0 < patience <= done - 1 - scores.index(max(scores[:done])):
             return done == saved[-1]

@@ -55,19 +55,25 @@ def append(directory: Path, record: Record) -> None:
         _write(path, "ab", encode(record))
 
 
+def read(directory: Path) -> list[Record]:
+    """The record of each epoch. An epoch that a kill made a run repeat is given once."""
+    metrics, records = directory / METRICS, {}
+    for line in metrics.read_bytes().splitlines() if metrics.exists() else ():
+        with contextlib.suppress(ValueError, LookupError, TypeError):  # A kill can tear a line.
+            record = json.loads(line)
+            records[int(record["epoch"])] = record
+    return list(records.values())
+
+
 def rewind(directory: Path, epoch: int) -> None:
     """Drops what was logged after this epoch's checkpoint, since it will be logged again."""
     metrics = directory / METRICS
     logged = metrics.read_bytes() if metrics.exists() else b""
-    records: dict[int, Record] = {}
-    for line in logged.splitlines():
-        with contextlib.suppress(ValueError, LookupError, TypeError):  # A kill can tear a line.
-            if (record := json.loads(line))["epoch"] <= epoch:
-                records[record["epoch"]] = record
-    is_clean = logged == b"".join(map(_line, records.values()))
+    records = [record for record in read(directory) if record["epoch"] <= epoch]
+    is_clean = logged == b"".join(map(_line, records))
     # The lines go last, so that a kill here leaves them to show that the work is not done.
     for path, encode in reversed(_logs(directory).items()):
         if not is_clean or (records and not path.exists()):
             draft = path.with_name(".draft-history")
-            _write(draft, "wb", b"".join(map(encode, records.values())))
+            _write(draft, "wb", b"".join(map(encode, records)))
             draft.replace(path)

@@ -24,7 +24,7 @@ from xccg.pipeline.cvg.treebank import words_of
 from xccg.pipeline.report.scoring import Scorer
 from xccg.pipeline.report.sections import Report, ablation
 from xccg.pipeline.settings import apply, read_settings
-from xccg.pipeline.workdir import history
+from xccg.training import history
 
 CONFIGS = ROOT / "configs" / "cvg"
 SMALL = """words.vectors=none words.size=8 pcfg.k=5 lists.k=5 lists.folds=2 scorer.size=8
@@ -192,7 +192,9 @@ def test_the_shipped_configs_train(root, tmp_path, names):
         own = {key: each for key, each in read_settings(path).items() if each.source == str(path)}
         config = apply(config, own)
     train(config, root / "train", root / "dev", tmp_path)
-    first, last = (record["train"]["loss"] for record in history(tmp_path / "checkpoints/margin"))
+    first, last = (
+        record["train"]["loss"] for record in history.read(tmp_path / "checkpoints/margin")
+    )
     assert 0 < last < first
     parser = load(tmp_path)
     assert bool(parser.model.design.pairs) == config.scorer.untied

@@ -17,7 +17,7 @@ from xccg.pipeline.decoding import search
 from xccg.pipeline.joint.adapt import extend
 from xccg.pipeline.joint.config import JointConfig
 from xccg.pipeline.model import load_model
-from xccg.pipeline.workdir import history
+from xccg.training import history
 from xccg.treebank.corpora import SAMPLE
 
 TINY = Path(__file__).with_name("tiny.toml")
@@ -43,9 +43,9 @@ def parse(model, sentences=SENTENCES, **decoding):
 
 
 def test_every_part_learns_and_the_saved_model_scores_as_it_did_in_training(run, command):
-    first, *_, last = history(run / "checkpoints" / "greedy")
+    first, *_, last = history.read(run / "checkpoints" / "greedy")
     assert all(last["train"][part] < first["train"][part] / 2 for part in first["train"])
-    [final] = history(run / "checkpoints" / "xf1")
+    [final] = history.read(run / "checkpoints" / "xf1")
     assert final["dev"]["lf"] > 50
     _, report, _ = command("evaluate", f"--gold={DATA[1]}", "--model", run)
     assert f"{final['dev']['lf']:.2f}" in report
@@ -116,7 +116,7 @@ def test_a_pretrained_encoder_is_tuned_and_saved_whole(checkpoint, tmp_path_fact
     systems.train(*DATA, root, TINY, settings)
     for file in checkpoint.iterdir():
         file.unlink()
-    first, last = history(root / "checkpoints" / "greedy")
+    first, last = history.read(root / "checkpoints" / "greedy")
     assert last["train"]["loss"] < first["train"]["loss"]
 
     model = load_model(root / "greedy")

@@ -32,6 +32,7 @@ class JointSettings(Schedule):
     silver: str = ""
     """An AUTO file of model-labelled trees. They add nothing to the vocabulary or the grammar."""
     max_words: Positive = 64
+    """A pretrained encoder counts word pieces."""
 
 
 @dataclass(frozen=True)

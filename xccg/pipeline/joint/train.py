@@ -51,7 +51,7 @@ def _open_workdir(config: JointConfig, train_path: Path, dev_path: Path, root: P
         settings["init"] = storage.checksum(storage.find_model(config.init))
     for free in ("epochs", "decoding", "start_from"):
         del settings[free]
-    xf1 = {"xf1": settings.pop("xf1")}
+    xf1 = {"xf1": settings.pop("xf1"), "greedy": {"skipped": not config.greedy.epochs}}
     stages = {"greedy": settings, "xf1": xf1}
     return Workdir(root, stages, config.seed, config.epochs, JointConfig(), config.start_from)
 
@@ -96,6 +96,8 @@ def greedy_stage(
     tags = [gold_tags(design, name, examples) for name in ("pos", "supertagger")]
     tagged = Ragged((words.values, *tags), words.lengths)
     widths = fitted_widths(design.room(words), settings.max_words, fine=True)
+    if left_out := (widths == 0).sum():
+        _log.info("greedy: leaving out %d sentences beyond max_words", left_out)
 
     def batch(plan: Plan) -> JointExample:
         spelling, pos, supertags = tagged.pad(plan)

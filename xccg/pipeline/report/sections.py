@@ -15,7 +15,7 @@ from xccg.pipeline.report import published
 from xccg.pipeline.report.plots import Panel, Plot
 from xccg.pipeline.report.scoring import Groups, Scorer, is_cvg, model_in, plain
 from xccg.pipeline.report.table import Cell, Mean, Table, mean
-from xccg.pipeline.workdir import history
+from xccg.training import history
 
 Seeds = Sequence[Sequence[Any]]
 """For each seed, the counts of each sentence."""
@@ -214,7 +214,7 @@ def epochs(report: Report) -> Iterator[Table | Plot]:
             folders = [run / "checkpoints" / stage for run in runs]
             if not all((folder / "metrics.jsonl").exists() for folder in folders):
                 continue
-            records = list(map(history, folders))
+            records = list(map(history.read, folders))
             first = records[0][0]["dev"]
             lines[name] = _curve(records, next(iter(first)))
             if "beam_lf" in first:
