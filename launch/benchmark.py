@@ -15,9 +15,11 @@ import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 
-from absl import app, flags
+from absl import flags
 
-from launch.timing import JOBS, Bench, Figures
+from launch.jobs import JOBS
+from launch.timing import Bench, Figures
+from xccg.cli.main import run_script
 
 GOLD = flags.DEFINE_string("gold", None, "An AUTO file, such as MASC dev.")
 MODEL = flags.DEFINE_string("model", None, "A CCG model. The default is the bundled one.")
@@ -46,11 +48,11 @@ def main(_: Sequence[str]) -> None:
             if name == "spacy":
                 spacy = figures.get("words_per_second")
             elif spacy and "words_per_second" in figures:
-                figures["against_spacy"] = figures["words_per_second"] / spacy
+                figures.setdefault("against_spacy", figures["words_per_second"] / spacy)
             rounded = {key: float(f"{value:.4g}") for key, value in figures.items()}
             print(json.dumps({"job": name} | rounded), flush=True)
 
 
 if __name__ == "__main__":
     flags.mark_flag_as_required("gold")
-    app.run(main)
+    run_script(main)

@@ -1,18 +1,12 @@
-"""The jobs of `benchmark.py`. Each imports what it needs, in a process of its own."""
+"""How `benchmark.py` times a job: after a first pass, and in turns with spaCy."""
 
 from __future__ import annotations
 
 import collections
 import dataclasses
 import functools
-import itertools
 import multiprocessing
-import os
-import random
-import resource
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -20,7 +14,7 @@ from typing import Any
 
 from xccg.formats.auto import read_auto
 from xccg.grammar.derivation import leaves
-from xccg.text.inputs import InputSentence, from_tokens, read_sentences
+from xccg.text.inputs import InputSentence
 
 Figures = dict[str, float]
 _COMPILING = "/jax/core/compile/backend_compile_duration"
@@ -73,221 +67,43 @@ class Bench:
         return statistics.median(seconds(work) for _ in range(self.repeats))
 
     def rate(self, work: Callable[[], object], sentences: list[list[str]]) -> Figures:
-        duration = self.median(work)
-        return {
-            "words_per_second": sum(map(len, sentences)) / duration,
-            "sentences_per_second": len(sentences) / duration,
+        """A shared host's speed drifts, so each pass is compared with one of spaCy's after it."""
+        words, ours, ratios = sum(map(len, sentences)), [], []
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            work()
+            for _ in range(self.repeats):
+                ours.append(words / seconds(work))
+                if theirs := process.submit(spacy_rate, self.spacy, self.sentences).result():
+                    ratios.append(ours[-1] / theirs)
+        figures = {
+            "words_per_second": statistics.median(ours),
+            "sentences_per_second": statistics.median(ours) * len(sentences) / words,
             "compilations": len(self.compilations),
             "compile_seconds": sum(self.compilations),
         }
+        if not ratios:
+            return figures
+        spread = {"least_ratio": min(ratios), "most_ratio": max(ratios)}
+        return figures | {"against_spacy": statistics.median(ratios)} | spread
 
 
-def time_spacy(bench: Bench) -> Figures:
-    """Its tagger and parser, on the same tokens. There are no figures if it is not installed."""
+@functools.cache
+def _spacy(name: str) -> Any:
     try:
         import spacy
 
-        nlp = spacy.load(bench.spacy, enable=["tok2vec", "tagger", "parser"])
+        nlp = spacy.load(name, enable=["tok2vec", "tagger", "parser"])
     except (ImportError, OSError):
-        return {}
-
-    def work() -> None:
-        docs = (spacy.tokens.Doc(nlp.vocab, words) for words in bench.sentences)
-        collections.deque(nlp.pipe(docs), 0)
-
-    return bench.rate(work, bench.sentences)
+        return None
+    collections.deque(nlp.pipe(["This sentence warms it up."] * 1000), 0)
+    return nlp
 
 
-def end_to_end(bench: Bench, **decoding: Any) -> Figures:
-    sentences = bench.sentences
-    return bench.rate(lambda: bench.parse(from_tokens(sentences), **decoding), sentences)
+def spacy_rate(name: str, sentences: list[list[str]]) -> float:
+    """Words a second for its tagger and parser on these tokens, or 0 if it is not installed."""
+    if not (nlp := _spacy(name)):
+        return 0.0
+    from spacy.tokens import Doc
 
-
-def _one_shard(bench: Bench, core: int, cores: list[int], ready: Any, beam: int) -> float:
-    os.sched_setaffinity(0, {core})
-    sentences = bench.sentences[cores.index(core) :: len(cores)]
-
-    def work() -> None:
-        ready.wait()
-        bench.parse(from_tokens(sentences), beam=beam, whole=False)
-
-    return bench.median(work)
-
-
-def in_shards(bench: Bench, beam: int) -> Figures:
-    """A process on each core, with its share of the sentences, as `--shard` gives. Linux only."""
-    if not hasattr(os, "sched_setaffinity"):
-        return {}
-    cores, spawn = sorted(os.sched_getaffinity(0)), multiprocessing.get_context("spawn")
-    with spawn.Manager() as manager, ProcessPoolExecutor(len(cores), spawn) as processes:
-        ready = manager.Barrier(len(cores))
-        jobs = [processes.submit(_one_shard, bench, core, cores, ready, beam) for core in cores]
-        slowest = max(job.result() for job in jobs)
-    return {"words_per_second": sum(map(len, bench.sentences)) / slowest}
-
-
-def by_stage(bench: Bench) -> Figures:
-    """Microseconds a word for each stage alone, and the arithmetic that its products need."""
-    import jax
-    import numpy as np
-
-    from xccg.pipeline.decoding import search
-
-    design, params, sentences = bench.model.design, bench.model.params, bench.sentences
-    words = design.encode(sentences)
-    tagged = design.tag(params, words)
-
-    def searching(beam: int) -> Any:
-        decoding = dataclasses.replace(bench.model.decoding, beam=beam, whole=False)
-        return search(design, params["parser"], tagged, decoding)
-
-    found = searching(1)
-    stages: dict[str, Callable[[], object]] = {
-        "encode": lambda: design.encode(sentences),
-        "tag": lambda: design.tag(params, words),
-        "search_1": lambda: searching(1),
-        "search_8": lambda: searching(8),
-        "write": lambda: [
-            design.inventory.auto(best.actions, text, text)
-            for text, (best, *_) in zip(sentences, found, strict=True)
-        ],
-    }
-    count = words.lengths.sum()
-    figures = {f"{name}_us": 1e6 * bench.median(work) / count for name, work in stages.items()}
-
-    square, product = jax.device_put(np.ones((2048, 2048), np.float32)), jax.jit(jax.numpy.dot)
-    peak = 2 * len(square) ** 3 / bench.median(lambda: product(square, square).block_until_ready())
-    steps = sum(len(best.actions) for best, *_ in found) / count
-    for beam in (1, 8):
-        operations = operations_per_word(params, beam * steps)
-        figures[f"operations_{beam}"] = operations
-        figures[f"limit_words_per_second_{beam}"] = peak / operations
-    return figures | {"matrix_gflops": peak / 1e9}
-
-
-def operations_per_word(params: Any, states: float) -> float:
-    """Two for each weight of a matrix that a word, or each of its parser states, passes through."""
-    from flax.traverse_util import flatten_dict
-
-    total = 0.0
-    for path, weights in flatten_dict(params).items():
-        looked_up = "embedding" in path[-1] or path[-1] == "V_shift" or "U_categor" in path[-2]
-        if weights.ndim == 2 and not looked_up:
-            each_step = path[0] == "parser" and path[-1] in ("W", "V")
-            total += 2 * weights.size * (states if each_step else 1)
-    return total
-
-
-def noisy(bench: Bench) -> Figures:
-    """Raw text in which a third of the words are misspelt, anew in each pass. Default settings."""
-    rng = random.Random(0)
-
-    def misspell(word: str) -> str:
-        at = rng.randrange(len(word))
-        changed = word[:at] + "".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=2)) + word[at:]
-        return changed if word.isalpha() and rng.random() < 1 / 3 else word
-
-    texts = [
-        [" ".join(map(misspell, words)) for words in bench.sentences]
-        for _ in range(bench.repeats + 1)
-    ]
-    before = []
-
-    def work() -> None:
-        before.append(len(bench.compilations))
-        bench.parse(read_sentences(enumerate(texts.pop(), 1), "text", "noise"))
-
-    figures = bench.rate(work, bench.sentences)
-    return figures | {"compilations_after_first_pass": len(bench.compilations) - before[1]}
-
-
-def training(bench: Bench) -> Figures:
-    """Updates for expected F1 at beam 8, over the sentences that the stage would take."""
-    from pathlib import Path
-
-    import jax
-    import numpy as np
-
-    from xccg.pipeline.config import ExpectedF1Settings, Schedule
-    from xccg.pipeline.corpus import read_examples
-    from xccg.pipeline.parser_stages import expected_f1_stage
-    from xccg.pipeline.settings import part
-    from xccg.training import optimiser
-    from xccg.training.sharding import shard_locally
-
-    design, params = bench.model.design, bench.model.params
-    settings = ExpectedF1Settings(beta=bench.model.decoding.beta)
-    examples = read_examples(Path(bench.gold), "dev")
-    examples = [example for example in examples if len(example.words) <= settings.max_words]
-    sentences = [example.words for example in examples]
-    tagged = design.tag(params, design.encode(sentences))
-    stage = expected_f1_stage(design, settings, params["parser"], tagged, examples, dict)
-    schedule = part(Schedule, settings)
-
-    def work() -> None:
-        state, key = optimiser.start(schedule, stage.params), jax.random.key(0)
-        for plan in stage.plan(np.random.default_rng(0)):
-            batch = shard_locally(stage.batch(plan))
-            gradient, loss = optimiser.differentiate(stage.objective, state.params, batch, key)
-            state, _ = optimiser.update(schedule, state, gradient, loss, settings.learning_rate)
-        jax.block_until_ready(state)
-
-    return bench.rate(work, sentences)
-
-
-def start_up(bench: Bench) -> Figures:
-    """One sentence from the shell with a warm cache, against importing the libraries."""
-
-    def shell(*arguments: str) -> float:
-        command, text = [sys.executable, *arguments], b"Owls hunt mice at night.\n"
-        return bench.median(
-            lambda: subprocess.run(command, input=text, check=True, capture_output=True)
-        )
-
-    parsing = shell("-m", "xccg", "parse", "--model", bench.model_name or "ccg")
-    importing = shell("-c", "import jax, flax, orbax.checkpoint")
-    return {"seconds": parsing, "import_seconds": importing, "ratio": parsing / importing}
-
-
-def growth(bench: Bench) -> Figures:
-    """Time and peak memory for ten times the input, with default settings."""
-
-    def parse(copies: int) -> float:
-        stream = itertools.chain.from_iterable([bench.sentences] * copies)
-        return seconds(lambda: bench.parse(from_tokens(stream)))
-
-    def peak() -> float:
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-    parse(1)
-    once, small = parse(1), peak()
-    return {"time_ratio": parse(10) / once, "memory_ratio": peak() / small}
-
-
-def long_sentences(bench: Bench) -> Figures:
-    """Microseconds a word at beam 8, in full batches of 50 tokens and of 500."""
-    words = list(itertools.chain.from_iterable(bench.sentences))
-    figures = {}
-    for length in (50, 500):
-        count = 8_000 // length
-        text = itertools.cycle(words)
-        sentences = [list(itertools.islice(text, length)) for _ in range(count)]
-        work = functools.partial(bench.parse, list(from_tokens(sentences)), beam=8, whole=False)
-        figures[f"us_{length}"] = 1e6 * bench.median(work) / (count * length)
-    return figures | {"ratio": figures["us_500"] / figures["us_50"]}
-
-
-JOBS: dict[str, Callable[[Bench], Figures]] = {
-    "spacy": time_spacy,
-    "greedy": functools.partial(end_to_end, beam=1, whole=False),
-    "beam": functools.partial(end_to_end, beam=8, whole=False),
-    "greedy_shards": functools.partial(in_shards, beam=1),
-    "beam_shards": functools.partial(in_shards, beam=8),
-    "default": end_to_end,
-    "noisy": noisy,
-    "stages": by_stage,
-    "training": training,
-    "start_up": start_up,
-    "growth": growth,
-    "long": long_sentences,
-}
+    docs = (Doc(nlp.vocab, words) for words in sentences)
+    return sum(map(len, sentences)) / seconds(lambda: collections.deque(nlp.pipe(docs), 0))

@@ -28,6 +28,7 @@ TEXT = LONG + "".join("owl " * (1 + n % 4) + f"{n}\n" for n in range(30))
 def parse(command, monkeypatch):
     stub.install(monkeypatch)
     monkeypatch.setattr(parser, "CHUNK_WORDS", 20)
+    monkeypatch.setattr(parser, "local_scale", lambda: 1)
     return lambda *options, stdin=TEXT: command("parse", "--input=tokens", *options, stdin=stdin)
 
 

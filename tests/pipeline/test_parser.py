@@ -100,6 +100,7 @@ def test_auto_from_actions_is_what_the_writer_prints(parser):
 
 def test_an_endless_stream_is_read_only_a_little_ahead(parser, monkeypatch):
     monkeypatch.setattr(parsing, "CHUNK_WORDS", 10)
+    monkeypatch.setattr(parsing, "local_scale", lambda: 1)
     read = itertools.count()
     found = parser.parse([str(n)] for n in read)
     assert [parses[0].tokens[0] for parses in itertools.islice(found, 50)] == list(
@@ -121,6 +122,7 @@ def test_chunks_overlap_and_still_come_in_order(parser, monkeypatch):
         return stub.search(design, params, tagged, decoding)
 
     monkeypatch.setattr(parsing, "CHUNK_WORDS", 1)
+    monkeypatch.setattr(parsing, "local_scale", lambda: 1)
     monkeypatch.setattr(parsing, "search", search)
     assert [parses.id for parses in parser.parse([["a"], ["b", "c"]])] == ["1", "2"]
 

@@ -1,10 +1,14 @@
 import dataclasses
+import functools
 import itertools
 import json
+import os
 import resource
 import shutil
 import signal
 import sys
+import threading
+import time
 
 import jax
 import jax.numpy as jnp
@@ -16,6 +20,7 @@ from xccg.search.objective import Loss
 from xccg.training.checkpoints import has_checkpoint
 from xccg.training.loop import Stage, fit
 from xccg.training.optimiser import Schedule
+from xccg.training.termination import Termination, side_by_side
 
 SCHEDULE = Schedule(learning_rate=0.1, patience=0, average=0.5)
 
@@ -159,6 +164,28 @@ def test_sigterm_saves_and_the_resumed_run_equals_an_unbroken_one(tmp_path, stop
     assert len(built) == batches_left
     assert logged(tmp_path / "b") == logged(tmp_path / "a")
     assert not list((tmp_path / "b").glob("part-*"))
+
+
+def test_stages_side_by_side_equal_those_in_turn_and_all_save_on_sigterm(tmp_path):
+    def jobs(folder, change=lambda stage: stage):
+        stages = (change(stage(targets=(1.0, 2.0, last))) for last in (3.0, 5.0, 8.0))
+        return [
+            functools.partial(fit, each, SCHEDULE, tmp_path / folder / str(i), seed=0, epochs=2)
+            for i, each in enumerate(stages)
+        ]
+
+    def terminate(target):
+        if together.wait() == 0:
+            os.kill(os.getpid(), signal.SIGTERM)
+        while not Termination().requested():
+            time.sleep(0.01)
+        return stage().batch(target)
+
+    together = threading.Barrier(3)
+    with pytest.raises(SystemExit, match="143"):
+        side_by_side(jobs("threads", lambda each: dataclasses.replace(each, batch=terminate)))
+    assert all(has_checkpoint(tmp_path / "threads" / str(i)) for i in range(3))
+    assert side_by_side(jobs("threads")) == [job() for job in jobs("alone")]
 
 
 def test_a_save_with_no_room_is_reported_and_the_run_resumes(tmp_path):

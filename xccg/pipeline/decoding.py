@@ -1,10 +1,10 @@
 """From tagged words to action sequences: searching many sentences, a batch at a time."""
 
 import functools
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-import jax
 import numpy as np
 from jaxtyping import Bool, PyTree
 
@@ -15,8 +15,8 @@ from xccg.pipeline.model import Decoding
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import Parses, decode
 from xccg.shift_reduce.tables import number_categories
-from xccg.training.batching import Plan, coarse_widths, plan_batches, run_batches
-from xccg.training.sharding import shard_locally
+from xccg.training.batching import Lengths, Plan, coarse_widths, plan_batches, run_batches
+from xccg.training.sharding import local_scale, shard_locally
 
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
@@ -47,6 +47,12 @@ def search(
     return found
 
 
+def plan_search(lengths: Lengths, among: Iterable[int], beam: int) -> list[Plan]:
+    # Neighbours of one length finish together, and the search then skips its remaining steps.
+    order, batch_words = sorted(among, key=lengths.__getitem__), _SEARCH_WORDS // max(beam, 4)
+    return plan_batches(coarse_widths(lengths), batch_words, order, scale=local_scale())
+
+
 def _search_once(
     design: Design,
     params: PyTree,
@@ -57,10 +63,7 @@ def _search_once(
     trust: float,
 ) -> dict[int, list[Hypothesis]]:
     tokens = tagged.tokens(decoding.beta, decoding.candidates)
-    # Neighbours of one length finish together, and the search then skips its remaining steps.
-    order = sorted(among, key=tagged.lengths.__getitem__)
-    batch_words, devices = _SEARCH_WORDS // max(decoding.beam, 4), jax.local_device_count()
-    plans = plan_batches(coarse_widths(tagged.lengths), batch_words, order, devices=devices)
+    plans = plan_search(tagged.lengths, among, decoding.beam)
     settings = decoding.beam, decoding.nbest, decoding.whole or bool(decoding.root), urgency
     roots = _roots(design, decoding.root)
 

@@ -16,7 +16,7 @@ from xccg.tagger.network import Tagger, TaggerShape
 from xccg.tagger.tagging import Ranking, rank_tags
 from xccg.text.vocabulary import Words
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
-from xccg.training.sharding import shard_locally
+from xccg.training.sharding import local_scale, shard_locally
 
 _TAGGER_WORDS = 1024
 
@@ -54,8 +54,9 @@ class PaperDesign(Design):
     ) -> Ranking:
         """Runs the POS tagger or the supertagger."""
         tagger, k = self.tagger(name), 1 if name == "pos" else RANKED
-        widths, devices = coarse_widths(words.lengths), jax.local_device_count()
-        plans = plan_batches(widths, _TAGGER_WORDS, among, devices=devices)
+        plans = plan_batches(
+            coarse_widths(words.lengths), _TAGGER_WORDS, among, scale=local_scale()
+        )
         return words.map(
             lambda plan: rank_tags(tagger, params, shard_locally(words.pad(plan)), k), plans
         )

@@ -28,9 +28,10 @@ from xccg.shift_reduce.inventory import Inventory, Production
 from xccg.text.forms import respell_negations
 from xccg.text.inputs import LINE_END, InputSentence, from_strings, from_tokens, read_sentences
 from xccg.text.tagged import Given
+from xccg.training.sharding import local_scale
 
 CHUNK_WORDS = 20_000
-"""How much input is read, and sorted by length, at a time."""
+"""How much input is read, and sorted by length, at a time for a CPU."""
 THREADS = 2
 """While one chunk is on the device, the next is made ready for it."""
 UNSEARCHED = -1e9
@@ -108,7 +109,7 @@ class Parser:
         self, sentences: Iterable[InputSentence], decoding: Decoding
     ) -> Iterator[list[NBest[Parse]]]:
         parse = functools.partial(self._parse_chunk, decoding=decoding)
-        return in_chunks(parse, sentences, MAX_CCG_TOKENS, CHUNK_WORDS, THREADS)
+        return in_chunks(parse, sentences, MAX_CCG_TOKENS, CHUNK_WORDS * local_scale(), THREADS)
 
     def _parse_chunk(self, chunk: list[InputSentence], decoding: Decoding) -> Iterator[list[Parse]]:
         design, params = self._design, self._model.params

@@ -1,5 +1,6 @@
 """Training the two taggers, and jackknifing them to tag the parser's training data."""
 
+import functools
 import logging
 import shutil
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from xccg.pipeline.workdir import Workdir, lead
 from xccg.tagger.tagging import NO_TAG, Ranking, TaggedWords, TaggerLoss
 from xccg.training.batching import Indices, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
+from xccg.training.termination import side_by_side
 
 TAGGERS = ("pos", "supertagger")
 _log = logging.getLogger(__name__)
@@ -46,6 +48,10 @@ class TaggerTrainer:
 
     def fit(self, name: str, fold: str | None = None, among: Indices | None = None) -> PyTree:
         """Trains a tagger on all sentences, or for a fold on some of them."""
+        stage, within = self.stage(name, fold, among), fold and "jackknife"
+        return self.workdir.fit(stage, getattr(self.config, name), within)
+
+    def stage(self, name: str, fold: str | None = None, among: Indices | None = None) -> Stage:
         design, settings = self.design, getattr(self.config, name)
         data = Ragged(TaggedWords(self.train.values, self.train_tags[name]), self.train.lengths)
 
@@ -55,7 +61,7 @@ class TaggerTrainer:
 
         widths = fitted_widths(data.lengths, settings.max_words)
         title = name if fold is None else f"{fold}-{name}"
-        stage = Stage(
+        return Stage(
             name=title,
             params=design.initialise(name, self.workdir.key(title)),
             objective=TaggerLoss(design.tagger(name)),
@@ -63,7 +69,6 @@ class TaggerTrainer:
             batch=data.pad,
             evaluate=evaluate,
         )
-        return self.workdir.fit(stage, settings, within=None if fold is None else "jackknife")
 
     def jackknife(self) -> Tagged:
         """Tags each fold with taggers trained on the others, so that the tags have real errors.
@@ -78,7 +83,9 @@ class TaggerTrainer:
             return all((directory / f"{name}.npz").exists() for name in names)
 
         with self.workdir.stage("jackknife", finished):
-            parts = list(map(self._fold, names, folds))
+            parts = side_by_side(
+                [functools.partial(self._fold, *fold) for fold in zip(names, folds, strict=True)]
+            )
         whole = jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
         pos, supertags = (Ranking(**whole[name]) for name in TAGGERS)
         return Tagged(self.train.lengths, self.train.values, pos.tags[:, 0], supertags)

@@ -227,6 +227,6 @@ class Workdir:
             return alike and _stops_there(directory, epochs, schedule.patience)
 
         if within:
-            return train(self.begin(within) / stage.name)
+            return train(self.directory(within) / stage.name)
         with self.stage(stage.name, finished, schedule.epochs) as directory:
             return train(directory)

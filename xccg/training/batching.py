@@ -63,12 +63,12 @@ def plan_batches(
     batch_words: int,
     sentences: Iterable[int] | None = None,
     rng: np.random.Generator | None = None,
-    devices: int = 1,
+    scale: int = 1,
 ) -> list[Plan]:
     """Groups sentences by padded length into batches of about `batch_words` padded words.
 
     With `rng`, batches are drawn and ordered at random. Without, `sentences` keep their order.
-    With several `devices`, a batch holds that much for each.
+    `scale` multiplies the rows, so that as many devices can share them evenly.
     """
     order = np.arange(len(widths)) if sentences is None else np.fromiter(sentences, int)
     buckets = defaultdict(list)
@@ -77,13 +77,13 @@ def plan_batches(
             buckets[int(widths[sentence])].append(sentence)
     plans = []
     for width, members in sorted(buckets.items()):
-        rows = devices * max(1, batch_words // width)
+        rows = scale * max(1, batch_words // width)
         starts = range(0, len(members), rows)
         plans += [Plan(np.array(members[i : i + rows]), rows, width) for i in starts]
     return plans if rng is None else [plans[i] for i in rng.permutation(len(plans))]
 
 
-def pack_batches(lengths: Lengths, batch_words: int, devices: int = 1) -> list[Plan]:
+def pack_batches(lengths: Lengths, batch_words: int, scale: int = 1) -> list[Plan]:
     """Lays sentences end to end in rows, with one cell of padding between neighbours.
 
     For a network that padding resets, this wastes little, and nearly all text takes one shape.
@@ -104,7 +104,7 @@ def pack_batches(lengths: Lengths, batch_words: int, devices: int = 1) -> list[P
             sentences.append(waiting.pop(index))
             cells += sizes.pop(index)
             cells += cells % width > 0
-        rows = devices * max(1, batch_words // width)
+        rows = scale * max(1, batch_words // width)
         batch, start = np.divmod(starts, rows * width)
         chosen = np.array(sentences)
         plans += [

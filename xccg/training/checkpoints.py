@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import shutil
+import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import TracebackType
@@ -20,6 +21,8 @@ from xccg.training.sharding import barrier, is_leader, poll
 SCORE = "score"
 _PARTIAL = "part-of-epoch-"
 _OUT_OF_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)))
+_ORBAX = threading.RLock()
+"""Orbax numbers its operations for the whole process, so threads take turns with it."""
 
 
 class Progress(NamedTuple):
@@ -48,7 +51,8 @@ def _detail(error: Exception) -> str:
 @contextlib.contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
-        yield
+        with _ORBAX:
+            yield
     except Exception as error:  # Orbax and TensorStore raise many kinds for a damaged file.
         raise InputError(path, f"damaged checkpoint: {_detail(error)}") from error
 
@@ -56,7 +60,8 @@ def _reading(path: Path) -> Iterator[None]:
 @contextlib.contextmanager
 def _writing(directory: Path) -> Iterator[None]:
     try:
-        yield
+        with _ORBAX:
+            yield
     except Exception as error:
         cause = next((each for each in _OUT_OF_ROOM if each in str(error)), _detail(error))
         advice = "earlier ones are whole, and the same command resumes from the last"

@@ -14,6 +14,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import PyTree
 
 DATA = "data"
+_ACCELERATOR_SCALE = 16
 
 
 def is_leader() -> bool:
@@ -38,6 +39,11 @@ def poll(value: float) -> list[float]:
 def _over(devices: Sequence[jax.Device], *axes: str) -> NamedSharding:
     # `jax.make_mesh` would give explicit axes, under which embeddings cannot be looked up.
     return NamedSharding(Mesh(np.array(devices), (DATA,)), PartitionSpec(*axes))
+
+
+def local_scale() -> int:
+    """How many of a CPU's batches this process's devices take at once, when not training."""
+    return jax.local_device_count() * (1 if jax.default_backend() == "cpu" else _ACCELERATOR_SCALE)
 
 
 def shard_locally(batch: PyTree) -> PyTree:

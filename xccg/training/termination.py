@@ -1,35 +1,59 @@
-"""SIGTERM, held back until training has saved its work."""
+"""SIGTERM, held back until training has saved its work, in every thread that is training."""
 
 import signal
 import threading
-from typing import Self
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
+
+import jax
 
 from xccg.training.sharding import poll
 
+T = TypeVar("T")
 TERMINATED = 128 + signal.SIGTERM
+_MOST_THREADS = 8
+_stop = threading.Event()
 
 
 class Termination:
     """Within the block SIGTERM is only noted. On leaving it, every process then exits."""
 
     def __enter__(self) -> Self:
-        self._received = False
         # Only the main thread may handle signals, and a program's own handler is left alone.
         in_main = threading.current_thread() is threading.main_thread()
         self._handling = in_main and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
         if self._handling:
-            signal.signal(signal.SIGTERM, self._note)
+            signal.signal(signal.SIGTERM, lambda number, frame: _stop.set())
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         if self._handling:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        if error is None and self.requested():
+        stopped = error is None and self.requested()
+        if self._handling:
+            _stop.clear()
+        if stopped:
             raise SystemExit(TERMINATED)
-
-    def _note(self, number: int, frame: object) -> None:
-        self._received = True
 
     def requested(self) -> bool:
         """Whether any process has had the signal. All must ask at the same points."""
-        return any(poll(self._received))
+        return any(poll(_stop.is_set()))
+
+
+def side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
+    """Trains unrelated networks in threads, since one small network leaves cores idle.
+
+    After SIGTERM, Ctrl-C or a fault, all save and stop. Several devices need their collective
+    operations in one order, so they take the jobs in turn.
+    """
+    if jax.device_count() > 1:
+        return [job() for job in jobs]
+    with Termination(), ThreadPoolExecutor(_MOST_THREADS, "xccg-training") as pool:
+        try:
+            return list(pool.map(lambda job: job(), jobs))
+        except BaseException:
+            _stop.set()
+            pool.shutdown(cancel_futures=True)
+            _stop.clear()
+            raise

@@ -26,7 +26,7 @@ from xccg.tagger.shared import (
 )
 from xccg.text.subwords import Speller, Spelling, affixes
 from xccg.training.batching import Lengths, Plan, Ragged, coarse_widths, pack_batches, plan_batches
-from xccg.training.sharding import shard_locally
+from xccg.training.sharding import local_scale, shard_locally
 
 _TAGGER_WORDS = 2048
 
@@ -85,17 +85,16 @@ class JointDesign(Design):
         pieces = np.append(0, np.count_nonzero(words.values.pieces, axis=1).cumsum())
         return pieces[words.starts + words.lengths] - pieces[words.starts] + MARKERS
 
+    def plan(self, words: Ragged, scale: int) -> list[Plan]:
+        if not self.pretrained:
+            return pack_batches(words.lengths, _TAGGER_WORDS, scale)
+        widths = coarse_widths(self.room(words), halves=True)
+        return plan_batches(widths, _TAGGER_WORDS // 2, scale=scale)
+
     def tag(self, params: PyTree, words: Ragged, key: PRNGKeyArray | None = None) -> Tagged:
         """A key turns dropout on, which gives the training data errors like those of new text."""
-        # Noise is drawn batch by batch, and must not depend on the number of devices.
-        devices = jax.local_device_count() if key is None else 1
-        if self.pretrained:
-            widths = coarse_widths(self.room(words), halves=True)
-            plans = plan_batches(widths, _TAGGER_WORDS // 2, devices=devices)
-        else:
-            plans = pack_batches(words.lengths, _TAGGER_WORDS, devices)
-
-        tagger = self.tagger
+        # Noise is drawn batch by batch, and must not depend on the devices.
+        tagger, plans = self.tagger, self.plan(words, local_scale() if key is None else 1)
 
         def read(plan: Plan) -> Any:
             if key is None:
