@@ -80,9 +80,7 @@ class Nominals:
             colours = self._rng.sample(words[:9], self._rng.choice([2, 2, 2, 2, 2, 3]))
             return trees.coordinate([Leaf(category, colour, tag) for colour in colours])
         word = Leaf(category, self.common(words), tag)
-        if tag == "JJ" and self.chance(
-            0.02 if category == ATTRIBUTIVE else 0.13 if kind.measures else 0.05
-        ):
+        if tag == "JJ" and self.chance(0.02 if category == ATTRIBUTIVE else 0.15):
             return trees.head(self.common(self._lexicon.degree), "RB", category, word)
         return word
 
