@@ -10,7 +10,7 @@ from xccg.treebank.scenes import trees
 from xccg.treebank.scenes.lexicon import Kind, Lexicon, Pattern
 from xccg.treebank.scenes.trees import ADNOMINAL, ATTRIBUTIVE, COMMA, DETERMINER, NP, N
 
-_ARTICLES = {
+_ARTICLES: dict[str, dict[str, float]] = {
     "count": {"a": 66, "the": 30, "one": 2, "another": 1.5, "this": 0.5, "every": 0.3},
     "mass": {"": 55, "some": 25, "the": 20},
     "plural": {"": 70, "some": 12, "the": 18},

@@ -166,7 +166,7 @@ class Predicates:
             return phrase
         way = self._rng.choices(("and", "while", "to", "comma", "ing"), (70, 10, 7, 5, 8))[0]
         if way == "and":
-            frames = [other, *filter(None, [self._chance(0.1) and self._another(kind)])]
+            frames = [other, *filter(None, [self._another(kind) if self._chance(0.1) else None])]
             return trees.coordinate([phrase, *(self.active(f, tag, kind, inner) for f in frames)])
         if way == "to":
             return trees.after(phrase, trees.retype(ADVERBIAL, self.infinitive(kind, inner)))
