@@ -1,6 +1,7 @@
 """The joint system, trained once on the sample."""
 
 import dataclasses
+import re
 from pathlib import Path
 
 import jax
@@ -108,6 +109,37 @@ def test_init_learns_a_new_category(run, tmp_path, command):
     rate = "--set=greedy.learning_rate=0.05", "--set=greedy.batch_words=32"
     assert command("train", *flags, *rate)[0] == 0
     assert "<T S[new] " in command("parse", f"--model={tmp_path}/run", stdin="zorp zorp")[1]
+
+
+def test_gold_dependencies_alone_train_as_their_derivations_do(run, tmp_path, command):
+    def adapt(name, data, *settings):
+        flags = f"--train={data}", f"--dev={data}", f"--workdir={tmp_path / name}"
+        own = "greedy.epochs=0", *settings
+        init = f"--init={run / 'greedy'}", f"--config={TINY}"
+        return command("train", *flags, *init, *(f"--set={setting}" for setting in own))
+
+    listed = tmp_path / "train.deps"
+    listed.write_text(command("convert", "--to=deps", DATA[0])[1])
+    assert adapt("listed", listed, "greedy.variations=0")[0] == 0
+    assert adapt("derived", DATA[0], "greedy.variations=0")[0] == 0
+    start, a, b = (load_model(p) for p in (run / "greedy", *tmp_path.glob("*/xf1")))
+    jax.tree.map(np.testing.assert_array_equal, a.params, b.params)
+    assert (a.params["parser"]["params"]["W"] != start.params["parser"]["params"]["W"]).any()
+
+    status, _, messages = adapt("derived", DATA[0], "greedy.variations=0", "greedy.epochs=1")
+    assert (status, "greedy.skipped = True" in messages) == (1, True)
+    listed.write_text("hunt_2 (S[dcl]\\NP)/NP 2 mice_3\n")
+    assert f"{listed}:1: does not list all of its words" in adapt("partial", listed)[2]
+
+
+def test_silver_trees_teach_the_model_and_leave_its_vocabulary(run, tmp_path):
+    unknown = re.sub(r"(<L \S+ \S+ \S+) \S+", r"\1 zorp", DATA[1].read_text(), count=3)
+    (tmp_path / "silver.auto").write_text(unknown + DATA[1].read_text() * 8)
+    systems.train(*DATA, tmp_path, TINY, [f"greedy.silver={tmp_path}/silver.auto", "xf1.epochs=0"])
+    without, taught = (history.read(r / "checkpoints" / "greedy")[-1] for r in (run, tmp_path))
+    assert taught["dev"]["cat"] > without["dev"]["cat"]
+    words = (load_model(root / "greedy").design.encoder.words.items for root in (run, tmp_path))
+    assert next(words) == next(words)
 
 
 def test_a_pretrained_encoder_is_tuned_and_saved_whole(checkpoint, tmp_path_factory):  # noqa: F811
