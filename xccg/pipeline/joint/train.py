@@ -56,14 +56,21 @@ def _open_workdir(config: JointConfig, train_path: Path, dev_path: Path, root: P
     return Workdir(root, stages, config.seed, config.epochs, JointConfig(), config.start_from)
 
 
+def _reopen(config: JointConfig) -> Model:
+    """The model of `init`, with the decoding and encoder dropout that the config changes."""
+    model, defaults = load_model(storage.find_model(config.init)), JointConfig()
+    if not isinstance(design := model.design, JointDesign):
+        raise InputError(config.init, "is not a joint model, which --init needs")
+    if config.encoder.dropout != defaults.encoder.dropout:
+        encoder = dataclasses.replace(design.shapes.encoder, dropout=config.encoder.dropout)
+        design = dataclasses.replace(design, shapes=JointShapes(encoder, design.shapes.parser))
+    changed = dict(vars(config.decoding).items() - vars(defaults.decoding).items())
+    return Model(design, model.params, dataclasses.replace(model.decoding, **changed))
+
+
 def _start(config: JointConfig, examples: Sequence[Example], workdir: Workdir) -> Model:
     if config.init:
-        model = load_model(storage.find_model(config.init))
-        if not isinstance(model.design, JointDesign):
-            raise InputError(config.init, "is not a joint model, which --init needs")
-        chosen = vars(config.decoding).items() - vars(JointConfig().decoding).items()
-        decoding = dataclasses.replace(model.decoding, **dict(chosen))
-        model = dataclasses.replace(model, decoding=decoding)
+        model = _reopen(config)
         return extend(model, config, examples) if config.greedy.epochs else model
     pretrained = weights = None
     if config.pretrained:
