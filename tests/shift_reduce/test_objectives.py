@@ -8,6 +8,7 @@ from jax.flatten_util import ravel_pytree
 from tests.shift_reduce.test_search import parse
 from tests.shift_reduce.twin import Twin
 from tests.shift_reduce.world import CONFIG, sample_world
+from xccg.grammar.derivation import is_complete
 from xccg.metrics.dependency_scores import analyse, count
 from xccg.pipeline.parser_stages import expected_f1_stage
 from xccg.search.lattice import NO_STEP
@@ -76,6 +77,17 @@ def test_the_loss_is_equation_1_and_a_padding_row_adds_nothing(step, lists):
     *_, loss = step
     assert loss.decisions == len(SENTENCES)
     assert loss.total == pytest.approx(-sum(softmax(s) @ f1 for _, _, s, f1 in lists), abs=1e-5)
+
+
+def test_a_parse_in_fragments_gets_its_share_of_the_reward(step, lists):
+    objective, batch, _, whole = step
+    world, expected = sample_world(), 0
+    for index, sequences, scores, f1 in lists:
+        complete = [is_complete(world.derivation(index, actions)) for actions in sequences]
+        expected -= softmax(scores) @ (f1 * np.where(complete, 1, 0.25))
+    _, loss = differentiate(objective.replace(fragment_weight=0.25), world.params, batch, None)
+    assert loss.total == pytest.approx(expected, abs=1e-5)
+    assert loss.total > whole.total
 
 
 def test_the_gradient_is_equation_4(step, lists):

@@ -54,10 +54,15 @@ def number_categories(inventory: Inventory) -> dict[Category, int]:
     return {category: i for i, category in enumerate(categories, RARE_CATEGORY + 1)}
 
 
+def number_units(inventory: Inventory) -> dict[str, int]:
+    """The output units of the rules. That of finish comes after them."""
+    rules = dict.fromkeys(p.unit for p in inventory.productions if p.children)
+    return {unit: i for i, unit in enumerate(rules)}
+
+
 def compile_tables(inventory: Inventory) -> Tables:
     productions, ids = inventory.productions, number_categories(inventory)
-    rules = dict.fromkeys(p.unit for p in productions if p.children)
-    units = {unit: i for i, unit in enumerate(rules)}
+    units = number_units(inventory)
     size = len(ids) + RARE_CATEGORY + 1
 
     actions: dict[tuple[int, ...], list[int]] = defaultdict(list)

@@ -8,12 +8,13 @@ from typing import TypeVar
 import jax
 import numpy as np
 
-from xccg.pipeline.corpus import Basis, Example, design_basis, tag_dictionary
+from xccg.pipeline.corpus import Example, design_basis, tag_dictionary
 from xccg.pipeline.design import Design
+from xccg.pipeline.joint.config import JointConfig
 from xccg.pipeline.joint.design import JointDesign
 from xccg.pipeline.model import Model
 from xccg.shift_reduce.inventory import Inventory
-from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories
+from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories, number_units
 from xccg.text.vocabulary import UNKNOWN, Vocabulary, WordEncoder
 
 T = TypeVar("T", bound=Hashable)
@@ -40,17 +41,16 @@ def _categories(design: Design) -> list[Hashable]:
 
 
 def _units(design: Design) -> list[Hashable]:
-    return [*dict.fromkeys(p.unit for p in design.inventory.productions if p.children), None]
+    return [*number_units(design.inventory), None]
 
 
-def extend(model: Model, config: Basis, examples: Sequence[Example]) -> Model:
+def extend(model: Model, config: JointConfig, examples: Sequence[Example]) -> Model:
     """A new word starts as an unknown one, a new category as a rare one, and new outputs at 0."""
     old = model.design
     assert isinstance(old, JointDesign)
     no_vectors = dataclasses.replace(config.words, vectors="none")
     encoder, pos_tags, inventory, _ = design_basis(
-        dataclasses.replace(config, words=no_vectors),  # type: ignore[type-var]
-        examples,
+        dataclasses.replace(config, words=no_vectors), examples
     )
     words = Vocabulary(_union(old.encoder.words.items, encoder.words.items))
     productions = _union(old.inventory.productions, inventory.productions)
