@@ -20,7 +20,7 @@ from xccg.text.inputs import from_tokens, read_sentences
 
 
 def spacy_alone(bench: Bench) -> Figures:
-    rates = [spacy_rate(bench.spacy, bench.sentences) for _ in range(bench.repeats)]
+    _, *rates = (spacy_rate(bench.spacy, bench.sentences) for _ in range(1 + bench.repeats))
     return {"words_per_second": statistics.median(rates)} if all(rates) else {}
 
 
@@ -30,6 +30,7 @@ def end_to_end(bench: Bench, **decoding: Any) -> Figures:
 
 
 def _one_shard(bench: Bench, core: int, cores: list[int], ready: Any, beam: int) -> float:
+    os.environ["JAX_PLATFORMS"] = "cpu"
     os.sched_setaffinity(0, {core})
     sentences = bench.sentences[cores.index(core) :: len(cores)]
 
@@ -187,7 +188,8 @@ def training(bench: Bench) -> Figures:
     sentences = [example.words for example in examples]
     tagged = design.tag(params, design.encode(sentences))
     stage = expected_f1_stage(design, settings, params["parser"], tagged, examples, dict)
-    return bench.rate(lambda: _epoch(stage, part(Schedule, settings)), sentences)
+    figures = bench.rate(lambda: _epoch(stage, part(Schedule, settings)), sentences)
+    return figures | {"batch_words": batch_words}
 
 
 def folds(bench: Bench) -> Figures:

@@ -36,7 +36,7 @@ def measure(parser: Parser, decoding: Decoding, gold: Sequence[Example]) -> dict
         result.write(best, "auto")
         return best
 
-    parse([*gold[::10], *sorted(gold, key=lambda example: len(example.leaves))[-20:]])
+    parse([*gold[::8], *sorted(gold, key=lambda example: len(example.leaves))[-40:]])
     began, best = time.perf_counter(), parse(gold)
     speed = sum(len(example.leaves) for example in gold) / (time.perf_counter() - began)
     conventions, pairs = parser.conventions, zip(gold, best, strict=True)

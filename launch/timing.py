@@ -71,6 +71,7 @@ class Bench:
         words, ours, ratios = sum(map(len, sentences)), [], []
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             work()
+            process.submit(spacy_rate, self.spacy, self.sentences).result()
             for _ in range(self.repeats):
                 ours.append(words / seconds(work))
                 if theirs := process.submit(spacy_rate, self.spacy, self.sentences).result():
@@ -92,11 +93,9 @@ def _spacy(name: str) -> Any:
     try:
         import spacy
 
-        nlp = spacy.load(name, enable=["tok2vec", "tagger", "parser"])
+        return spacy.load(name, enable=["tok2vec", "tagger", "parser"])
     except (ImportError, OSError):
         return None
-    collections.deque(nlp.pipe(["This sentence warms it up."] * 1000), 0)
-    return nlp
 
 
 def spacy_rate(name: str, sentences: list[list[str]]) -> float:

@@ -41,6 +41,13 @@ def test_text_is_read_from_lines_or_from_trees(tmp_path):
     assert sum(map(len, read_text(SAMPLE / "dev.auto"))) == trees.count("<L ")
 
 
+@pytest.mark.parametrize("text", ["", "(S (NP (NNS Owls)) (VP (VBP hunt)))", "<c> Owls|NNS|N"])
+def test_other_formats_are_not_taken_for_text(tmp_path, text):
+    (tmp_path / "dev").write_text(text)
+    with pytest.raises(xccg.XccgError, match="dev: holds neither AUTO"):
+        read_text(tmp_path / "dev")
+
+
 def test_labels_are_complete_parses_of_the_text():
     [tree] = label(xccg.load(), [[], ["Owls", "hunt", "mice", "."]])
     assert is_complete(tree)

@@ -166,6 +166,10 @@ def test_sigterm_saves_and_the_resumed_run_equals_an_unbroken_one(tmp_path, stop
     assert not list((tmp_path / "b").glob("part-*"))
 
 
+ONE_DEVICE = pytest.mark.skipif(jax.device_count() > 1, reason="several devices take turns")
+
+
+@ONE_DEVICE
 def test_stages_side_by_side_equal_those_in_turn_and_all_save_on_sigterm(tmp_path):
     def jobs(folder, change=lambda stage: stage):
         stages = (change(stage(targets=(1.0, 2.0, last))) for last in (3.0, 5.0, 8.0))
@@ -181,11 +185,19 @@ def test_stages_side_by_side_equal_those_in_turn_and_all_save_on_sigterm(tmp_pat
             time.sleep(0.01)
         return stage().batch(target)
 
-    together = threading.Barrier(3)
+    together = threading.Barrier(3, timeout=60)
     with pytest.raises(SystemExit, match="143"):
         side_by_side(jobs("threads", lambda each: dataclasses.replace(each, batch=terminate)))
     assert all(has_checkpoint(tmp_path / "threads" / str(i)) for i in range(3))
     assert side_by_side(jobs("threads")) == [job() for job in jobs("alone")]
+
+
+@ONE_DEVICE
+def test_a_fault_stops_the_stages_beside_it_and_is_what_is_raised(tmp_path):
+    endless = functools.partial(fit, stage(), SCHEDULE, tmp_path, seed=0, epochs=10_000)
+    with pytest.raises(ZeroDivisionError):
+        side_by_side([endless, lambda: 1 / 0])
+    assert not Termination().requested()
 
 
 def test_a_save_with_no_room_is_reported_and_the_run_resumes(tmp_path):

@@ -10,6 +10,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from xccg.errors import InputError
+from xccg.formats.auto import is_auto
+from xccg.formats.textfile import peek
 from xccg.formats.vectors import BUNDLED_VECTORS, WordVectors, read_vectors
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.combinators import GLUE
@@ -73,17 +75,18 @@ def read_examples(
 
 
 def read_dependencies(path: str | Path, split: str) -> list[Example]:
-    """Reads any gold file that lists every word. Where it has no derivation, they are glued."""
+    """Reads a treebank, or a dependency file that lists every word, whose words are then glued."""
+    if not Path(path).is_file() or is_auto(peek(path).first):
+        return read_examples(path, split)
     examples = []
-    for listing, derivation, listed in read_gold(path, split):
-        if not listing.words:
-            continue
-        if len(listing.words) != listing.length:
+    for listing in (item.listing for item in read_gold(path) if item.listing.words):
+        if sorted(listing.words) != list(range(listing.length or 0)):
             raise InputError(listing.place, "does not list all of its words, as a <c> line does")
-        categories = listing.categories or [GLUE] * listing.length
+        categories = listing.categories or [GLUE] * len(listing.words)
         words = [Leaf(category, listing.words[i], "") for i, category in enumerate(categories)]
-        derivation, given = derivation or glue(words), listing.dependencies if listed else None
-        examples.append(Example(listing.id or "", derivation, leaves(derivation), given))
+        examples.append(Example("", glue(words), words, list(dict.fromkeys(listing.dependencies))))
+    if not examples:
+        raise InputError(path, "holds no sentences")
     return examples
 
 

@@ -32,6 +32,8 @@ from xccg.training.sharding import local_scale
 
 CHUNK_WORDS = 20_000
 """How much input is read, and sorted by length, at a time for a CPU."""
+_MOST_SCALE = 4
+"""Larger batches get larger chunks, as far as the host's memory allows."""
 THREADS = 2
 """While one chunk is on the device, the next is made ready for it."""
 UNSEARCHED = -1e9
@@ -109,7 +111,8 @@ class Parser:
         self, sentences: Iterable[InputSentence], decoding: Decoding
     ) -> Iterator[list[NBest[Parse]]]:
         parse = functools.partial(self._parse_chunk, decoding=decoding)
-        return in_chunks(parse, sentences, MAX_CCG_TOKENS, CHUNK_WORDS * local_scale(), THREADS)
+        words = CHUNK_WORDS * min(local_scale(), _MOST_SCALE)
+        return in_chunks(parse, sentences, MAX_CCG_TOKENS, words, THREADS)
 
     def _parse_chunk(self, chunk: list[InputSentence], decoding: Decoding) -> Iterator[list[Parse]]:
         design, params = self._design, self._model.params

@@ -4,7 +4,11 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from xccg.errors import InputError
 from xccg.formats.auto import is_auto, read_auto
+from xccg.formats.deps import is_deps
+from xccg.formats.parg import is_parg
+from xccg.formats.penn import is_penn
 from xccg.formats.textfile import peek, place, read_lines
 from xccg.grammar.derivation import Derivation, leaves
 from xccg.pipeline.parser import Parser
@@ -21,6 +25,8 @@ def read_text(path: str | Path) -> list[Words]:
     file = peek(path)
     if is_auto(file.first):
         return [[leaf.word for leaf in leaves(s.derivation)] for s in read_auto(file)]
+    if not file.first or any(known(file.first) for known in (is_penn, is_parg, is_deps)):
+        raise InputError(place(path), "holds neither AUTO trees nor a sentence to a line")
     return [sentence.words for sentence in read_sentences(read_lines(file), "lines", place(path))]
 
 

@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import Self, TypeVar
 
 import jax
@@ -50,10 +50,15 @@ def side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
     if jax.device_count() > 1:
         return [job() for job in jobs]
     with Termination(), ThreadPoolExecutor(_MOST_THREADS, "xccg-training") as pool:
+        futures = [pool.submit(job) for job in jobs]
         try:
-            return list(pool.map(lambda job: job(), jobs))
-        except BaseException:
-            _stop.set()
-            pool.shutdown(cancel_futures=True)
-            _stop.clear()
-            raise
+            wait(futures, return_when=FIRST_EXCEPTION)
+        finally:
+            if not all(future.done() for future in futures):
+                _stop.set()
+                pool.shutdown(cancel_futures=True)
+                _stop.clear()
+        for future in futures:  # A fault goes before the exits that it caused.
+            if not future.cancelled() and isinstance(future.exception(), Exception):
+                future.result()
+        return [future.result() for future in futures]

@@ -13,7 +13,7 @@ from xccg.errors import InputError
 from xccg.formats.auto import parse_auto
 from xccg.grammar.derivation import leaves
 from xccg.pipeline import systems
-from xccg.pipeline.corpus import Example, read_examples
+from xccg.pipeline.corpus import Example, read_dependencies, read_examples
 from xccg.pipeline.decoding import search
 from xccg.pipeline.joint.adapt import extend
 from xccg.pipeline.joint.config import JointConfig
@@ -106,8 +106,12 @@ def test_init_learns_a_new_category(run, tmp_path, command):
     trees = tmp_path / "new.auto"
     trees.write_text(f"{NOVEL}\n" * 40)
     flags = f"--train={trees}", f"--dev={trees}", f"--workdir={tmp_path}/run", f"--init={run}"
-    rate = "--set=greedy.learning_rate=0.05", "--set=greedy.batch_words=32"
-    assert command("train", *flags, *rate)[0] == 0
+    flags += "--set=greedy.learning_rate=0.05", "--set=greedy.batch_words=32"
+    flags += ("--set=init_dropout=0.01",)
+    assert command("train", *flags)[0] == 0
+    assert load_model(tmp_path / "run" / "greedy").design.shapes.encoder.dropout == 0.01
+    skipping = "--set=greedy.epochs=0", "--set=xf1.epochs=1"
+    assert "has a greedy stage" in command("train", *flags, *skipping)[2]
     assert "<T S[new] " in command("parse", f"--model={tmp_path}/run", stdin="zorp zorp")[1]
 
 
@@ -126,10 +130,21 @@ def test_gold_dependencies_alone_train_as_their_derivations_do(run, tmp_path, co
     jax.tree.map(np.testing.assert_array_equal, a.params, b.params)
     assert (a.params["parser"]["params"]["W"] != start.params["parser"]["params"]["W"]).any()
 
-    status, _, messages = adapt("derived", DATA[0], "greedy.variations=0", "greedy.epochs=1")
-    assert (status, "greedy.skipped = True" in messages) == (1, True)
-    listed.write_text("hunt_2 (S[dcl]\\NP)/NP 2 mice_3\n")
-    assert f"{listed}:1: does not list all of its words" in adapt("partial", listed)[2]
+    assert "later stages" in adapt("derived", DATA[0], "greedy.variations=0", "greedy.epochs=1")[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("hunt_2 (S\\NP)/NP 2 mice_3\n", ":1: does not list all of its words"),
+        ('<s id="a"> 1\n0 5 S\\NP 1 Owls hunt\n<\\s>\n', ":1: does not list all of its words"),
+        ("<c>\n", ": holds no sentences"),
+    ],
+)
+def test_dependencies_without_their_words_are_refused(tmp_path, text, fault):
+    (tmp_path / "gold").write_text(text)
+    with pytest.raises(InputError, match=f"gold{fault}"):
+        read_dependencies(tmp_path / "gold", "train")
 
 
 def test_silver_trees_teach_the_model_and_leave_its_vocabulary(run, tmp_path):

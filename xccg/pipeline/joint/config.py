@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from xccg.bounds import Positive, Probability
+from xccg.bounds import Positive, Probability, Share
 from xccg.pipeline.config import Candidates, ExpectedF1Settings, WordSettings
 from xccg.pipeline.model import Decoding
 from xccg.shift_reduce.contextual import ContextualShape
@@ -44,7 +44,9 @@ class JointConfig:
     start_from: str = ""
     """A work directory, or a folder of them, from which to copy the stages that would be alike."""
     init: str = ""
-    """A joint model to go on training. Its shapes, vectors and conventions are kept."""
+    """A joint model to go on training. Its shapes, vectors, conventions and decoding are kept."""
+    init_dropout: Share = 0.0
+    """Unless 0, replaces the dropout of that model's encoder."""
     conventions: Literal["detect", "shape", "ccgbank"] = "detect"
     pretrained: str = ""
     """A BERT's name on the Hugging Face Hub, or its folder, in place of the light encoder."""

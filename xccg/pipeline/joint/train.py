@@ -37,6 +37,7 @@ from xccg.pretrained.source import load_pretrained
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.inventory import max_steps
 from xccg.training.batching import Plan, Ragged, fitted_widths, plan_batches
+from xccg.training.checkpoints import has_checkpoint
 from xccg.training.loop import Stage
 from xccg.treebank.variations import variations
 
@@ -51,21 +52,20 @@ def _open_workdir(config: JointConfig, train_path: Path, dev_path: Path, root: P
         settings["init"] = storage.checksum(storage.find_model(config.init))
     for free in ("epochs", "decoding", "start_from"):
         del settings[free]
-    xf1 = {"xf1": settings.pop("xf1"), "greedy": {"skipped": not config.greedy.epochs}}
+    xf1 = {"xf1": settings.pop("xf1")}
     stages = {"greedy": settings, "xf1": xf1}
     return Workdir(root, stages, config.seed, config.epochs, JointConfig(), config.start_from)
 
 
 def _reopen(config: JointConfig) -> Model:
-    """The model of `init`, with the decoding and encoder dropout that the config changes."""
-    model, defaults = load_model(storage.find_model(config.init)), JointConfig()
+    model = load_model(storage.find_model(config.init))
     if not isinstance(design := model.design, JointDesign):
         raise InputError(config.init, "is not a joint model, which --init needs")
-    if config.encoder.dropout != defaults.encoder.dropout:
-        encoder = dataclasses.replace(design.shapes.encoder, dropout=config.encoder.dropout)
-        design = dataclasses.replace(design, shapes=JointShapes(encoder, design.shapes.parser))
-    changed = dict(vars(config.decoding).items() - vars(defaults.decoding).items())
-    return Model(design, model.params, dataclasses.replace(model.decoding, **changed))
+    if not config.init_dropout:
+        return model
+    encoder = dataclasses.replace(design.shapes.encoder, dropout=config.init_dropout)
+    design = dataclasses.replace(design, shapes=JointShapes(encoder, design.shapes.parser))
+    return dataclasses.replace(model, design=design)
 
 
 def _start(config: JointConfig, examples: Sequence[Example], workdir: Workdir) -> Model:
@@ -124,12 +124,15 @@ def greedy_stage(
 def train(config: JointConfig, train_path: Path, dev_path: Path, root: Path) -> None:
     """Runs or resumes both stages, and writes the models `root/greedy` and `root/xf1`."""
     find_loss(config.xf1.loss)  # A wrong name should not wait for the last stage.
-    if not (config.greedy.epochs or (config.init and config.xf1.epochs)):
-        raise InputError("greedy.epochs", "may be 0 only with --init and some xf1.epochs")
-    read = read_examples if config.greedy.epochs else read_dependencies
+    skipped = not config.greedy.epochs
+    if skipped and (config.greedy.silver or not (config.init and config.xf1.epochs)):
+        raise InputError("greedy.epochs", "0 needs --init, some xf1.epochs and no greedy.silver")
+    read = read_dependencies if skipped else read_examples
     examples, dev = read(train_path, "train"), read(dev_path, "dev")
     silver = read_examples(config.greedy.silver, "train") if config.greedy.silver else []
     workdir = _open_workdir(config, train_path, dev_path, root)
+    if skipped and has_checkpoint(workdir.directory("greedy")):
+        raise InputError(root, "has a greedy stage, which greedy.epochs = 0 would leave out")
     model = _start(config, examples, workdir)
     made_up = variations((e.derivation for e in examples), config.greedy.variations, config.seed)
     examples += [Example("", derivation, leaves(derivation), None) for derivation in made_up]
