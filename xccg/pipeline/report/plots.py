@@ -1,6 +1,6 @@
 """Line plots, side by side, with a band for the deviation over seeds. They need Matplotlib."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from xccg.pipeline.report.table import Mean
 class Panel(NamedTuple):
     x_label: str
     y_label: str
-    lines: dict[str, Sequence[tuple[float, Mean]]]
+    lines: Mapping[str, Sequence[tuple[float, Mean]]]
 
 
 class Plot(NamedTuple):
