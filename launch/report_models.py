@@ -57,7 +57,7 @@ def main(argv: Sequence[str]) -> None:
             figures = measure(parser, decoding, gold)
             points.append((figures["speed"], Mean(figures["lf"])))
             cells = *(f"{figures[column]:.2f}" for column in COLUMNS), f"{figures['speed']:,.0f}"
-            print("", name or path, label, *cells, "", sep=" | ", flush=True)
+            print(f"| {name or path} | {label} | {' | '.join(cells)} |", flush=True)
     if PLOT.value:
         draw(Plot("models", [Panel("Words a second", "LF", lines)]), Path(PLOT.value))
 
