@@ -37,7 +37,7 @@ def draw(plot: Plot, path: Path) -> None:
             [line] = axes.plot(x, y, marker="o", markersize=4, label=label)
             axes.fill_between(x, y - spread, y + spread, color=line.get_color(), alpha=0.15, lw=0)
         axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small")
     # Text stays text, and the same figures give the same file.
