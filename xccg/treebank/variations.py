@@ -27,11 +27,13 @@ def _head(node: Derivation) -> Leaf:
     return node
 
 
-def _respell(derivation: Derivation, spell: Callable[[int, str], str]) -> Derivation:
-    def respell(index: int, leaf: Leaf) -> Derivation:
+def respell(derivation: Derivation, spell: Callable[[int, str], str]) -> Derivation:
+    """The same derivation, with each word as `spell` gives it for its position."""
+
+    def respelt(index: int, leaf: Leaf) -> Derivation:
         return Leaf(leaf.category, spell(index, leaf.word), leaf.pos)
 
-    return fold(derivation, respell, lambda node, children: Node(node.category, tuple(children)))
+    return fold(derivation, respelt, lambda node, children: Node(node.category, tuple(children)))
 
 
 def _without_articles(derivation: Derivation) -> Derivation:
@@ -87,7 +89,7 @@ def variations(derivations: Iterable[Derivation], count: int, seed: int) -> Iter
     for index in range(count):
         if index % 3:
             if clause := phrases.clause("subject", "plain predicate", rng):
-                yield _respell(_without_articles(clause), lambda _, word: word.lower())
+                yield respell(_without_articles(clause), lambda _, word: word.lower())
         elif clause := phrases.clause("verbal subject", "predicate", rng):
-            clause = _respell(clause, lambda i, word: word if i else word[0].upper() + word[1:])
+            clause = respell(clause, lambda i, word: word if i else word[0].upper() + word[1:])
             yield Node(CLAUSE, (clause, STOP))

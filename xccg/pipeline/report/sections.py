@@ -212,7 +212,7 @@ def epochs(report: Report) -> Iterator[Table | Plot]:
         lines: dict[str, Sequence[tuple[float, Mean]]] = {}
         for name, runs in report.groups.items():
             folders = [run / "checkpoints" / stage for run in runs]
-            if not all((folder / "metrics.jsonl").exists() for folder in folders):
+            if not all((folder / history.METRICS).exists() for folder in folders):
                 continue
             records = list(map(history.read, folders))
             first = records[0][0]["dev"]

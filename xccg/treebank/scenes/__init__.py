@@ -10,10 +10,11 @@ import re
 from collections.abc import Iterator
 
 from xccg.grammar.category import parse_category
-from xccg.grammar.derivation import Derivation, Leaf, Node, fold, leaves
+from xccg.grammar.derivation import Derivation, Leaf, Node, leaves
 from xccg.treebank.scenes.clauses import Clauses
 from xccg.treebank.scenes.lexicon import read_lexicon
 from xccg.treebank.scenes.trees import COMMA, after
+from xccg.treebank.variations import respell
 
 _MAX_WORDS = 25
 _VOWEL = re.compile("(?!uni|uk|use|one)[aeiou]", re.IGNORECASE)
@@ -33,11 +34,11 @@ def _spelt(derivation: Derivation) -> Derivation:
     """With *an* before a vowel, and a capital."""
     words = [leaf.word for leaf in leaves(derivation)]
 
-    def spell(index: int, leaf: Leaf) -> Derivation:
-        word = "an" if leaf.word == "a" and _VOWEL.match(words[index + 1]) else leaf.word
-        return Leaf(leaf.category, word if index else word[0].upper() + word[1:], leaf.pos)
+    def spell(index: int, word: str) -> str:
+        word = "an" if word == "a" and _VOWEL.match(words[index + 1]) else word
+        return word if index else word[0].upper() + word[1:]
 
-    return fold(derivation, spell, lambda node, children: Node(node.category, tuple(children)))
+    return respell(derivation, spell)
 
 
 def _sentences(rng: random.Random) -> Iterator[Derivation]:
