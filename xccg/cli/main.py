@@ -1,13 +1,14 @@
 """The `xccg` command. Subcommands import JAX only when they run, so `--help` is instant."""
 
 import argparse
+import contextlib
 import importlib
 import io
 import logging
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from xccg.errors import XccgError
 
@@ -34,17 +35,29 @@ class _Capped(logging.Filter):
         return sum(max(count - MAX_WARNINGS, 0) for count in self._counts.values())
 
 
-def guarded(job: Callable[[], object]) -> int:
-    """Runs a job with messages on standard error, and turns how it ended into an exit status."""
+@contextlib.contextmanager
+def _messages() -> Iterator[_Capped]:
+    """Sends the package's log to standard error, and leaves it as it was afterwards."""
     log, handler, cap = logging.getLogger("xccg"), logging.StreamHandler(sys.stderr), _Capped()
     handler.addFilter(cap)
+    handlers, propagate, level = log.handlers, log.propagate, log.level
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
+    try:
+        yield cap
+    finally:
+        log.handlers, log.propagate = handlers, propagate
+        log.setLevel(level)
+
+
+def guarded(job: Callable[[], object]) -> int:
+    """Runs a job with messages on standard error, and turns how it ended into an exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         try:
-            job()
+            with _messages() as cap:
+                job()
         finally:
             _flush()
     except BrokenPipeError:

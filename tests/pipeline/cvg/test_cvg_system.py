@@ -195,7 +195,7 @@ def test_the_shipped_configs_train(root, tmp_path, names):
     first, last = (
         record["train"]["loss"] for record in history.read(tmp_path / "checkpoints/margin")
     )
-    assert 0 < last < first
+    assert 0 <= last < first  # A hinge loss may reach 0.
     parser = load(tmp_path)
     assert bool(parser.model.design.pairs) == config.scorer.untied
     assert parser.phrase_vectors(TEST[0])[0].vector.shape == (config.scorer.size,)
