@@ -15,13 +15,19 @@ __all__ = ["XccgError", "load"]
 
 
 @overload
-def load(model: Literal["ccg"] | None = None) -> Parser: ...
+def load(
+    model: Literal["ccg", "large"] | None = None, *, base: str | Path | None = None
+) -> Parser: ...
 @overload
 def load(model: Literal["cvg"]) -> CvgParser: ...
 @overload
-def load(model: str | Path) -> Parser | CvgParser: ...
-def load(model: str | Path | None = None) -> Parser | CvgParser:
-    """Opens a model directory, a work directory, or a bundled model: `ccg` (default) or `cvg`."""
+def load(model: str | Path, *, base: str | Path | None = None) -> Parser | CvgParser: ...
+def load(model: str | Path | None = None, *, base: str | Path | None = None) -> Parser | CvgParser:
+    """Opens a model or work directory, or a bundled model: `ccg` (default), `large` or `cvg`.
+
+    `base` is a folder with the pretrained encoder under a model such as `large`, which otherwise
+    comes from the Hugging Face Hub.
+    """
     from xccg.pipeline import systems  # Not above, or `xccg --help` would import JAX.
 
-    return systems.load(model)
+    return systems.load(model, base)

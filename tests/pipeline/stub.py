@@ -50,7 +50,7 @@ def install(monkeypatch):
     design.encode, design.tag = lambda sentences: list(map(len, sentences)), tag
     design.obey_pos = lambda tagged, word, tag: None
     stub = parser.Parser(SimpleNamespace(design=design, params={"parser": {}}, decoding=Decoding()))
-    monkeypatch.setattr(systems, "load", lambda model: stub)
+    monkeypatch.setattr(systems, "load", lambda model, base: stub)
     monkeypatch.setattr(runtime, "prepare", lambda: None)
     return stub
 

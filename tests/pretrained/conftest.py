@@ -61,3 +61,31 @@ def checkpoint(tmp_path, tensors):
     }
     (tmp_path / "config.json").write_text(json.dumps(config))
     return tmp_path
+
+
+@pytest.fixture
+def roberta(tmp_path_factory, checkpoint, tensors):
+    """The same network as RoBERTa stores it, with pieces that are bytes."""
+    import tokenizers
+    from safetensors.numpy import save_file
+
+    folder = tmp_path_factory.mktemp("roberta")
+    alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
+    merges = [("Ġ", "d"), ("Ġd", "o"), ("Ġdo", "g")]
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", *alphabet, *map("".join, merges)]
+    vocabulary = {piece: index for index, piece in enumerate(pieces)}
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(vocabulary, merges))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=True)
+    tokenizer.add_special_tokens(pieces[:4])
+    tokenizer.save(str(folder / "tokenizer.json"))
+
+    positions, table = (f"embeddings.{kind}_embeddings.weight" for kind in ("position", "word"))
+    own = tensors | {
+        positions: np.pad(tensors[positions], ((2, 0), (0, 0)), constant_values=9),
+        table: np.random.default_rng(1).normal(size=(len(pieces), HIDDEN)).astype(np.float32),
+    }
+    save_file({f"roberta.{name}": x for name, x in own.items()}, folder / "model.safetensors")
+    config = json.loads((checkpoint / "config.json").read_text())
+    config |= {"model_type": "roberta", "pad_token_id": 1, "max_position_embeddings": POSITIONS + 2}
+    (folder / "config.json").write_text(json.dumps(config))
+    return folder

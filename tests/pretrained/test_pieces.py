@@ -40,3 +40,23 @@ def test_a_file_cut_short_is_named(checkpoint, name, kept):
 def test_every_piece_needs_an_embedding(checkpoint):
     with pytest.raises(InputError, match="has 14 pieces, but 3 have embeddings"):
         Pieces(checkpoint / "tokenizer.json", np.zeros((3, 12)))
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [
+        ("dogs", "Ġdog s"),
+        (",", ","),
+        ("n’t", "n ' t"),
+        ("-LRB-", "Ġ ("),
+        ("-RRB-", ")"),
+        ("``", 'Ġ "'),
+        ("1\\/2", "Ġ 1 / 2"),
+        ("<s>", "Ġ < s >"),
+        ("", "<unk>"),
+    ],
+)
+def test_roberta_reads_a_token_as_running_text_has_it(roberta, word, expected):
+    pieces = load_pretrained(roberta).pieces
+    assert pieces.split(word) == tuple(map(dict(pieces.vocabulary).get, expected.split()))
+    assert (pieces.start, pieces.end) == (0, 2)

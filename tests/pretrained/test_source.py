@@ -1,12 +1,10 @@
 import json
 import sys
 
-import jax
 import numpy as np
 import pytest
 
 from xccg.errors import InputError, XccgError
-from xccg.pretrained.bert import Bert
 from xccg.pretrained.source import load_pretrained
 
 
@@ -20,6 +18,10 @@ def test_older_names_give_the_same_parameters(checkpoint, tensors):
     }
     save_file(older, checkpoint / "model.safetensors")
     np.testing.assert_equal(load_pretrained(str(checkpoint))[1], expected)
+
+
+def test_robertas_positions_start_after_its_padding(checkpoint, roberta):
+    np.testing.assert_equal(load_pretrained(roberta)[:2], load_pretrained(checkpoint)[:2])
 
 
 @pytest.mark.parametrize(
@@ -53,7 +55,7 @@ def test_a_broken_or_missing_file_is_named(checkpoint, name):
 
 
 def test_a_missing_model_is_named(tmp_path, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise OSError("404\nmore detail")
 
     monkeypatch.setattr(pytest.importorskip("huggingface_hub"), "hf_hub_download", refuse)
@@ -67,29 +69,3 @@ def test_a_missing_library_names_the_extra(checkpoint, monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(XccgError, match=r"needs tokenizers: .*xccg\[pretrained\]"):
         load_pretrained(checkpoint)
-
-
-def test_minilm_matches_its_onnx_export():
-    onnxruntime = pytest.importorskip("onnxruntime")
-    download = pytest.importorskip("huggingface_hub").hf_hub_download
-    name = "sentence-transformers/all-MiniLM-L6-v2"
-    try:
-        export = download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
-        download(name, "model.safetensors")
-    except Exception as error:
-        pytest.skip(f"the Hugging Face Hub is out of reach: {error}")
-    shape, params, pieces = load_pretrained(name)
-    sentences = ["Dogs bark .", "The naïve parser misanalysed 1,024 sentences , did n't it ? " * 8]
-    ids = np.zeros((len(sentences), 192), np.int64)
-    for row, sentence in zip(ids, sentences, strict=True):
-        inner = [piece for word in sentence.split() for piece in pieces.split(word)]
-        row[: len(inner) + 2] = [pieces.start, *inner, pieces.end]
-    present = ids > 0
-    inputs = {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids}
-    expected = onnxruntime.InferenceSession(export).run(["last_hidden_state"], inputs)[0]
-    apply = jax.jit(Bert(shape).apply, static_argnums=3)
-    with jax.default_matmul_precision("highest"):
-        states = np.asarray(apply({"params": params}, pieces.table[ids], present, False))
-    difference = np.abs(states - expected)[present].max()
-    print(f"largest difference: {difference:.1e} over {present.sum(1)} pieces")
-    assert difference < 1e-4

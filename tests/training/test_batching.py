@@ -2,7 +2,14 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xccg.training.batching import Ragged, coarse_widths, fitted_widths, pack_batches, plan_batches
+from xccg.training.batching import (
+    Ragged,
+    coarse_widths,
+    fill_batches,
+    fitted_widths,
+    pack_batches,
+    plan_batches,
+)
 
 lengths = st.lists(st.integers(1, 300), min_size=1, max_size=40).map(np.array)
 
@@ -42,3 +49,14 @@ def test_packed_sentences_stay_whole_and_never_touch(lengths, devices):
         assert np.all((left == right) | (left == 0) | (right == 0))
         runs += np.sum((left == 0) & (right > 0))
     assert runs == len(lengths)
+
+
+@given(st.lists(st.integers(1, 70), max_size=200), st.booleans(), st.sampled_from([1, 4]))
+def test_filled_batches_hold_each_sentence_once_in_half_their_cells(lengths, shuffled, scale):
+    lengths, rng = np.array(lengths, int), np.random.default_rng(0) if shuffled else None
+    plans = fill_batches(lengths, 64, range(len(lengths)), rng, scale)
+    assert sorted(i for plan in plans for i in plan.sentences) == list(range(len(lengths)))
+    for sentences, rows, width, _ in plans:
+        assert len(sentences) <= rows and rows % scale == 0
+        assert lengths[sentences].max() <= width
+        assert lengths[sentences].sum() <= rows * width // 2

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from xccg.pipeline.parser import Parser
 
 
+def add_base_argument(parser: argparse.ArgumentParser) -> None:
+    about = "a folder with the model's pretrained encoder (default: $XCCG_BASE, or else the Hub)"
+    parser.add_argument("--base", metavar="DIR", help=about)
+
+
 def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--beam", type=int, metavar="N", help="the beam's width (default: the model's)")

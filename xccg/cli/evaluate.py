@@ -6,7 +6,12 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from xccg.cli.decoding import add_decoding_arguments, decoding_from, refuse_decoding
+from xccg.cli.decoding import (
+    add_base_argument,
+    add_decoding_arguments,
+    decoding_from,
+    refuse_decoding,
+)
 from xccg.errors import InputError
 from xccg.formats.penn import is_penn
 from xccg.formats.textfile import peek
@@ -32,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     system = parser.add_mutually_exclusive_group()
     system.add_argument("--model", metavar="DIR", help="parse with it (default: the bundled one)")
     system.add_argument("--predicted", metavar="FILE", help="an AUTO, PARG or C&C dependency file")
+    add_base_argument(parser)
     add_decoding_arguments(parser)
     add("--baseline", metavar="FILE", help="other parses, to compare by a paired bootstrap")
     add("--parsed-only", action="store_true", help="leave out unparsed sentences, as C&C does")
@@ -53,7 +59,7 @@ def _dependencies(args: argparse.Namespace, path: str) -> str:
     if args.predicted is None:
         from xccg.pipeline.parser import load
 
-        parser = load(args.model)
+        parser = load(args.model, args.base)
         decoding, conventions = decoding_from(args, parser), conventions or parser.conventions
         predicted = parse_gold(gold, lambda sentences: parser.parse_tokens(sentences, decoding))
     else:

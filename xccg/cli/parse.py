@@ -12,7 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xccg.bounds import MAX_LINE_LENGTH
-from xccg.cli.decoding import add_decoding_arguments, decoding_from, refuse_decoding
+from xccg.cli.decoding import (
+    add_base_argument,
+    add_decoding_arguments,
+    decoding_from,
+    refuse_decoding,
+)
 from xccg.errors import InputError, PartlyParsed
 from xccg.formats.escaping import json_text
 from xccg.formats.penn import format_penn
@@ -33,7 +38,8 @@ _log = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="default: standard input")
-    add("--model", metavar="DIR", help="a model or work directory, or ccg (default) or cvg")
+    add("--model", metavar="DIR", help="a model or work directory, or ccg (default), large or cvg")
+    add_base_argument(parser)
     add("--input", choices=MODES, default="text", help="default: text")
     add("--field", default="text", metavar="NAME", help="of a JSONL record (default: text)")
     formats = "default: text on a terminal and else auto, or penn for a CVG"
@@ -177,7 +183,7 @@ def run(args: argparse.Namespace) -> None:
     from xccg.pipeline.parser import Parser
 
     runtime.prepare()
-    parser = systems.load(args.model)
+    parser = systems.load(args.model, args.base)
     printer = _derivations(parser, args) if isinstance(parser, Parser) else _trees(parser, args)
     progress = _print(printer, args, shard)
     if progress.unparsed:

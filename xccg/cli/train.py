@@ -3,6 +3,8 @@
 import argparse
 import json
 
+from xccg.cli.decoding import add_base_argument
+
 
 def add_config_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", metavar="FILE", help="a TOML file of settings")
@@ -20,13 +22,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--train", metavar="FILE", required=True, help=treebank)
     parser.add_argument("--dev", metavar="FILE", required=True, help="likewise, to choose epochs")
     parser.add_argument("--workdir", metavar="DIR", required=True, help="where the run is kept")
-    parser.add_argument("--init", metavar="MODEL", help="a joint model to adapt, such as ccg")
+    parser.add_argument(
+        "--init", metavar="MODEL", help="a joint model to adapt, such as ccg or large"
+    )
+    add_base_argument(parser)
     add_config_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from xccg.pipeline import runtime, systems
 
-    runtime.prepare()
-    init = [f"init={json.dumps(args.init, ensure_ascii=False)}"] if args.init else []
-    systems.train(args.train, args.dev, args.workdir, args.config, [*args.set, *init])
+    runtime.prepare(training=True)
+    named = {"init": args.init, "base": args.base}
+    given = [f"{key}={json.dumps(name, ensure_ascii=False)}" for key, name in named.items() if name]
+    systems.train(args.train, args.dev, args.workdir, args.config, [*args.set, *given])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import jax
+import numpy as np
 from jaxtyping import PyTree
 
 from xccg.bounds import RANKED, Beam, Bounds, Probability
@@ -19,13 +20,14 @@ from xccg.pipeline.design import Design
 from xccg.pipeline.joint.design import JointDesign, JointShapes, Pretrained
 from xccg.pipeline.paper import PaperDesign, Shapes
 from xccg.pipeline.settings import restore
+from xccg.pretrained.base import Base
 from xccg.pretrained.bert import BertShape
 from xccg.pretrained.pieces import Pieces
 from xccg.shift_reduce.inventory import Inventory, Production
 from xccg.text.vocabulary import Vocabulary, WordEncoder
 
-FORMAT = 2
-"""Format 1 has no `design`, which then is the paper's."""
+FORMAT = 3
+"""Format 1 has no `design`, which then is the paper's. Format 3 adds a frozen `base`."""
 _log = logging.getLogger(__name__)
 
 
@@ -73,13 +75,17 @@ def save_model(model: Model, directory: Path) -> None:
     pretrained = design.pretrained if isinstance(design, JointDesign) else None
     if isinstance(design, JointDesign):
         manifest["dictionary"] = design.dictionary
-    if pretrained:
+    params, base = jax.device_get(model.params), pretrained and pretrained.base
+    if base:
+        manifest["base"] = base._asdict()
+        params = jax.tree.map(lambda weights: weights.astype(np.float16), params)
+    elif pretrained:
         manifest["pretrained"] = dataclasses.asdict(pretrained.shape)
     with storage.replacing(directory) as draft:
         storage.write_json(draft / storage.MANIFEST, manifest)
-        storage.write_arrays(draft / storage.WEIGHTS, model.params)
+        storage.write_arrays(draft / storage.WEIGHTS, params)
         write_vectors(draft / storage.VECTORS, encoder.vectors, compact=True)
-        if pretrained:
+        if pretrained and not base:
             pretrained.pieces.save(draft)
 
 
@@ -89,7 +95,8 @@ def _read_production(line: str) -> Production:
     return Production(parent, tuple(children), int(head), unit)
 
 
-def load_model(directory: Path) -> Model:
+def load_model(directory: Path, base: str | Path | None = None) -> Model:
+    """`base` is a folder that holds the frozen encoder, if the model has one."""
     path = directory / storage.MANIFEST
     manifest = storage.read_json(path, FORMAT)
     if manifest.get("system") != "ccg":
@@ -111,6 +118,10 @@ def load_model(directory: Path) -> Model:
         else:
             bert = manifest.get("pretrained")
             pretrained = Pretrained(BertShape(**bert), Pieces.load(directory)) if bert else None
+            if "base" in manifest:
+                named = Base(**manifest["base"])
+                shape, frozen, pieces = named.fetch(base)
+                pretrained = Pretrained(shape, pieces, named, frozen)
             shapes = restore(JointShapes(), manifest["shapes"], path)
             design = JointDesign(*basis, shapes, dict(manifest["dictionary"]), pretrained)
         decoding = restore(Decoding(), manifest["decoding"], path)
@@ -119,4 +130,5 @@ def load_model(directory: Path) -> Model:
             lambda: {n: design.initialise(n, jax.random.key(0)) for n in design.networks}
         )
     params = storage.read_arrays(directory / storage.WEIGHTS, like)
+    params = jax.tree.map(lambda weights: weights.astype(np.float32, copy=False), params)
     return Model(design, jax.device_put(params), decoding)

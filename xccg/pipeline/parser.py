@@ -181,6 +181,6 @@ def _read(source: Any, mode: Mode | None) -> Iterator[InputSentence]:
     return read_sentences(lines, mode or "text", str(getattr(source, "name", "<text>")))
 
 
-def load(model: str | Path | None = None) -> Parser:
+def load(model: str | Path | None = None, base: str | Path | None = None) -> Parser:
     """Opens a model or work directory, or by default the bundled English model."""
-    return Parser(load_model(storage.find_model(model)))
+    return Parser(load_model(storage.find_model(model), base))

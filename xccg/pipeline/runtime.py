@@ -23,15 +23,15 @@ from xccg.errors import InputError
 CLUSTER, PROCESS = "XCCG_CLUSTER", "XCCG_PROCESS"
 _DETECTORS = {"slurm": "slurm", "tpu": "gcetpu"}
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -3, -4, -8
 _MIB = 2**20
 _log = logging.getLogger(__name__)
 
 
-def prepare() -> None:
+def prepare(training: bool = False) -> None:
     """Sets up a command. It must come before the first use of a device."""
     _quieten_orbax()
-    _reuse_memory()
+    _reuse_memory(training)
     _keep_compiled_code()
     gc.freeze()  # Or each full collection walks over all that JAX has imported.
     if os.environ.get(CLUSTER) and not jax.distributed.is_initialized():
@@ -50,14 +50,16 @@ def _quieten_orbax() -> None:
         sys.unraisablehook = report
 
 
-def _reuse_memory() -> None:
+def _reuse_memory(training: bool) -> None:
     """Stops glibc returning each step's buffers to the kernel, only to fault them in again."""
     chosen = any(name.startswith(("MALLOC_", "GLIBC_TUNABLES")) for name in os.environ)
     if chosen or platform.libc_ver()[0] != "glibc":
         return
     mallopt = ctypes.CDLL(None).mallopt
     mallopt(_M_MMAP_THRESHOLD, 32 * _MIB)  # The most that every glibc allows.
-    mallopt(_M_TRIM_THRESHOLD, 256 * _MIB)
+    mallopt(_M_TRIM_THRESHOLD, (2047 if training else 256) * _MIB)
+    if training:  # One step through a pretrained encoder takes a buffer of hundreds of megabytes.
+        mallopt(_M_MMAP_MAX, 0)
     # A thread's own arena ignores the trim threshold, but many cores would queue for a single one.
     if len(os.sched_getaffinity(0)) <= 4:
         mallopt(_M_ARENA_MAX, 1)

@@ -49,7 +49,7 @@ def train(
         raise InputError(source, f"'system' must be ccg, joint or cvg, not {system!r}")
 
 
-def load(model: str | Path | None = None) -> Parser | CvgParser:
+def load(model: str | Path | None = None, base: str | Path | None = None) -> Parser | CvgParser:
     """Opens a model directory, a work directory, or a bundled model: `ccg` (default) or `cvg`."""
     directory = storage.find_model(model)
     if storage.read_json(directory / storage.MANIFEST).get("system") == "cvg":
@@ -58,4 +58,4 @@ def load(model: str | Path | None = None) -> Parser | CvgParser:
         return load_cvg(directory)
     from xccg.pipeline.parser import load as load_ccg
 
-    return load_ccg(directory)
+    return load_ccg(directory, base)

@@ -1,12 +1,18 @@
-"""BERT (Devlin et al. 2019), from the embeddings of word pieces to their states in context."""
+"""BERT (Devlin et al. 2019), from the embeddings of word pieces to their states in context.
+
+RoBERTa (Liu et al. 2019) is the same network.
+"""
 
 import dataclasses
+from typing import NamedTuple
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Bool, Float, Int
+
+from xccg.pretrained.adapters import Adaptable
 
 _INIT = nn.initializers.normal(0.02)
 # Finite, so that a row of nothing but padding attends evenly instead of dividing by zero.
@@ -26,6 +32,27 @@ class BertShape:
     dropout: float = 0.1
 
 
+class _Packing(NamedTuple):
+    """A padded batch's pieces as the rows of one plain matrix, which a CPU multiplies fastest."""
+
+    present: Bool[Array, "batch pieces"]
+    cells: Int[Array, " rows"] | None
+    """Where in the batch each row is. By default every cell has a row, padding too."""
+
+    @classmethod
+    def of(cls, present: Bool[Array, "batch pieces"], capacity: int | None = None) -> "_Packing":
+        return cls(present, jnp.flatnonzero(present, size=capacity) if capacity else None)
+
+    def pack(self, x: Float[Array, "batch pieces dim"]) -> Float[Array, "rows dim"]:
+        x = x.reshape(self.present.size, -1)
+        return x if self.cells is None else x[self.cells]
+
+    def unpack(self, x: Float[Array, "rows dim"]) -> Float[Array, "batch pieces dim"]:
+        if self.cells is not None:
+            x = x[jnp.maximum(jnp.cumsum(self.present.ravel()) - 1, 0)]
+        return x.reshape(*self.present.shape, -1)
+
+
 class Bert(nn.Module):
     """The caller looks pieces up in the frozen embedding table, and pads rows on the right.
 
@@ -33,6 +60,8 @@ class Bert(nn.Module):
     """
 
     shape: BertShape
+    capacity: int | None = None
+    """The most pieces in a batch. The layers work on so many rows, and not on all the padding."""
 
     @nn.compact
     def __call__(
@@ -44,7 +73,7 @@ class Bert(nn.Module):
         width = self.shape.positions
         batch, pieces, hidden = vectors.shape
         if pieces <= width:
-            return self._encode(vectors, present, train)
+            return self._encode(vectors, _Packing.of(present, self.capacity), train)
 
         # Windows overlap by half, and a piece takes its state from the one it is most central in.
         # A row uses no window after the first that reaches its end, so padding changes nothing.
@@ -54,7 +83,7 @@ class Bert(nn.Module):
         inside = np.minimum(index, pieces - 1)
         states = self._encode(
             vectors[:, inside].reshape(-1, width, hidden),
-            (present[:, inside] & (index < pieces)).reshape(-1, width),
+            _Packing.of((present[:, inside] & (index < pieces)).reshape(-1, width)),
             train,
         ).reshape(batch, windows, width, hidden)
         position = np.arange(pieces)
@@ -64,20 +93,16 @@ class Bert(nn.Module):
         return states[jnp.arange(batch)[:, None], window, offset]
 
     def _encode(
-        self,
-        vectors: Float[Array, "batch pieces hidden"],
-        present: Bool[Array, "batch pieces"],
-        train: bool,
+        self, vectors: Float[Array, "batch pieces hidden"], packing: _Packing, train: bool
     ) -> Float[Array, "batch pieces hidden"]:
         shape = self.shape
         positions = self.param("positions", _INIT, (shape.positions, shape.hidden))
         token_type = self.param("token_type", _INIT, (shape.hidden,))
-        # One row a piece from here on: a CPU is fastest at products of plain matrices.
-        x = (vectors + (positions[: vectors.shape[1]] + token_type)).reshape(-1, shape.hidden)
+        x = packing.pack(vectors + (positions[: vectors.shape[1]] + token_type))
         x = _dropout(self, nn.LayerNorm(shape.epsilon, name="norm")(x), shape.dropout * train)
         for layer in range(shape.layers):
-            x = _Layer(shape, name=f"layer_{layer}")(x, present, train)
-        return x.reshape(vectors.shape)
+            x = _Layer(shape, name=f"layer_{layer}")(x, packing, train)
+        return packing.unpack(x)
 
 
 class _Layer(nn.Module):
@@ -85,35 +110,35 @@ class _Layer(nn.Module):
 
     @nn.compact
     def __call__(
-        self, x: Float[Array, "rows hidden"], present: Bool[Array, "batch pieces"], train: bool
+        self, x: Float[Array, "rows hidden"], packing: _Packing, train: bool
     ) -> Float[Array, "rows hidden"]:
         shape = self.shape
-
-        def dense(name: str, size: int, inputs: Array) -> Array:
-            return nn.Dense(size, kernel_init=_INIT, name=name)(inputs)
 
         def add_and_norm(name: str, residual: Array, update: Array) -> Array:
             update = _dropout(self, update, shape.dropout * train)
             return nn.LayerNorm(shape.epsilon, name=name)(residual + update)
 
-        context = _attend(dense("qkv", 3 * shape.hidden, x), present, shape.heads)
-        x = add_and_norm("attention_norm", x, dense("attention_out", shape.hidden, context))
-        inner = _gelu(dense("expand", shape.intermediate, x))
-        return add_and_norm("output_norm", x, dense("contract", shape.hidden, inner))
+        qkv = packing.unpack(Adaptable(3 * shape.hidden, name="qkv")(x))
+        context = packing.pack(_attend(qkv, packing.present, shape.heads))
+        x = add_and_norm(
+            "attention_norm", x, Adaptable(shape.hidden, name="attention_out")(context)
+        )
+        inner = _gelu(Adaptable(shape.intermediate, name="expand")(x))
+        return add_and_norm("output_norm", x, Adaptable(shape.hidden, name="contract")(inner))
 
 
 def _attend(
-    qkv: Float[Array, "rows 3*hidden"], present: Bool[Array, "batch pieces"], heads: int
-) -> Float[Array, "rows hidden"]:
-    batch, pieces = present.shape
-    size = qkv.shape[1] // (3 * heads)
-    query, key, value = qkv.reshape(batch, pieces, 3, heads, size).transpose(2, 0, 3, 1, 4)
-    scores = jnp.einsum("bhqd,bhkd->bhqk", query, key) * size**-0.5
+    qkv: Float[Array, "batch pieces 3*hidden"], present: Bool[Array, "batch pieces"], heads: int
+) -> Float[Array, "batch pieces hidden"]:
+    by_head = qkv.reshape(*present.shape, 3 * heads, -1).transpose(0, 2, 1, 3)
+    query, key, value = jnp.split(by_head, 3, axis=1)
+    scores = jnp.einsum("bhqd,bhkd->bhqk", query, key) * query.shape[-1] ** -0.5
     weights = jax.nn.softmax(jnp.where(present[:, None, None], scores, _MASKED))
-    return (weights @ value).transpose(0, 2, 1, 3).reshape(batch * pieces, heads * size)
+    return (weights @ value).transpose(0, 2, 1, 3).reshape(*present.shape, -1)
 
 
 def _gelu(x: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
+    """Flax's exact GELU goes through erfc, which takes a CPU several times as long."""
     return 0.5 * x * (1 + jax.lax.erf(x * 0.5**0.5))
 
 

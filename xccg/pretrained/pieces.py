@@ -1,17 +1,21 @@
 """Word pieces: how a pretrained encoder splits words, and its frozen table of embeddings."""
 
 import functools
+import re
 from pathlib import Path
 
 import numpy as np
 
 from xccg.errors import InputError
 from xccg.pretrained.extra import require
+from xccg.text.forms import plain
 
 MAX_PIECES = 4
 _CACHED_WORDS = 2**17
 _TOKENIZER = "tokenizer.json"
 _TABLE = "pieces.npy"
+_ATTACHED = re.compile(r"[.,;:!?%)\]}/-]|n't|'(s|re|ve|ll|d|m)?", re.IGNORECASE)
+"""Tokens that running text writes with no space before them."""
 
 
 class Pieces:
@@ -28,15 +32,21 @@ class Pieces:
         # So that the word "[SEP]" is split like any other.
         tokenizer.encode_special_tokens = True
 
+        # RoBERTa's pieces are runs of bytes, and the first of a word has the space before it.
+        self._spaced = isinstance(tokenizer.pre_tokenizer, tokenizers.pre_tokenizers.ByteLevel)
+        if self._spaced:
+            tokenizer.pre_tokenizer.add_prefix_space = False
+
         def special(token: str) -> int:
             if (piece := tokenizer.token_to_id(token)) is None:
-                raise InputError(tokenizer_file, f"is not a BERT tokenizer: it has no {token}")
+                cause = f"is not a tokenizer of BERT's kind or RoBERTa's: it has no {token}"
+                raise InputError(tokenizer_file, cause)
             return piece
 
         self.table = table
-        self.start = special("[CLS]")
-        self.end = special("[SEP]")
-        self._unknown = special("[UNK]")
+        bert = tokenizer.token_to_id("[CLS]") is not None
+        specials = ("[CLS]", "[SEP]", "[UNK]") if bert else ("<s>", "</s>", "<unk>")
+        self.start, self.end, self._unknown = map(special, specials)
         self._tokenizer = tokenizer
         self._cached_split = functools.lru_cache(_CACHED_WORDS)(self._split)
         if (size := tokenizer.get_vocab_size()) > len(table):
@@ -49,8 +59,16 @@ class Pieces:
     def _split(self, word: str) -> tuple[int, ...]:
         # The tokenizer refuses lone surrogates, and drops control characters.
         text = word.encode(errors="ignore").decode()
-        pieces = self._tokenizer.encode(text, add_special_tokens=False).ids or [self._unknown]
+        if self._spaced and (text := plain(text)):
+            text = text if _ATTACHED.fullmatch(text) else f" {text}"
+        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
+        # Piece 0 stands for padding. It is a special one in BERT and RoBERTa alike.
+        pieces = [piece for piece in ids if piece] or [self._unknown]
         return (*pieces[:-1][: MAX_PIECES - 1], pieces[-1])
+
+    @property
+    def vocabulary(self) -> list[tuple[str, int]]:
+        return sorted(self._tokenizer.get_vocab().items())
 
     def save(self, directory: str | Path) -> None:
         directory = Path(directory)

@@ -1,10 +1,12 @@
-"""Reads a BERT checkpoint in the Hugging Face layout, from a folder or from the Hub."""
+"""Reads a BERT or RoBERTa in the Hugging Face layout, from a folder or from the Hub."""
 
+import hashlib
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from flax import traverse_util
 
 from xccg.errors import InputError
 from xccg.formats.textfile import read_lines
@@ -12,12 +14,12 @@ from xccg.pretrained.bert import BertShape
 from xccg.pretrained.extra import require
 from xccg.pretrained.pieces import Pieces
 
-# The one value of each of these settings that `Bert` implements.
-_SUPPORTED = {
-    "model_type": "bert",
-    "hidden_act": "gelu",
-    "position_embedding_type": "absolute",
-    "is_decoder": False,
+# The values of these settings that `Bert` implements. The first is the default.
+_SUPPORTED: dict[str, tuple[object, ...]] = {
+    "model_type": ("bert", "roberta", "xlm-roberta"),
+    "hidden_act": ("gelu",),
+    "position_embedding_type": ("absolute",),
+    "is_decoder": (False,),
 }
 _SIZES = {
     "hidden": "hidden_size",
@@ -28,16 +30,41 @@ _SIZES = {
 }
 
 
-def load_pretrained(name_or_folder: str | Path) -> tuple[BertShape, dict[str, Any], Pieces]:
-    """A checkpoint's shape, its parameters for `Bert(shape)`, and its word pieces."""
-    shape = _read_shape(_find(name_or_folder, "config.json"))
-    tokenizer_file = _find(name_or_folder, "tokenizer.json")
-    weights = _Weights(_find(name_or_folder, "model.safetensors"))
+class Checkpoint(NamedTuple):
+    shape: BertShape
+    params: dict[str, Any]
+    """For `Bert(shape)`."""
+    pieces: Pieces
+
+    def checksum(self) -> str:
+        """Of the numbers and pieces in use, so a copy that another program saved has the same."""
+        digest = hashlib.sha256(json.dumps(self.pieces.vocabulary).encode())
+        arrays = traverse_util.flatten_dict(self.params | {"table": self.pieces.table})
+        for name in sorted(arrays):
+            digest.update(np.ascontiguousarray(arrays[name], "<f4").data)
+        return digest.hexdigest()
+
+
+def load_pretrained(name_or_folder: str | Path, revision: str = "") -> Checkpoint:
+    """A `revision` is a commit, branch or tag on the Hub. The Hub's library caches the files."""
+    require("tokenizers"), require("safetensors")  # Before a long download.
+    shape, first_position = _read_shape(_find(name_or_folder, revision, "config.json"))
+    tokenizer_file = _find(name_or_folder, revision, "tokenizer.json")
+    weights = _Weights(_find(name_or_folder, revision, "model.safetensors"))
     table = weights.get("embeddings.word_embeddings.weight", None, shape.hidden)
-    return shape, _parameters(weights, shape), Pieces(tokenizer_file, table)
+    params = _parameters(weights, shape, first_position)
+    return Checkpoint(shape, params, Pieces(tokenizer_file, table))
 
 
-def _find(source: str | Path, name: str) -> Path:
+def pin(name_or_folder: str, revision: str) -> tuple[str, str]:
+    """A name and revision that will always mean what these do now, from any working directory."""
+    folder = _find(name_or_folder, revision, "config.json").parent
+    if Path(name_or_folder).expanduser().is_dir():
+        return str(folder.resolve()), ""
+    return name_or_folder, folder.name  # The cache names a snapshot by its commit.
+
+
+def _find(source: str | Path, revision: str, name: str) -> Path:
     folder = Path(source).expanduser()
     if folder.is_dir():
         if not (folder / name).is_file():
@@ -47,7 +74,7 @@ def _find(source: str | Path, name: str) -> Path:
         raise InputError(source, "is not a folder")
     hub = require("huggingface_hub")
     try:
-        return Path(hub.hf_hub_download(source, name))
+        return Path(hub.hf_hub_download(source, name, revision=revision or None))
     except Exception as error:  # Its HTTP client, and so its errors, differ between versions.
         cause = str(error).strip().partition("\n")[0]
         raise InputError(
@@ -55,16 +82,18 @@ def _find(source: str | Path, name: str) -> Path:
         ) from error
 
 
-def _read_shape(path: Path) -> BertShape:
+def _read_shape(path: Path) -> tuple[BertShape, int]:
+    """Also the row of the first position, which RoBERTa puts after that of its padding piece."""
     try:
         config = json.loads("\n".join(line for _, line in read_lines(path)))
     except json.JSONDecodeError as error:
         raise InputError(path, f"is not JSON: {error}") from error
     if not isinstance(config, dict):
         raise InputError(path, "is not a JSON object")
-    for key, value in _SUPPORTED.items():
-        if config.get(key, value) != value:
-            raise InputError(path, f"{key} is {config[key]!r}, but only {value!r} is supported")
+    for key, values in _SUPPORTED.items():
+        if config.get(key, values[0]) not in values:
+            known = " or ".join(map(repr, values))
+            raise InputError(path, f"{key} is {config[key]!r}, but only {known} is supported")
     for key in _SIZES.values():
         if not isinstance(config.get(key), int) or config[key] < 1:
             raise InputError(path, f"{key} must be a positive integer")
@@ -77,11 +106,18 @@ def _read_shape(path: Path) -> BertShape:
             raise InputError(path, f"{key} must be a number from 0 to below 1")
         return float(value)
 
-    return BertShape(
+    first = 0
+    if config.get("model_type", "bert") != "bert":
+        if not isinstance(padding := config.get("pad_token_id", 1), int) or padding < 0:
+            raise InputError(path, "pad_token_id must be an integer, and not negative")
+        first = padding + 1
+    config["max_position_embeddings"] -= first
+    shape = BertShape(
         **{field: config[key] for field, key in _SIZES.items()},
         epsilon=fraction("layer_norm_eps", BertShape.epsilon),
         dropout=fraction("hidden_dropout_prob", BertShape.dropout),
     )
+    return shape, first
 
 
 class _Weights:
@@ -94,10 +130,10 @@ class _Weights:
             tensors = load_file(path)
         except (OSError, TypeError, require("safetensors").SafetensorError) as error:
             raise InputError(path, f"cannot be read: {error}") from error
-        self._tensors = {
-            name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): value
-            for name, value in tensors.items()
-        }
+        self._tensors = {}
+        for name, value in tensors.items():
+            bare = name.removeprefix("bert.").removeprefix("roberta.")
+            self._tensors[bare.replace(".gamma", ".weight").replace(".beta", ".bias")] = value
 
     def get(self, name: str, *sizes: int | None) -> np.ndarray:
         """The tensor, checked against the sizes that are not None."""
@@ -111,7 +147,7 @@ class _Weights:
         return tensor.astype(np.float32, copy=False)
 
 
-def _parameters(weights: _Weights, shape: BertShape) -> dict[str, Any]:
+def _parameters(weights: _Weights, shape: BertShape, first_position: int) -> dict[str, Any]:
     hidden, inner = shape.hidden, shape.intermediate
 
     def dense(inputs: int, outputs: int, *names: str) -> dict[str, np.ndarray]:
@@ -136,8 +172,10 @@ def _parameters(weights: _Weights, shape: BertShape) -> dict[str, Any]:
             "output_norm": norm(f"{name}.output"),
         }
 
+    rows = first_position + shape.positions
+    positions = weights.get("embeddings.position_embeddings.weight", rows, hidden)
     return {
-        "positions": weights.get("embeddings.position_embeddings.weight", shape.positions, hidden),
+        "positions": positions[first_position:],
         # A lone sentence is all of the first type.
         "token_type": weights.get("embeddings.token_type_embeddings.weight", None, hidden)[0],
         "norm": norm("embeddings"),

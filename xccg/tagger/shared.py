@@ -12,7 +12,7 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED, Positive, Share
 from xccg.layers.lstm import BiLstm
-from xccg.pretrained.bert import Bert, BertShape
+from xccg.tagger.pieces import AdaptedEncoder, Frozen, PretrainedEncoder
 from xccg.tagger.tagging import Ranking, top_tags
 from xccg.text.forms import CAPITALISATIONS
 from xccg.text.subwords import Spelling
@@ -20,8 +20,8 @@ from xccg.text.vocabulary import PADDING, UNKNOWN
 
 Table = Float[Array, "rows dim"]
 """Pretrained vectors of words or of word pieces, which stay fixed."""
-MARKERS = 2
-"""A pretrained encoder reads this many pieces besides those of the words."""
+Fixed = Table | Frozen
+"""What an encoder reads and never learns."""
 
 
 @dataclass(frozen=True)
@@ -72,45 +72,6 @@ class LightEncoder(nn.Module):
         return jnp.swapaxes(states, 0, 1)
 
 
-class PretrainedEncoder(nn.Module):
-    """A BERT over word pieces. A word's state is that of its first piece.
-
-    A batch must be wide enough for the pieces of each sentence, and the two `MARKERS`.
-    """
-
-    shape: BertShape
-    start: int
-    end: int
-    dropout: float
-
-    @nn.compact
-    def __call__(
-        self, spelling: Spelling, table: Table, train: bool
-    ) -> Float[Array, "batch words dim"]:
-        ids, cases, first = jax.vmap(self.lay_out)(spelling)
-        # An uncased model cannot see capitals by itself.
-        capitals = nn.Embed(
-            1 + CAPITALISATIONS,
-            table.shape[1],
-            embedding_init=nn.initializers.zeros,
-            name="capitalisation",
-        )
-        vectors = table[ids] + 0.02 * capitals(cases)
-        states = Bert(self.shape, name="pretrained")(vectors, ids != PADDING, train)
-        states = jnp.take_along_axis(states, first[..., None], axis=1, mode="clip")
-        states = nn.Dropout(self.dropout, deterministic=not train)(states)
-        return states * (spelling.word != PADDING)[..., None]
-
-    def lay_out(self, spelling: Spelling) -> tuple[Int[Array, " width"], ...]:
-        """One sentence's pieces end to end, their words' capitals, and each word's first piece."""
-        used = spelling.pieces != PADDING
-        width, places = len(used), jnp.cumsum(used.ravel()).reshape(used.shape)
-        targets, blank = jnp.where(used, places, width), jnp.zeros(width, jnp.int32)
-        ids = blank.at[targets].set(spelling.pieces, mode="drop")
-        cases = blank.at[targets].set(spelling.capitalisation[:, None], mode="drop")
-        return ids.at[0].set(self.start).at[used.sum() + 1].set(self.end), cases, places[:, 0]
-
-
 class Reading(NamedTuple):
     states: Float[Array, "batch words dim"]
     pos: Float[Array, "batch words tags"]
@@ -118,25 +79,25 @@ class Reading(NamedTuple):
 
 
 class SharedNetwork(nn.Module):
-    encoder: LightEncoder | PretrainedEncoder
+    encoder: LightEncoder | PretrainedEncoder | AdaptedEncoder
     tags: int
     supertags: int
 
     @nn.compact
-    def __call__(self, spelling: Spelling, table: Table, train: bool = False) -> Reading:
-        states = self.encoder(spelling, table, train)
+    def __call__(self, spelling: Spelling, fixed: Any, train: bool = False) -> Reading:
+        states = self.encoder(spelling, fixed, train)
         pos, supertags = nn.Dense(self.tags, name="pos"), nn.Dense(self.supertags, name="supertags")
         return Reading(states, pos(states), supertags(states))
 
 
 class SharedTagger(struct.PyTreeNode):
     network: SharedNetwork = struct.field(pytree_node=False)
-    table: Table
+    fixed: Fixed
 
     def __call__(self, params: PyTree, batch: Spelling, key: PRNGKeyArray | None = None) -> Reading:
         """A key turns dropout on."""
         rngs = None if key is None else {"dropout": key}
-        reading: Any = self.network.apply(params, batch, self.table, key is not None, rngs=rngs)
+        reading: Any = self.network.apply(params, batch, self.fixed, key is not None, rngs=rngs)
         return reading
 
 

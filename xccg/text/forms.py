@@ -74,6 +74,15 @@ def respell_negations(words: Sequence[str]) -> Sequence[str]:
     return respelt
 
 
+def plain(word: str) -> str:
+    """The word as plain running text has it, without a treebank's escapes or typography."""
+    form = unicodedata.normalize("NFC", unescape_brackets(word).translate(_TYPOGRAPHY)) or word
+    if form.isalpha():
+        return form
+    # MASC writes a slash as $$, and the Penn Treebank escapes slashes and stars.
+    return re.sub(r"^''$", '"', re.sub(r"\\([/*])", r"\1", form.replace("$$", "/")))
+
+
 @functools.lru_cache(maxsize=1 << 17)
 def normalise(word: str) -> str:
     """One spelling for each kind of quote, dash, ellipsis, bracket, digit, URL and email address.

@@ -21,6 +21,7 @@ _PACKED_WIDTH = 64
 _WORTH_A_SHAPE = 6_000, 16_000
 """A padded length repays its compiling if it holds an eighth of the words, within these bounds."""
 _MOST_THREADS = 8
+_LOOK_AHEAD = 32
 
 
 def coarse_widths(lengths: Lengths, halves: bool = False) -> Lengths:
@@ -80,6 +81,36 @@ def plan_batches(
         rows = scale * max(1, batch_words // width)
         starts = range(0, len(members), rows)
         plans += [Plan(np.array(members[i : i + rows]), rows, width) for i in starts]
+    return plans if rng is None else [plans[i] for i in rng.permutation(len(plans))]
+
+
+def fill_batches(
+    lengths: Lengths,
+    batch_words: int,
+    sentences: Iterable[int],
+    rng: np.random.Generator | None = None,
+    scale: int = 1,
+) -> list[Plan]:
+    """Batches for a network that skips padding: sentences fill at most half the cells of each.
+
+    Half is about `batch_words`, and nearly all of it is used. `rng` and `scale` are as above.
+    Without `rng`, a batch that is mostly empty takes a smaller shape.
+    """
+    order, widths = np.fromiter(sentences, int), coarse_widths(lengths)
+    order = order if rng is None else rng.permutation(order)
+    plans = []
+    for width in np.unique(widths[order]).tolist():
+        rows = 2 * max(1, batch_words // width)
+        waiting = order[widths[order] == width][::-1].tolist()
+        while waiting:
+            chosen, room = [], scale * rows * width // 2
+            for place in range(len(waiting))[: -scale * rows - _LOOK_AHEAD : -1]:
+                if len(chosen) < scale * rows and lengths[waiting[place]] <= room:
+                    room -= lengths[waiting[place]]
+                    chosen.append(waiting.pop(place))
+            needed = max(len(chosen), 2 * lengths[chosen].sum() / width) / scale
+            fitting = [r for r in (2, 8, 32) if rng is None and needed <= r]
+            plans.append(Plan(np.array(chosen), scale * min([rows, *fitting]), width))
     return plans if rng is None else [plans[i] for i in rng.permutation(len(plans))]
 
 

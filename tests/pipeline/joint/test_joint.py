@@ -70,14 +70,15 @@ def test_a_sentence_is_parsed_alike_alone_and_packed_among_others(run):
 def test_a_root_constraint_is_obeyed_or_reported(run):
     model = load_model(run / "xf1")
 
-    def roots(root):
-        found = zip(SENTENCES, parse(model, root=root), strict=True)
+    def roots(root, sentences=SENTENCES):
+        found = zip(sentences, parse(model, sentences, root=root), strict=True)
         replay = model.design.inventory.replay
         return {str(replay(best.actions, s, s).category) for s, best in found if best.complete}
 
     assert "S[dcl]" in roots("S")
     assert all(root.startswith("S[") and root.endswith("]") for root in roots("S"))
-    assert roots("NP") <= {"NP"}
+    phrases = [["the", "dog"], ["a", "cat"], *SENTENCES]
+    assert roots("NP", phrases) == {"NP"}
     with pytest.raises(InputError, match="the model has no category Q"):
         roots("S Q")
 
@@ -169,7 +170,7 @@ def test_a_pretrained_encoder_is_tuned_and_saved_whole(checkpoint, tmp_path_fact
     model = load_model(root / "greedy")
     words = model.design.spell(["abc", "Dog", "a", "", "", "", "", ""])
     words = jax.tree.map(lambda leaf: np.concatenate([leaf[:3], 0 * leaf[3:]]), words)
-    ids, _, first = model.design.tagger.network.encoder.lay_out(words)
+    ids, _, _, first = model.design.tagger.network.encoder.lay_out(words)
     pieces = model.design.pretrained.pieces
     expected = [pieces.start, *pieces.split("abc"), *pieces.split("dog"), *pieces.split("a")]
     assert ids.tolist() == [*expected, pieces.end, 0]

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import jax
@@ -10,22 +10,25 @@ import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.pipeline.design import Design, Retry, Tagged
+from xccg.pretrained.adapters import AdapterShape, Products, with_products
+from xccg.pretrained.base import Base
 from xccg.pretrained.bert import BertShape
 from xccg.pretrained.pieces import Pieces
 from xccg.shift_reduce.contextual import ContextualNetwork, ContextualShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.tables import Tables
-from xccg.tagger.shared import (
-    MARKERS,
-    EncoderShape,
-    LightEncoder,
-    PretrainedEncoder,
-    SharedNetwork,
-    SharedTagger,
-    read_words,
-)
+from xccg.tagger.pieces import MARKERS, AdaptedEncoder, Frozen, PretrainedEncoder
+from xccg.tagger.shared import EncoderShape, LightEncoder, SharedNetwork, SharedTagger, read_words
 from xccg.text.subwords import Speller, Spelling, affixes
-from xccg.training.batching import Lengths, Plan, Ragged, coarse_widths, pack_batches, plan_batches
+from xccg.training.batching import (
+    Lengths,
+    Plan,
+    Ragged,
+    coarse_widths,
+    fill_batches,
+    pack_batches,
+    plan_batches,
+)
 from xccg.training.sharding import local_scale, shard_locally
 
 _TAGGER_WORDS = 2048
@@ -35,11 +38,15 @@ _TAGGER_WORDS = 2048
 class JointShapes:
     encoder: EncoderShape = EncoderShape()
     parser: ContextualShape = ContextualShape()
+    adapters: AdapterShape = AdapterShape()
 
 
 class Pretrained(NamedTuple):
     shape: BertShape
     pieces: Pieces
+    base: Base | None = None
+    frozen: PyTree = None
+    """The weights of the `base`. Without one, the encoder's are among the model's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +73,29 @@ class JointDesign(Design):
     def tagger(self) -> SharedTagger:
         shape = self.shapes.encoder
         encoder: Any = LightEncoder(shape, len(self.encoder.words))
-        table = np.pad(self.encoder.vectors.matrix, ((1, 0), (0, 0)))
+        fixed: Any = np.pad(self.encoder.vectors.matrix, ((1, 0), (0, 0)))
         if self.pretrained:
-            bert, pieces = self.pretrained
-            encoder = PretrainedEncoder(bert, pieces.start, pieces.end, shape.dropout)
-            table = pieces.table
+            bert, pieces, base, frozen = self.pretrained
+            ends = pieces.start, pieces.end
+            encoder, fixed = PretrainedEncoder(bert, *ends, shape.dropout), pieces.table
+            if base:
+                bert = replace(bert, dropout=shape.dropout)
+                encoder = AdaptedEncoder(bert, *ends, shape.dropout, self.shapes.adapters)
+                fixed = Frozen(pieces.table, frozen)
         network = SharedNetwork(encoder, len(self.pos_tags), len(self.inventory.supertags))
         with jax.ensure_compile_time_eval():
-            return SharedTagger(network, jax.device_put(table))
+            return SharedTagger(network, jax.device_put(fixed))
+
+    @property
+    def base(self) -> Base | None:
+        return self.pretrained.base if self.pretrained else None
+
+    def multiplying(self, products: Products) -> "JointDesign":
+        """The design with its frozen matrices, if it has any, in this type."""
+        if not (self.pretrained and self.base):
+            return self
+        frozen = with_products(self.pretrained.frozen, products)
+        return replace(self, pretrained=self.pretrained._replace(frozen=frozen))
 
     def spell(self, words: Iterable[str]) -> Spelling:
         return self._speller(words)
@@ -88,6 +110,9 @@ class JointDesign(Design):
     def plan(self, words: Ragged, scale: int) -> list[Plan]:
         if not self.pretrained:
             return pack_batches(words.lengths, _TAGGER_WORDS, scale)
+        if self.base:
+            spoken = np.flatnonzero(words.lengths)
+            return fill_batches(self.room(words), _TAGGER_WORDS // 2, spoken, scale=scale)
         widths = coarse_widths(self.room(words), halves=True)
         return plan_batches(widths, _TAGGER_WORDS // 2, scale=scale)
 
@@ -119,7 +144,7 @@ class JointDesign(Design):
     def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
         words = jax.tree.map(lambda leaf: leaf[None], self.spell(["word"] * 4))
         if name == "tagger":
-            return jax.jit(self.tagger.network.init)(key, words, self.tagger.table)
+            return jax.jit(self.tagger.network.init)(key, words, self.tagger.fixed)
         bert = self.pretrained and self.pretrained.shape.hidden
         states = np.zeros((1, 4, bert or 2 * self.shapes.encoder.hidden_size), np.float32)
         tokens = Tokens(words, words.word, words.pieces, np.ones(words.pieces.shape), states)

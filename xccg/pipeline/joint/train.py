@@ -5,10 +5,10 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from jaxtyping import PyTree
 
 from xccg.errors import InputError
-from xccg.grammar.derivation import leaves
 from xccg.pipeline import storage
 from xccg.pipeline.corpus import (
     Example,
@@ -22,6 +22,7 @@ from xccg.pipeline.joint.adapt import extend
 from xccg.pipeline.joint.config import JointConfig, JointSettings
 from xccg.pipeline.joint.design import JointDesign, JointShapes, Pretrained
 from xccg.pipeline.joint.loss import JointExample, JointLoss
+from xccg.pipeline.joint.mixture import Mixture, mix, varied
 from xccg.pipeline.model import Model, load_model, save_model
 from xccg.pipeline.parser_stages import (
     Evaluate,
@@ -33,24 +34,25 @@ from xccg.pipeline.parser_stages import (
 from xccg.pipeline.records import claim
 from xccg.pipeline.tagger_stages import gold_tags
 from xccg.pipeline.workdir import Workdir, checksum, comparable, lead
+from xccg.pretrained.base import adopt
 from xccg.pretrained.source import load_pretrained
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.inventory import max_steps
-from xccg.training.batching import Plan, Ragged, fitted_widths, plan_batches
+from xccg.training.batching import Plan, Ragged, fill_batches, fitted_widths, plan_batches
 from xccg.training.checkpoints import has_checkpoint
 from xccg.training.loop import Stage
-from xccg.treebank.variations import variations
 
 _log = logging.getLogger(__name__)
 
 
 def _open_workdir(config: JointConfig, train_path: Path, dev_path: Path, root: Path) -> Workdir:
     settings = comparable(config, train_path, dev_path)
-    if config.greedy.silver:
-        settings["greedy"]["silver"] = checksum(config.greedy.silver)
+    for name in ("silver", "extra"):
+        if path := settings["greedy"][name]:
+            settings["greedy"][name] = checksum(path)
     if config.init:
         settings["init"] = storage.checksum(storage.find_model(config.init))
-    for free in ("epochs", "decoding", "start_from"):
+    for free in ("epochs", "decoding", "start_from", "base"):
         del settings[free]
     xf1 = {"xf1": settings.pop("xf1")}
     stages = {"greedy": settings, "xf1": xf1}
@@ -58,13 +60,13 @@ def _open_workdir(config: JointConfig, train_path: Path, dev_path: Path, root: P
 
 
 def _reopen(config: JointConfig) -> Model:
-    model = load_model(storage.find_model(config.init))
+    model = load_model(storage.find_model(config.init), config.base)
     if not isinstance(design := model.design, JointDesign):
         raise InputError(config.init, "is not a joint model, which --init needs")
     if not config.init_dropout:
         return model
     encoder = dataclasses.replace(design.shapes.encoder, dropout=config.init_dropout)
-    design = dataclasses.replace(design, shapes=JointShapes(encoder, design.shapes.parser))
+    design = dataclasses.replace(design, shapes=dataclasses.replace(design.shapes, encoder=encoder))
     return dataclasses.replace(model, design=design)
 
 
@@ -73,10 +75,15 @@ def _start(config: JointConfig, examples: Sequence[Example], workdir: Workdir) -
         model = _reopen(config)
         return extend(model, config, examples) if config.greedy.epochs else model
     pretrained = weights = None
-    if config.pretrained:
-        shape, weights, pieces = load_pretrained(config.pretrained)
+    if config.pretrained and config.adapters.rank:
+        base, (shape, frozen, pieces) = adopt(config.pretrained, config.revision)
+        pretrained = Pretrained(shape, pieces, base, frozen)
+    elif config.pretrained:
+        shape, weights, pieces = load_pretrained(config.pretrained, config.revision)
         pretrained = Pretrained(shape, pieces)
-    shapes = JointShapes(config.encoder, config.parser)
+    elif config.adapters.rank:
+        raise InputError("adapters.rank", "needs an encoder to adapt: name one in 'pretrained'")
+    shapes = JointShapes(config.encoder, config.parser, config.adapters)
     encoder, tags, inventory, conventions = design_basis(config, examples)
     dictionary = tag_dictionary(inventory, examples)
     design = JointDesign(encoder, tags, inventory, conventions, shapes, dictionary, pretrained)
@@ -90,9 +97,10 @@ def greedy_stage(
     design: JointDesign,
     settings: JointSettings,
     params: PyTree,
-    examples: Sequence[Example],
+    mixture: Mixture,
     evaluate: Evaluate,
 ) -> Stage:
+    examples = mixture.examples
     usable, unusable = oracles(design.inventory, examples)
     for cause, trees in unusable.most_common():
         _log.info("Only the taggers learn from %d trees: %s", trees, cause)
@@ -102,9 +110,16 @@ def greedy_stage(
     words = design.encode([example.words for example in examples])
     tags = [gold_tags(design, name, examples) for name in ("pos", "supertagger")]
     tagged = Ragged((words.values, *tags), words.lengths)
-    widths = fitted_widths(design.room(words), settings.max_words, fine=True)
+    room = design.room(words)
+    widths = fitted_widths(room, settings.max_words, fine=True)
     if left_out := (widths == 0).sum():
         _log.info("greedy: leaving out %d sentences beyond max_words", left_out)
+
+    def plan(rng: np.random.Generator) -> list[Plan]:
+        drawn = mixture.draw(rng)
+        if design.base:
+            return fill_batches(room, settings.batch_words, drawn[widths[drawn] > 0], rng)
+        return plan_batches(widths, settings.batch_words, drawn, rng)
 
     def batch(plan: Plan) -> JointExample:
         spelling, pos, supertags = tagged.pad(plan)
@@ -115,7 +130,7 @@ def greedy_stage(
         name="greedy",
         params=params,
         objective=JointLoss(design.tagger, design.parser, settings.candidates, settings.pos_weight),
-        plan=lambda rng: plan_batches(widths, settings.batch_words, rng=rng),
+        plan=plan,
         batch=batch,
         evaluate=evaluate,
     )
@@ -129,15 +144,14 @@ def train(config: JointConfig, train_path: Path, dev_path: Path, root: Path) -> 
         raise InputError("greedy.epochs", "0 needs --init, some xf1.epochs and no greedy.silver")
     read = read_dependencies if skipped else read_examples
     examples, dev = read(train_path, "train"), read(dev_path, "dev")
-    silver = read_examples(config.greedy.silver, "train") if config.greedy.silver else []
+    mixture = mix(examples, config.greedy, config.seed)
     workdir = _open_workdir(config, train_path, dev_path, root)
     if skipped and has_checkpoint(workdir.directory("greedy")):
         raise InputError(root, "has a greedy stage, which greedy.epochs = 0 would leave out")
-    model = _start(config, examples, workdir)
-    made_up = variations((e.derivation for e in examples), config.greedy.variations, config.seed)
-    examples += [Example("", derivation, leaves(derivation), None) for derivation in made_up]
+    model = _start(config, mixture.basis, workdir)
+    examples += varied(examples, config.greedy, config.seed)
     with claim(root, config, train_path, dev_path):
-        _run_stages(config, workdir, model, examples, silver, dev)
+        _run_stages(config, workdir, model, examples, mixture, dev)
     _log.info("Finished. Parse with: xccg parse --model %s", root)
 
 
@@ -146,11 +160,12 @@ def _run_stages(
     workdir: Workdir,
     model: Model,
     examples: Sequence[Example],
-    silver: Sequence[Example],
+    mixture: Mixture,
     dev: Sequence[Example],
 ) -> None:
     design = model.design
     assert isinstance(design, JointDesign)
+    design = design.multiplying(config.greedy.products)
     dev_words = design.encode([example.words for example in dev])
     gold = [example.gold(design.conventions) for example in dev]
 
@@ -163,7 +178,7 @@ def _run_stages(
 
     params = dict(model.params)
     if config.greedy.epochs:
-        stage = greedy_stage(design, config.greedy, params, [*examples, *silver], score_greedy)
+        stage = greedy_stage(design, config.greedy, params, mixture, score_greedy)
         params = workdir.fit(stage, config.greedy)
         lead(save_model, Model(design, params, model.decoding), workdir.root / "greedy")
 

@@ -1,0 +1,71 @@
+"""Low-rank adapters (Hu et al. 2022): a frozen matrix W acts as W + AᵀB, and A and B are learnt."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from flax import traverse_util
+from jaxtyping import Array, Float, PRNGKeyArray, PyTree
+
+ADAPTERS = "adapters"
+"""The collection of variables in which `Adaptable` looks for its A and B."""
+Products = Literal["float32", "bfloat16"]
+"""The type in which frozen matrices are multiplied. Sums are float32 in either."""
+
+
+@dataclass(frozen=True)
+class AdapterShape:
+    rank: int = 0
+    """0 has no adapters: the whole encoder is tuned, and is saved with the model."""
+    layers: int = 0
+    """So many of the top layers have adapters, or all if 0. No gradient goes below them."""
+
+
+class Adaptable(nn.Module):
+    """A dense layer, with an adapter if one is among the variables."""
+
+    size: int
+
+    @nn.compact
+    def __call__(self, x: Float[Array, "rows inputs"]) -> Float[Array, "rows size"]:
+        kernel = self.param("kernel", nn.initializers.normal(0.02), (x.shape[1], self.size))
+        y = _rounded_product(x, kernel) if kernel.dtype == jnp.bfloat16 else x @ kernel
+        if self.has_variable(ADAPTERS, "A"):
+            # Both have a row for each rank: the gradient of a tall A takes ten times as long.
+            a, b = (self.get_variable(ADAPTERS, name) for name in "AB")
+            y += x @ a.T @ b
+        return y + self.param("bias", nn.initializers.zeros, (self.size,))
+
+
+def _product(x: Float[Array, "rows shared"], kernel: Array, axis: int = 0) -> Array:
+    axes = ((1,), (axis,)), ((), ())
+    return jax.lax.dot_general(x.astype(kernel.dtype), kernel, axes, None, jnp.float32)
+
+
+# Autodiff would multiply the gradient in float32, at half the speed.
+_rounded_product = jax.custom_vjp(lambda x, kernel: _product(x, kernel))
+_rounded_product.defvjp(
+    lambda x, kernel: (_product(x, kernel), kernel),
+    lambda kernel, gradient: (_product(gradient, kernel, axis=1), None),
+)
+
+
+def with_products(frozen: PyTree, products: Products) -> PyTree:
+    return traverse_util.path_aware_map(
+        lambda path, leaf: leaf.astype(products) if path[-1] == "kernel" else leaf, frozen
+    )
+
+
+def fresh_adapters(key: PRNGKeyArray, frozen: PyTree, shape: AdapterShape) -> PyTree:
+    """An adapter for each matrix of the top layers. B is zero, so that none has an effect yet."""
+    depth = sum(name.startswith("layer_") for name in frozen)
+    top = [f"layer_{i}" for i in range(depth)][-shape.layers :]
+    adapters = {}
+    for path, kernel in sorted(traverse_util.flatten_dict(frozen).items()):
+        if path[0] in top and path[-1] == "kernel":
+            (inputs, outputs), own = kernel.shape, jax.random.fold_in(key, len(adapters))
+            adapters[*path[:-1], "A"] = jax.random.normal(own, (shape.rank, inputs)) / inputs**0.5
+            adapters[*path[:-1], "B"] = jnp.zeros((shape.rank, outputs))
+    return traverse_util.unflatten_dict(adapters)
