@@ -14,9 +14,9 @@ from collections.abc import Callable, Sequence
 from absl import flags
 
 from xccg.cli.main import run_script
-from xccg.pipeline import runtime
-from xccg.pipeline.cvg.parser import load
-from xccg.pipeline.cvg.treebank import read_trees, words_of
+from xccg.constituency.parser import load
+from xccg.constituency.treebank import read_trees, words_of
+from xccg.workspace import runtime
 
 GOLD = flags.DEFINE_string("gold", None, "Penn-style trees.", required=True)
 MODEL = flags.DEFINE_string("model", "cvg", "A CVG model.")

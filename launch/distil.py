@@ -10,13 +10,13 @@ from pathlib import Path
 
 from absl import flags
 
+from xccg.ccg.parser import load
 from xccg.cli.main import run_script
+from xccg.experiments.silver import HeldOut, label, read_text, sample
 from xccg.formats.auto import format_auto
 from xccg.grammar.derivation import Sentence, leaves
-from xccg.pipeline import runtime, storage
-from xccg.pipeline.parser import load
-from xccg.pipeline.silver import HeldOut, label, read_text, sample
 from xccg.treebank.scenes import scenes
+from xccg.workspace import runtime, storage
 
 TEACHER = flags.DEFINE_string("teacher", None, "The CCG model that labels the text.")
 TEXT = flags.DEFINE_list("text", [], "Files of AUTO, or of a sentence to a line.")

@@ -58,7 +58,7 @@ def by_stage(bench: Bench) -> Figures:
     import jax
     import numpy as np
 
-    from xccg.pipeline.decoding import search
+    from xccg.ccg.decoding import search
 
     design, params, sentences = bench.model.design, bench.model.params, bench.sentences
     words = design.encode(sentences)
@@ -132,8 +132,8 @@ def on_device(bench: Bench) -> Figures:
     """A joint model's tagging and search at beam 8, with every batch already on the device."""
     import jax
 
-    from xccg.pipeline.decoding import plan_search
-    from xccg.pipeline.joint.design import JointDesign
+    from xccg.ccg.decoding import plan_search
+    from xccg.ccg.joint.design import JointDesign
     from xccg.shift_reduce.batched import decode
     from xccg.tagger.shared import read_words
     from xccg.training.sharding import local_scale, shard_locally
@@ -174,11 +174,11 @@ def _epoch(stage: Any, schedule: Any) -> None:
 
 def training(bench: Bench) -> Figures:
     """Updates for expected F1 at beam 8, over the sentences that the stage would take."""
-    from xccg.pipeline.config import ExpectedF1Settings, Schedule
-    from xccg.pipeline.corpus import read_examples
-    from xccg.pipeline.parser_stages import expected_f1_stage
-    from xccg.pipeline.settings import part
+    from xccg.ccg.config import ExpectedF1Settings, Schedule
+    from xccg.ccg.corpus import read_examples
+    from xccg.ccg.stages import expected_f1_stage
     from xccg.training.sharding import local_scale
+    from xccg.workspace.settings import part
 
     design, params = bench.model.design, bench.model.params
     batch_words = ExpectedF1Settings.batch_words * local_scale()
@@ -194,13 +194,15 @@ def training(bench: Bench) -> Figures:
 
 def folds(bench: Bench) -> Figures:
     """Seconds for an epoch of three of the paper's supertaggers, in turn and side by side."""
-    from xccg.pipeline import runtime
-    from xccg.pipeline.config import Config, Schedule
-    from xccg.pipeline.corpus import make_design, read_examples
-    from xccg.pipeline.settings import part
-    from xccg.pipeline.tagger_stages import TaggerTrainer
-    from xccg.pipeline.workdir import Workdir
+    from xccg.ccg.config import Schedule
+    from xccg.ccg.corpus import read_examples
+    from xccg.ccg.paper.config import Config
+    from xccg.ccg.paper.taggers import TaggerTrainer
+    from xccg.ccg.paper.train import make_design
     from xccg.training.termination import side_by_side
+    from xccg.workspace import runtime
+    from xccg.workspace.settings import part
+    from xccg.workspace.workdir import Workdir
 
     runtime.prepare()
     config, examples = Config(), read_examples(Path(bench.gold), "dev")[::8]

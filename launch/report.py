@@ -30,8 +30,8 @@ PEER = flags.DEFINE_multi_string("peer", [], "final: NAME=FILE of parses, with {
 def main(argv: Sequence[str]) -> None:
     if len(argv) < 2:
         raise app.UsageError("name at least one work directory")
-    from xccg.pipeline import runtime
-    from xccg.pipeline.report.output import read_report, write_report
+    from xccg.experiments.report.output import read_report, write_report
+    from xccg.workspace import runtime
 
     runtime.prepare()
     report = read_report(

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from absl import flags
 
 from xccg.cli.main import run_script
-from xccg.pipeline import runtime
-from xccg.pipeline.report.output import read_report, write_report
+from xccg.experiments.report.output import read_report, write_report
+from xccg.workspace import runtime
 
 WORKDIR = flags.DEFINE_string("workdir", None, "A finished run.", required=True)
 DATA = flags.DEFINE_string("data", None, "A folder of splits, or CCGbank's.", required=True)

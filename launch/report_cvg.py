@@ -14,18 +14,18 @@ import numpy as np
 from absl import flags
 
 from xccg.cli.main import run_script
+from xccg.constituency.evaluation import read_predicted
+from xccg.constituency.model import Model, load_model
+from xccg.constituency.parser import CvgParser
+from xccg.constituency.passes import network_scores, propose
+from xccg.constituency.treebank import read_trees, words_of
 from xccg.cvg.binarisation import binarise
 from xccg.cvg.forest import select, unbinarise
 from xccg.cvg.lists import Judge
 from xccg.cvg.pcfg import MAX_WORDS, Derivation
 from xccg.grammar.tree import Tree
 from xccg.metrics.bracket_report import evaluate_trees
-from xccg.pipeline import runtime
-from xccg.pipeline.cvg.evaluation import read_predicted
-from xccg.pipeline.cvg.model import Model, load_model
-from xccg.pipeline.cvg.parser import CvgParser
-from xccg.pipeline.cvg.passes import network_scores, propose
-from xccg.pipeline.cvg.treebank import read_trees, words_of
+from xccg.workspace import runtime
 
 GOLD = flags.DEFINE_string("gold", None, "Penn-style trees.", required=True)
 SPLIT = flags.DEFINE_enum("split", "dev", ["dev", "test"], "If --gold is the Penn Treebank.")

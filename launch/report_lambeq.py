@@ -15,6 +15,7 @@ from typing import TypeVar
 from absl import app, flags
 from lambeq import CCGTree
 
+from xccg.ccg.parser import Parser, load
 from xccg.cli.main import run_script
 from xccg.errors import InputError
 from xccg.formats.auto import read_auto
@@ -23,8 +24,7 @@ from xccg.formats.textfile import read_lines
 from xccg.grammar.category import Atom, Category, map_atoms, parse_category
 from xccg.grammar.derivation import Sentence, leaves
 from xccg.lambeq import ccg_tree
-from xccg.pipeline import runtime
-from xccg.pipeline.parser import Parser, load
+from xccg.workspace import runtime
 
 MODEL = flags.DEFINE_string("model", None, "A model or work directory (default: the bundled one).")
 TREEBANK = flags.DEFINE_string("treebank", None, "An AUTO file whose sentences are parsed.")

@@ -14,15 +14,16 @@ from pathlib import Path
 
 from absl import flags
 
+from xccg.ccg import result
+from xccg.ccg.config import Decoding
+from xccg.ccg.corpus import Example, read_examples
+from xccg.ccg.parser import Parser, load
 from xccg.cli.main import run_script
+from xccg.experiments.report.plots import Panel, Plot, draw
+from xccg.experiments.report.table import Mean
 from xccg.metrics.dependency_scores import analyse, count, scores
-from xccg.pipeline import result, runtime
-from xccg.pipeline.corpus import Example, read_examples
-from xccg.pipeline.model import Decoding
-from xccg.pipeline.parser import Parser, load
-from xccg.pipeline.report.plots import Panel, Plot, draw
-from xccg.pipeline.report.table import Mean
 from xccg.text.inputs import from_tokens
+from xccg.workspace import runtime
 
 GOLD = flags.DEFINE_string("gold", None, "An AUTO file.", required=True)
 PLOT = flags.DEFINE_string("plot", None, "An image file to draw.")

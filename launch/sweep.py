@@ -30,7 +30,8 @@ def main(argv: Sequence[str]) -> None:
         raise app.UsageError(f"unexpected argument {argv[1]!r}")
     if INDEX.value >= JOBS.value:
         raise app.UsageError(f"--index must be below --jobs, which is {JOBS.value}")
-    from xccg.pipeline import runtime, sweep
+    from xccg.experiments import sweep
+    from xccg.workspace import runtime
 
     runs = sweep.plan(CONFIG.value, GRID.value, SET.value)[INDEX.value :: JOBS.value]
     if LIST.value:

@@ -43,8 +43,8 @@ class Bench:
     def model(self) -> Any:
         import jax
 
-        from xccg.pipeline import runtime, storage
-        from xccg.pipeline.model import load_model
+        from xccg.ccg.model import load_model
+        from xccg.workspace import runtime, storage
 
         def listen(event: str, duration_secs: float, **_: object) -> None:
             self.compilations += [duration_secs] * (event == _COMPILING)
@@ -55,8 +55,8 @@ class Bench:
 
     def parse(self, sentences: Iterable[InputSentence], **decoding: Any) -> None:
         """Sentences in, AUTO text out."""
-        from xccg.pipeline import result
-        from xccg.pipeline.parser import Parser
+        from xccg.ccg import result
+        from xccg.ccg.parser import Parser
 
         settings = dataclasses.replace(self.model.decoding, **decoding)
         for chunk in Parser(self.model).parse_chunks(sentences, settings):

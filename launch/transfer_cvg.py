@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from absl import flags
 
 from xccg.cli.main import run_script
-from xccg.pipeline import runtime
-from xccg.pipeline.cvg.model import load_model
-from xccg.pipeline.cvg.transfer import read_experiment, run
+from xccg.constituency.model import load_model
+from xccg.constituency.transfer import read_experiment, run
+from xccg.workspace import runtime
 
 MODEL = flags.DEFINE_string("model", None, "A CVG model without a guide.", required=True)
 CONFIG = flags.DEFINE_string("config", "configs/cvg/transfer.toml", "The pairs and the settings.")

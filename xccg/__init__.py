@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal, overload
 from xccg.errors import XccgError
 
 if TYPE_CHECKING:
-    from xccg.pipeline.cvg.parser import CvgParser
-    from xccg.pipeline.parser import Parser
+    from xccg.ccg.parser import Parser
+    from xccg.constituency.parser import CvgParser
 
 __all__ = ["XccgError", "load"]
 
@@ -28,6 +28,6 @@ def load(model: str | Path | None = None, *, base: str | Path | None = None) -> 
     `base` is a folder with the pretrained encoder under a model such as `large`, which otherwise
     comes from the Hugging Face Hub.
     """
-    from xccg.pipeline import systems  # Not above, or `xccg --help` would import JAX.
+    from xccg import api  # Not above, or `xccg --help` would import JAX.
 
-    return systems.load(model, base)
+    return api.load(model, base)

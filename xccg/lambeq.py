@@ -7,12 +7,12 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
+from xccg.ccg.parser import load
+from xccg.ccg.result import Parse
 from xccg.errors import InputError, XccgError
 from xccg.formats.lambeq_json import format_lambeq
 from xccg.grammar.derivation import fragments
-from xccg.pipeline.parser import load
-from xccg.pipeline.result import Parse
-from xccg.pipeline.streaming import NBest
+from xccg.streaming.chunks import NBest
 
 try:
     from lambeq import CCGParser, CCGTree

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from xccg.pipeline.storage import BUNDLED_MODELS
 from xccg.text.forms import is_peculiar
+from xccg.workspace.storage import BUNDLED_MODELS
 
 MODEL = BUNDLED_MODELS / "ccg"
 

@@ -11,13 +11,14 @@ import sys
 
 import pytest
 
+from tests.ccg import stub
 from tests.commands import ROOT
-from tests.pipeline import stub
+from xccg import api
+from xccg.ccg import parser
+from xccg.ccg.result import write
 from xccg.cli.main import MAX_WARNINGS
 from xccg.formats.writers import FORMATS
-from xccg.pipeline import parser, systems
-from xccg.pipeline.output import OutputFile
-from xccg.pipeline.result import write
+from xccg.streaming.output import OutputFile
 from xccg.text.inputs import InputSentence
 
 LONG = "a " * 1025 + "\n"
@@ -38,7 +39,7 @@ def ids(output):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_keeps_the_place_of_a_sentence_past_a_limit(parse, name):
-    form, parser = FORMATS[name], systems.load(None)
+    form, parser = FORMATS[name], api.load(None)
     assert parse(f"--format={name}", stdin="") == (0, "".join(form.document([])), "")
     status, output, messages = parse(f"--format={name}", "--nbest=3", stdin=f"a b\n{LONG}c d\n")
     first, _, last = parser.parse(f"a b\n{LONG}c d\n", 3, mode="tokens")
@@ -92,7 +93,7 @@ def interrupt(parse, monkeypatch, *options, error=KeyboardInterrupt()):  # noqa:
             raise outcome
 
     with monkeypatch.context() as patch:
-        patch.setattr("xccg.pipeline.output.os.fsync", fsync)
+        patch.setattr("xccg.streaming.output.os.fsync", fsync)
         return parse(*options)[0]
 
 
@@ -194,7 +195,7 @@ def test_output_replaces_neither_an_input_nor_a_device(parse, tmp_path):
 @pytest.mark.parametrize(("ending", "status"), [("Ctrl-C", 130), ("closed pipe", 141)])
 def test_a_typed_line_is_answered_at_once_and_the_end_is_quiet(ending, status):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    program = [sys.executable, "-m", "tests.pipeline.stub", "parse"]
+    program = [sys.executable, "-m", "tests.ccg.stub", "parse"]
     with subprocess.Popen(program, cwd=ROOT, bufsize=0, **pipes) as process:
         process.stdin.write(b"Owls hunt.\n")
         assert re.match(rb"ID=1\b", process.stdout.readline())

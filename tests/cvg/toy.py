@@ -2,11 +2,11 @@
 
 import random
 
+from xccg.constituency.transfer import Pair, gold_tree
+from xccg.constituency.treebank import words_of
 from xccg.cvg.binarisation import Annotation, binarise
 from xccg.cvg.pcfg import Derivation, Pcfg, count, symbols_of
 from xccg.grammar.tree import Tree
-from xccg.pipeline.cvg.transfer import Pair, gold_tree
-from xccg.pipeline.cvg.treebank import words_of
 
 TOOLS = ["fork", "spoon", "knife"]
 FOODS = ["pork", "meat", "sauce"]

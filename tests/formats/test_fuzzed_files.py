@@ -13,8 +13,8 @@ from xccg.bounds import Positive
 from xccg.errors import InputError
 from xccg.formats.textfile import read_lines
 from xccg.formats.vectors import read_vectors
-from xccg.pipeline.settings import apply, read_settings
 from xccg.text.inputs import MODES, read_sentences
+from xccg.workspace.settings import apply, read_settings
 
 ROUNDS = 150
 SCRAPS = [

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from tests.shift_reduce.world import World, sample_world
+from xccg.ccg.corpus import oracles
 from xccg.metrics.dependency_scores import analyse, count
-from xccg.pipeline.corpus import oracles
 from xccg.search.beam import beam_search, follow
 from xccg.search.lattice import NO_STEP, backtrack, k_best
 from xccg.shift_reduce.batched import BATCH

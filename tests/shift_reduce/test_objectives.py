@@ -8,9 +8,9 @@ from jax.flatten_util import ravel_pytree
 from tests.shift_reduce.test_search import parse
 from tests.shift_reduce.twin import Twin
 from tests.shift_reduce.world import CONFIG, sample_world
+from xccg.ccg.stages import expected_f1_stage
 from xccg.grammar.derivation import is_complete
 from xccg.metrics.dependency_scores import analyse, count
-from xccg.pipeline.parser_stages import expected_f1_stage
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.inventory import max_steps
 from xccg.shift_reduce.objectives import GreedyExample, GreedyLoss

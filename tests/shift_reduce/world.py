@@ -6,14 +6,15 @@ import functools
 import jax
 import numpy as np
 
-from xccg.pipeline.config import Config, WordSettings
-from xccg.pipeline.corpus import make_design, read_examples
-from xccg.pipeline.design import Tagged
-from xccg.pipeline.parser_stages import expected_f1_stage
-from xccg.pipeline.tagger_stages import gold_tags
+from xccg.ccg.corpus import read_examples
+from xccg.ccg.design import Tagged
+from xccg.ccg.paper.config import Config
+from xccg.ccg.paper.train import make_design
+from xccg.ccg.stages import expected_f1_stage, gold_tags
 from xccg.shift_reduce.inventory import Kind
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.tagging import Ranking
+from xccg.text.words import WordSettings
 from xccg.training.batching import Plan
 from xccg.treebank.corpora import SAMPLE
 

@@ -15,13 +15,13 @@ import jax.numpy as jnp
 import numpy as np
 
 from tests.shift_reduce.world import sample_world
-from xccg.pipeline import runtime
 from xccg.search.objective import Loss
 from xccg.shift_reduce.batched import decode
 from xccg.training.batching import Plan
 from xccg.training.loop import Stage, fit
 from xccg.training.optimiser import Schedule, differentiate
 from xccg.training.sharding import distribute, replicate, shard_locally
+from xccg.workspace import runtime
 
 SCHEDULE = Schedule(optimiser="sgd", learning_rate=0.1, average=0.5)
 ROWS, WIDTH = 6, 16

@@ -15,10 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from xccg.pipeline.check import check_treebank
-    from xccg.pipeline.config import Config
-    from xccg.pipeline.joint.config import JointConfig
-    from xccg.pipeline.settings import apply, read_settings
+    from xccg.ccg.check import check_treebank
+    from xccg.ccg.joint.config import JointConfig
+    from xccg.ccg.paper.config import Config
+    from xccg.workspace.settings import apply, read_settings
 
     settings = read_settings(args.config, args.set)
     is_joint = "system" in settings and settings["system"].value == "joint"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from xccg.errors import XccgError
 
 if TYPE_CHECKING:
-    from xccg.pipeline.model import Decoding
-    from xccg.pipeline.parser import Parser
+    from xccg.ccg.config import Decoding
+    from xccg.ccg.parser import Parser
 
 
 def add_base_argument(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def decoding_from(args: argparse.Namespace, parser: Parser) -> Decoding:
-    from xccg.pipeline.settings import Setting, apply
+    from xccg.workspace.settings import Setting, apply
 
     given = {name: getattr(args, name, None) for name in ("beam", "beta", "nbest")}
     settings = {k: Setting(value, f"--{k}") for k, value in given.items() if value is not None}

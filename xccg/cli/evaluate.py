@@ -12,6 +12,7 @@ from xccg.cli.decoding import (
     decoding_from,
     refuse_decoding,
 )
+from xccg.constituency import evaluation as tree_evaluation
 from xccg.errors import InputError
 from xccg.formats.penn import is_penn
 from xccg.formats.textfile import peek
@@ -20,7 +21,6 @@ from xccg.grammar.tree import Tree
 from xccg.metrics import bracket_report
 from xccg.metrics.alignment import read_gold, read_predicted
 from xccg.metrics.evaluation import BREAKDOWNS, evaluate, format_report, parse_gold
-from xccg.pipeline.cvg import evaluation as tree_evaluation
 from xccg.treebank.ccgbank import SECTIONS
 
 
@@ -57,7 +57,7 @@ def _dependencies(args: argparse.Namespace, path: str) -> str:
     baseline = read_predicted(args.baseline, gold, args.split) if args.baseline else None
     conventions = CONVENTIONS.get(args.conventions)
     if args.predicted is None:
-        from xccg.pipeline.parser import load
+        from xccg.ccg.parser import load
 
         parser = load(args.model, args.base)
         decoding, conventions = decoding_from(args, parser), conventions or parser.conventions
@@ -77,8 +77,8 @@ def _brackets(args: argparse.Namespace, path: str) -> str:
         raise InputError(path, f"holds Penn-style trees, and {flags} are for dependencies")
     predicted = args.predicted
     if predicted is None:
-        from xccg.pipeline.cvg.parser import load
-        from xccg.pipeline.storage import BUNDLED_MODELS
+        from xccg.constituency.parser import load
+        from xccg.workspace.storage import BUNDLED_MODELS
 
         parser = load(args.model or BUNDLED_MODELS / "cvg")
 
@@ -96,7 +96,7 @@ def _brackets(args: argparse.Namespace, path: str) -> str:
 
 def run(args: argparse.Namespace) -> None:
     if args.predicted is None:
-        from xccg.pipeline import runtime
+        from xccg.workspace import runtime
 
         runtime.prepare()
     else:

@@ -26,10 +26,10 @@ from xccg.formats.writers import FORMATS, Format
 from xccg.text.inputs import MODES, InputSentence, Shard, read_sentences
 
 if TYPE_CHECKING:
-    from xccg.pipeline.cvg.parser import CvgParser
-    from xccg.pipeline.output import Chunks, Progress
-    from xccg.pipeline.parser import Parser
-    from xccg.pipeline.streaming import NBest
+    from xccg.ccg.parser import Parser
+    from xccg.constituency.parser import CvgParser
+    from xccg.streaming.chunks import NBest
+    from xccg.streaming.output import Chunks, Progress
 
 TREE_FORMATS = ("penn", "json")
 _log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ class Printer(NamedTuple):
 
 
 def _derivations(parser: Parser, args: argparse.Namespace) -> Printer:
-    from xccg.pipeline import result
+    from xccg.ccg import result
 
     name = args.format or ("text" if args.output is None and sys.stdout.isatty() else "auto")
     if name not in FORMATS:
@@ -150,8 +150,8 @@ def _check_output(args: argparse.Namespace) -> None:
 
 
 def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress:
-    from xccg.pipeline import storage
-    from xccg.pipeline.output import OutputFile, Receipt, write_stream
+    from xccg.streaming.output import OutputFile, Receipt, write_stream
+    from xccg.workspace import storage
 
     sentences, path = _sentences(args, shard), args.output
     if path is None:
@@ -179,11 +179,12 @@ def run(args: argparse.Namespace) -> None:
     shard = _shard(args.shard)
     _check_output(args)
 
-    from xccg.pipeline import runtime, systems
-    from xccg.pipeline.parser import Parser
+    from xccg import api
+    from xccg.ccg.parser import Parser
+    from xccg.workspace import runtime
 
     runtime.prepare()
-    parser = systems.load(args.model, args.base)
+    parser = api.load(args.model, args.base)
     printer = _derivations(parser, args) if isinstance(parser, Parser) else _trees(parser, args)
     progress = _print(printer, args, shard)
     if progress.unparsed:

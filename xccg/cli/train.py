@@ -30,9 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from xccg.pipeline import runtime, systems
+    from xccg import api
+    from xccg.workspace import runtime
 
     runtime.prepare(training=True)
     named = {"init": args.init, "base": args.base}
     given = [f"{key}={json.dumps(name, ensure_ascii=False)}" for key, name in named.items() if name]
-    systems.train(args.train, args.dev, args.workdir, args.config, [*args.set, *given])
+    api.train(args.train, args.dev, args.workdir, args.config, [*args.set, *given])

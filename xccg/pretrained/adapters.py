@@ -34,8 +34,8 @@ class Adaptable(nn.Module):
         y = _rounded_product(x, kernel) if kernel.dtype == jnp.bfloat16 else x @ kernel
         if self.has_variable(ADAPTERS, "A"):
             # Both have a row for each rank: the gradient of a tall A takes ten times as long.
-            a, b = (self.get_variable(ADAPTERS, name) for name in "AB")
-            y += x @ a.T @ b
+            adapter = self.variables[ADAPTERS]
+            y += x @ adapter["A"].T @ adapter["B"]
         return y + self.param("bias", nn.initializers.zeros, (self.size,))
 
 
@@ -62,7 +62,7 @@ def fresh_adapters(key: PRNGKeyArray, frozen: PyTree, shape: AdapterShape) -> Py
     """An adapter for each matrix of the top layers. B is zero, so that none has an effect yet."""
     depth = sum(name.startswith("layer_") for name in frozen)
     top = [f"layer_{i}" for i in range(depth)][-shape.layers :]
-    adapters = {}
+    adapters: dict[tuple[str, ...], Array] = {}
     for path, kernel in sorted(traverse_util.flatten_dict(frozen).items()):
         if path[0] in top and path[-1] == "kernel":
             (inputs, outputs), own = kernel.shape, jax.random.fold_in(key, len(adapters))

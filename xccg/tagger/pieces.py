@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from xccg.pretrained.adapters import ADAPTERS, AdapterShape, fresh_adapters
@@ -74,7 +75,7 @@ class PretrainedEncoder(_PieceEncoder):
 
 
 class Frozen(NamedTuple):
-    table: Float[Array, "pieces dim"]
+    table: Float[Array | np.ndarray, "pieces dim"]
     params: PyTree
 
 

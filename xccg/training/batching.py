@@ -103,7 +103,8 @@ def fill_batches(
         rows = 2 * max(1, batch_words // width)
         waiting = order[widths[order] == width][::-1].tolist()
         while waiting:
-            chosen, room = [], scale * rows * width // 2
+            chosen: list[int] = []
+            room = scale * rows * width // 2
             for place in range(len(waiting))[: -scale * rows - _LOOK_AHEAD : -1]:
                 if len(chosen) < scale * rows and lengths[waiting[place]] <= room:
                     room -= lengths[waiting[place]]

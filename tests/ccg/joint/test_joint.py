@@ -1,0 +1,179 @@
+"""The joint system, trained once on the sample."""
+
+import dataclasses
+import re
+from pathlib import Path
+
+import jax
+import numpy as np
+import pytest
+
+from tests.pretrained.conftest import checkpoint, tensors  # noqa: F401
+from xccg import api
+from xccg.ccg.corpus import Example, read_dependencies, read_examples
+from xccg.ccg.decoding import search
+from xccg.ccg.joint.adapt import extend
+from xccg.ccg.joint.config import JointConfig
+from xccg.ccg.model import load_model
+from xccg.errors import InputError
+from xccg.formats.auto import parse_auto
+from xccg.grammar.derivation import leaves
+from xccg.training import history
+from xccg.treebank.corpora import SAMPLE
+
+TINY = Path(__file__).with_name("tiny.toml")
+DATA = SAMPLE / "train.auto", SAMPLE / "dev.auto"
+SENTENCES = [example.words for example in read_examples(DATA[1], "dev")]
+NOVEL = (
+    r"(<T S[new] 1 2> (<L Z ZZ ZZ zorp Z>) "
+    r"(<T S[new]\Z 0 1> (<L S[odd]\Z ZZ ZZ zorp S[odd]\Z>) ) )"
+)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    root = tmp_path_factory.mktemp("joint")
+    api.train(*DATA, root, TINY)
+    return root
+
+
+def parse(model, sentences=SENTENCES, **decoding):
+    tagged = model.design.tag(model.params, model.design.encode(sentences))
+    settings = dataclasses.replace(model.decoding, **decoding)
+    return [best for best, *_ in search(model.design, model.params["parser"], tagged, settings)]
+
+
+def test_every_part_learns_and_the_saved_model_scores_as_it_did_in_training(run, command):
+    first, *_, last = history.read(run / "checkpoints" / "greedy")
+    assert all(last["train"][part] < first["train"][part] / 2 for part in first["train"])
+    [final] = history.read(run / "checkpoints" / "xf1")
+    assert final["dev"]["lf"] > 50
+    _, report, _ = command("evaluate", f"--gold={DATA[1]}", "--model", run)
+    assert f"{final['dev']['lf']:.2f}" in report
+
+
+def test_only_the_global_stage_trains_the_critic_and_it_leaves_the_encoder(run):
+    greedy, xf1 = (load_model(run / stage).params for stage in ("greedy", "xf1"))
+    assert not greedy["parser"]["params"]["critic"].any()
+    assert xf1["parser"]["params"]["critic"].any()
+    jax.tree.map(np.testing.assert_array_equal, greedy["tagger"], xf1["tagger"])
+
+
+def test_a_sentence_is_parsed_alike_alone_and_packed_among_others(run):
+    model = load_model(run / "xf1")
+    for sentence, together in list(zip(SENTENCES, parse(model), strict=True))[:5]:
+        [alone] = parse(model, [sentence])
+        assert alone.actions == together.actions
+        assert alone.score == pytest.approx(together.score, abs=1e-4)
+
+
+def test_a_root_constraint_is_obeyed_or_reported(run):
+    model = load_model(run / "xf1")
+
+    def roots(root, sentences=SENTENCES):
+        found = zip(sentences, parse(model, sentences, root=root), strict=True)
+        replay = model.design.inventory.replay
+        return {str(replay(best.actions, s, s).category) for s, best in found if best.complete}
+
+    assert "S[dcl]" in roots("S")
+    assert all(root.startswith("S[") and root.endswith("]") for root in roots("S"))
+    phrases = [["the", "dog"], ["a", "cat"], *SENTENCES]
+    assert roots("NP", phrases) == {"NP"}
+    with pytest.raises(InputError, match="the model has no category Q"):
+        roots("S Q")
+
+
+def test_growing_a_model_keeps_what_it_knew(run):
+    model, derivation = load_model(run / "xf1"), parse_auto(NOVEL, "here")
+    example = Example("1", derivation, leaves(derivation), None)
+    grown = extend(model, JointConfig(), [example])
+    assert grown.design.inventory.oracle(derivation)
+    assert "ZZ" in grown.design.pos_tags
+    assert grown.design.encoder.words.items == (*model.design.encoder.words.items, "zorp")
+
+    grown.params["tagger"]["params"]["supertags"]["bias"] -= np.append(
+        np.zeros(len(model.design.inventory.supertags), np.float32), np.float32([99, 99])
+    )
+    for sentence, old, new in zip(SENTENCES, parse(model), parse(grown), strict=True):
+        before, after = (
+            m.design.inventory.replay(best.actions, sentence, sentence)
+            for m, best in ((model, old), (grown, new))
+        )
+        assert before == after
+        assert new.score == pytest.approx(old.score, abs=1e-4)
+
+
+def test_init_learns_a_new_category(run, tmp_path, command):
+    trees = tmp_path / "new.auto"
+    trees.write_text(f"{NOVEL}\n" * 40)
+    flags = f"--train={trees}", f"--dev={trees}", f"--workdir={tmp_path}/run", f"--init={run}"
+    flags += "--set=greedy.learning_rate=0.05", "--set=greedy.batch_words=32"
+    flags += ("--set=init_dropout=0.01",)
+    assert command("train", *flags)[0] == 0
+    assert load_model(tmp_path / "run" / "greedy").design.shapes.encoder.dropout == 0.01
+    skipping = "--set=greedy.epochs=0", "--set=xf1.epochs=1"
+    assert "has a greedy stage" in command("train", *flags, *skipping)[2]
+    assert "<T S[new] " in command("parse", f"--model={tmp_path}/run", stdin="zorp zorp")[1]
+
+
+def test_gold_dependencies_alone_train_as_their_derivations_do(run, tmp_path, command):
+    def adapt(name, data, *settings):
+        flags = f"--train={data}", f"--dev={data}", f"--workdir={tmp_path / name}"
+        own = "greedy.epochs=0", *settings
+        init = f"--init={run / 'greedy'}", f"--config={TINY}"
+        return command("train", *flags, *init, *(f"--set={setting}" for setting in own))
+
+    listed = tmp_path / "train.deps"
+    listed.write_text(command("convert", "--to=deps", DATA[0])[1])
+    assert adapt("listed", listed, "greedy.variations=0")[0] == 0
+    assert adapt("derived", DATA[0], "greedy.variations=0")[0] == 0
+    start, a, b = (load_model(p) for p in (run / "greedy", *tmp_path.glob("*/xf1")))
+    jax.tree.map(np.testing.assert_array_equal, a.params, b.params)
+    assert (a.params["parser"]["params"]["W"] != start.params["parser"]["params"]["W"]).any()
+
+    assert "later stages" in adapt("derived", DATA[0], "greedy.variations=0", "greedy.epochs=1")[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("hunt_2 (S\\NP)/NP 2 mice_3\n", ":1: does not list all of its words"),
+        ('<s id="a"> 1\n0 5 S\\NP 1 Owls hunt\n<\\s>\n', ":1: does not list all of its words"),
+        ("<c>\n", ": holds no sentences"),
+    ],
+)
+def test_dependencies_without_their_words_are_refused(tmp_path, text, fault):
+    (tmp_path / "gold").write_text(text)
+    with pytest.raises(InputError, match=f"gold{fault}"):
+        read_dependencies(tmp_path / "gold", "train")
+
+
+def test_silver_trees_teach_the_model_and_leave_its_vocabulary(run, tmp_path):
+    unknown = re.sub(r"(<L \S+ \S+ \S+) \S+", r"\1 zorp", DATA[1].read_text(), count=3)
+    (tmp_path / "silver.auto").write_text(unknown + DATA[1].read_text() * 8)
+    api.train(*DATA, tmp_path, TINY, [f"greedy.silver={tmp_path}/silver.auto", "xf1.epochs=0"])
+    without, taught = (history.read(r / "checkpoints" / "greedy")[-1] for r in (run, tmp_path))
+    assert taught["dev"]["cat"] > without["dev"]["cat"]
+    words = (load_model(root / "greedy").design.encoder.words.items for root in (run, tmp_path))
+    assert next(words) == next(words)
+
+
+def test_a_pretrained_encoder_is_tuned_and_saved_whole(checkpoint, tmp_path_factory):  # noqa: F811
+    root = tmp_path_factory.mktemp("pretrained")
+    settings = f"pretrained={checkpoint}", "words.vectors=none", "greedy.epochs=2", "xf1.epochs=0"
+    api.train(*DATA, root, TINY, settings)
+    for file in checkpoint.iterdir():
+        file.unlink()
+    first, last = history.read(root / "checkpoints" / "greedy")
+    assert last["train"]["loss"] < first["train"]["loss"]
+
+    model = load_model(root / "greedy")
+    words = model.design.spell(["abc", "Dog", "a", "", "", "", "", ""])
+    words = jax.tree.map(lambda leaf: np.concatenate([leaf[:3], 0 * leaf[3:]]), words)
+    ids, _, _, first = model.design.tagger.network.encoder.lay_out(words)
+    pieces = model.design.pretrained.pieces
+    expected = [pieces.start, *pieces.split("abc"), *pieces.split("dog"), *pieces.split("a")]
+    assert ids.tolist() == [*expected, pieces.end, 0]
+    assert first[:3].tolist() == [1, 4, 5]
+    [best] = parse(model, [["a", "dog"] * 6], beam=1)  # Longer than its table of positions.
+    assert len(leaves(model.design.inventory.replay(best.actions, ["x"] * 12, ["x"] * 12))) == 12

@@ -1,0 +1,63 @@
+"""A parser whose networks are stubs, to test all that surrounds them without compiling anything.
+
+As a module it is the `xccg` command with that parser.
+"""
+
+import signal
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from xccg import api
+from xccg.ccg import parser
+from xccg.ccg.config import Decoding
+from xccg.ccg.decoding import Hypothesis
+from xccg.cli.main import main
+from xccg.formats.auto import parse_auto
+from xccg.grammar.conventions import CONVENTIONS
+from xccg.shift_reduce.inventory import GrammarSettings, collect
+from xccg.workspace import runtime
+
+COMPOUND = parse_auto("(<T N 1 2> (<L N/N NN NN barn N/N>) (<L N NN NN owls N>) )")
+INVENTORY = collect([COMPOUND], GrammarSettings())
+MODIFIER, NOUN, APPLY, FINISH = INVENTORY.oracle(COMPOUND)
+
+
+def tag(params, lengths):
+    ranking = SimpleNamespace(
+        tags=np.zeros((sum(lengths), 2), int), ratio=np.ones((sum(lengths), 2))
+    )
+    return SimpleNamespace(lengths=lengths, pos=np.zeros(sum(lengths), int), supertags=ranking)
+
+
+def search(design, params, tagged, decoding):
+    """Every sentence is a compound noun, or else loose nouns. Scores betray the chunk's size."""
+    score = -len(tagged.lengths)
+    return [
+        [
+            Hypothesis([*[MODIFIER] * (n - 1), NOUN, *[APPLY] * (n - 1), FINISH], score, True),
+            Hypothesis([*[NOUN] * n, FINISH], score - 1, n == 1),
+        ][: decoding.nbest if n else 0]
+        for n in tagged.lengths
+    ]
+
+
+def install(monkeypatch):
+    """Returns the parser, which is from now on the one that commands load."""
+    monkeypatch.setattr(parser, "search", search)
+    conventions = CONVENTIONS["ccgbank"]
+    design = SimpleNamespace(pos_tags=("NN",), inventory=INVENTORY, conventions=conventions)
+    design.encode, design.tag = lambda sentences: list(map(len, sentences)), tag
+    design.obey_pos = lambda tagged, word, tag: None
+    stub = parser.Parser(SimpleNamespace(design=design, params={"parser": {}}, decoding=Decoding()))
+    monkeypatch.setattr(api, "load", lambda model, base: stub)
+    monkeypatch.setattr(runtime, "prepare", lambda: None)
+    return stub
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    install(pytest.MonkeyPatch())
+    sys.exit(main())

@@ -1,0 +1,138 @@
+"""The Python API and its streaming, around stub networks."""
+
+import io
+import itertools
+import threading
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.ccg import stub
+from xccg import XccgError
+from xccg.bounds import MAX_CCG_TOKENS, MAX_TOKEN_LENGTH
+from xccg.ccg import parser as parsing
+from xccg.ccg.result import write
+from xccg.formats.writers import FORMATS
+
+
+@pytest.fixture
+def parser(monkeypatch):
+    return stub.install(monkeypatch)
+
+
+def test_a_string_gives_a_list_of_results(parser):
+    _, [best, second] = parser.parse("Hello there! Barn  owls", nbest=2)
+    assert (best.id, best.tokens, best.tags) == ("2", ["Barn", "owls"], ["NN", "NN"])
+    assert best.offsets == [(13, 17), (19, 23)]
+    assert list(map(str, best.supertags)) == ["N/N", "N"]
+    assert [(d.predicate, d.slot, d.argument) for d in best.dependencies] == [(0, 1, 1)]
+    assert (str(best.derivation.category), best.complete, second.complete) == ("N", True, False)
+    assert best.score > second.score
+
+
+def test_a_result_prints_and_draws_itself(parser):
+    [[best]] = parser.parse("barn owls")
+    assert repr(best) == "<Parse 1: N 'barn owls'>"
+    assert ["barn", "owls"] in [line.split() for line in str(best).splitlines()]
+    assert "owls" in "".join(ElementTree.fromstring(best._repr_svg_()).itertext())
+    with pytest.raises(XccgError, match="not a format"):
+        best.format("pdf")
+
+
+@pytest.mark.parametrize(
+    ("source", "mode"),
+    [
+        ([["a", "b"], ("c",)], None),
+        (io.StringIO("a\nb\n\nc"), None),
+        ("a b\nc", "lines"),
+        (["a b", "c"], "tokens"),
+        (["a|DT b|\n", "c|\n"], "tagged"),
+        (['{"text": "a b"}\n', '{"text": "c"}\n'], "jsonl"),
+    ],
+)
+def test_every_kind_of_source(parser, source, mode):
+    found = parser.parse(source, mode=mode)
+    assert [list(parses[0].tokens) for parses in found] == [["a", "b"], ["c"]]
+
+
+def test_one_list_of_tokens_is_not_taken_for_sentences(parser):
+    with pytest.raises(TypeError, match="list of tokens"):
+        list(parser.parse(["Owls", "hunt"]))
+
+
+def test_settings_reach_the_search(parser, monkeypatch):
+    seen = []
+    monkeypatch.setattr(parsing, "search", lambda *a: seen.append(a[-1]) or stub.search(*a))
+    parser.parse("owls", 3, root=["S", "NP"])
+    assert [(decoding.nbest, decoding.root) for decoding in seen] == [(3, "S NP")]
+    with pytest.raises(XccgError, match="nbest"):
+        parser.parse("owls", 0)
+
+
+def test_a_sentence_past_a_limit_keeps_its_place(parser):
+    longest, word = ["a"] * MAX_CCG_TOKENS, "a" * MAX_TOKEN_LENGTH
+    found = list(parser.parse([longest, [*longest, "a"], [], [word, "a"], [word + "a"]]))
+    assert [(parses.id, len(parses), parses.error) for parses in found] == [
+        ("1", 1, None),
+        ("2", 0, "it has more than 1,024 tokens"),
+        ("3", 0, "it has no tokens"),
+        ("4", 1, None),
+        ("5", 0, "a token has more than 2,048 characters"),
+    ]
+    assert len(found[0][0].dependencies) == MAX_CCG_TOKENS - 1
+
+
+def test_auto_from_actions_is_what_the_writer_prints(parser):
+    odd = ["f(x", ":-)", "a\\b", "a|b", " ", "", "a b", "\0", "\u2028", "{", "😀"]
+    sources = [
+        ([odd, ["a"]], None),
+        ("a|-LRB- b|( c|\0", "tagged"),
+        ('{"id": 1, "text": "a"}', "jsonl"),
+    ]
+    for source, mode in sources:
+        for parses in parser.parse(source, 2, mode=mode):
+            fast = write(parses, "auto")
+            assert "derivation" not in vars(parses[0])
+            assert fast == FORMATS["auto"].write(
+                [p.as_sentence() for p in parses], parser.conventions
+            )
+
+
+def test_an_endless_stream_is_read_only_a_little_ahead(parser, monkeypatch):
+    monkeypatch.setattr(parsing, "CHUNK_WORDS", 10)
+    monkeypatch.setattr(parsing, "local_scale", lambda: 1)
+    read = itertools.count()
+    found = parser.parse([str(n)] for n in read)
+    assert [parses[0].tokens[0] for parses in itertools.islice(found, 50)] == list(
+        map(str, range(50))
+    )
+    assert next(read) <= 50 + 10 * parsing.THREADS
+    read = itertools.count()
+    next(parser.parse(([str(n)] for n in read), batch_size=1))
+    assert next(read) == 1
+
+
+def test_chunks_overlap_and_still_come_in_order(parser, monkeypatch):
+    second_is_done = threading.Event()
+
+    def search(design, params, tagged, decoding):
+        if tagged.lengths == [1]:
+            assert second_is_done.wait(60)
+        second_is_done.set()
+        return stub.search(design, params, tagged, decoding)
+
+    monkeypatch.setattr(parsing, "CHUNK_WORDS", 1)
+    monkeypatch.setattr(parsing, "local_scale", lambda: 1)
+    monkeypatch.setattr(parsing, "search", search)
+    assert [parses.id for parses in parser.parse([["a"], ["b", "c"]])] == ["1", "2"]
+
+
+def test_what_was_read_before_a_fault_still_comes(parser):
+    def sentences():
+        yield ["owls"]
+        raise OSError("the disk has gone")
+
+    found = parser.parse(sentences())
+    assert next(found)[0].tokens == ("owls",)
+    with pytest.raises(OSError, match="has gone"):
+        next(found)

@@ -1,0 +1,228 @@
+import dataclasses
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.commands import ROOT
+from tests.cvg import toy
+from xccg.constituency import transfer
+from xccg.constituency.cache import cached_lists
+from xccg.constituency.config import Config
+from xccg.constituency.model import load_model
+from xccg.constituency.parser import PIECES, load, pieces
+from xccg.constituency.passes import runs
+from xccg.constituency.train import train
+from xccg.constituency.treebank import words_of
+from xccg.cvg.pcfg import MAX_WORDS
+from xccg.errors import InputError
+from xccg.experiments.report.scoring import Scorer
+from xccg.experiments.report.sections import Report, ablation
+from xccg.formats.penn import format_penn, parse_penn
+from xccg.training import history
+from xccg.workspace import storage
+from xccg.workspace.settings import apply, read_settings
+
+CONFIGS = ROOT / "configs" / "cvg"
+SMALL = """words.vectors=none words.size=8 pcfg.k=5 lists.k=5 lists.folds=2 scorer.size=8
+margin.epochs=2 margin.batch_words=28 margin.learning_rate=0.02 xf1.epochs=1 xf1.batch_words=28
+guide.epochs=2 guide.hidden_size=8 guide.layers=1 guide.span_size=16 guide.batch_words=32
+guide.learning_rate=0.02"""
+ADDRESS = "(TOP (S (NP (PRP He)) (VP (VBZ eats) (NP (NN {}))) (. .)))"
+TEST = toy.meals(20, seed=2)
+
+
+def configure(*overrides):
+    return apply(Config(), read_settings(None, [*SMALL.split(), *overrides]))
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("cvg")
+    private = [parse_penn(ADDRESS.format(word)) for word in ("ann@example.com", "Zyzzyva")]
+    for name, trees in (("train", private + toy.meals(200)), ("dev", toy.meals(20, seed=1))):
+        (root / name).write_text("".join(f"{format_penn(tree)}\n" for tree in trees))
+    train(configure(), root / "train", root / "dev", root)
+    return root
+
+
+@pytest.mark.parametrize("stage", ["margin", "xf1", "guided"])
+def test_each_stage_learns_attachments_that_depend_on_the_words(root, stage):
+    parser, sentences = load(root / stage), [words_of(tree) for tree in TEST]
+    assert [parses[0].tree for parses in parser.parse(sentences)] == TEST
+
+
+def test_a_work_directory_gives_its_last_model(root):
+    assert set(load(root).model.params) == {"scorer", "guide"}
+
+
+def test_n_best_trees_are_distinct_and_sorted_whatever_the_batch(root):
+    parser, sentences = load(root / "xf1"), [words_of(tree) for tree in TEST[:3]]
+    together, apart = (list(parser.parse(sentences, 5, batch_size=n)) for n in (3, 1))
+    for parses, alone in zip(together, apart, strict=True):
+        assert len({parse.tree for parse in parses}) == len(parses) > 1
+        assert [p.score for p in parses] == sorted((p.score for p in parses), reverse=True)
+        assert [p.score for p in parses] == pytest.approx([p.score for p in alone], abs=1e-4)
+
+
+def test_parsing_streams(root):
+    def sentences():
+        yield words_of(TEST[0])
+        raise AssertionError("read too far")
+
+    assert next(load(root).parse(sentences(), batch_size=1))[0].tree == TEST[0]
+
+
+def test_every_sentence_gets_a_tree_that_can_be_read_back(root):
+    sentences = [[], ["("], [":-)", "a(b", "))"], ["😀"] * 9, [*words_of(TEST[0])] * 60]
+    parses = [best for best, *_ in load(root).parse(sentences)]
+    assert [words_of(parse_penn(format_penn(parse.tree))) for parse in parses] == sentences
+    assert not any(parse.complete for parse in parses)
+    assert parses[-1].tree.children[0].label == PIECES
+
+
+def test_a_string_is_not_taken_for_its_letters(root):
+    with pytest.raises(TypeError, match="list of tokens"):
+        next(load(root).parse(["He eats"]))
+
+
+def test_pieces_end_at_the_strongest_punctuation_and_lose_nothing():
+    words = ["a"] * 99 + [";"] + ["a"] * 19 + [","] + ["a"] * 300
+    assert [len(piece) for piece in pieces(words)] == [100, 20, MAX_WORDS, MAX_WORDS]
+    assert [len(piece) for piece in pieces(["a"] * MAX_WORDS)] == [MAX_WORDS]
+
+
+def test_runs_keep_to_their_limits_but_hold_at_least_one_sentence():
+    found = [(run.start, run.stop) for run in runs([9, 2, 2, 1, 1, 1, 1], words=5, rows=3)]
+    assert found == [(0, 1), (1, 4), (4, 7)]
+
+
+def test_a_phrase_vector_depends_only_on_its_phrase(root):
+    parser = load(root)
+    verb, noun = (
+        {
+            p[:3]: p.vector
+            for p in parser.phrase_vectors(transfer.gold_tree("He", transfer.Pair(), "pork", to))
+        }
+        for to in ("verb", "noun")
+    )
+    assert noun.keys() - verb.keys() == {("NP", 2, 5)}
+    assert verb["PP", 3, 5].shape == (8,)
+    np.testing.assert_allclose(verb["PP", 3, 5], noun["PP", 3, 5], atol=1e-6)
+    assert not np.allclose(verb["VP", 1, 5], noun["VP", 1, 5])
+
+
+def test_a_model_keeps_no_word_of_one_document(root):
+    text = "".join(path.read_text() for path in (root / "guided").glob("*.json"))
+    assert "spaghetti" in text and "example.com" not in text and "zyzzyva" not in text.lower()
+
+
+def test_lists_are_jackknifed_and_resume_by_the_fold(root, tmp_path):
+    shutil.copytree(root / "lists", tmp_path / "lists")
+    [first], [second] = (list(tmp_path.glob(f"lists/*/fold-{i}.npz")) for i in (1, 2))
+    written, content = first.stat().st_mtime_ns, storage.read_arrays(second)
+    second.unlink()
+    cached = cached_lists(configure(), root / "train", root / "dev", tmp_path)
+    assert first.stat().st_mtime_ns == written
+    assert all(np.array_equal(content[k], v) for k, v in storage.read_arrays(second).items())
+    # Only the first fold has sentences without a PP, so the grammar that parsed it lacks them.
+    own = cached_lists(configure("lists.folds=1"), root / "train", root / "dev", tmp_path)
+    assert cached.train[0].correct[0] < own.train[0].correct[0] == own.train[0].correct[-1]
+
+
+def test_a_finished_run_repeats_nothing_and_refuses_other_settings(root):
+    metrics = root / "checkpoints" / "margin" / "metrics.jsonl"
+    before = metrics.read_text()
+    train(configure(), root / "train", root / "dev", root)
+    assert metrics.read_text() == before
+    with pytest.raises(InputError, match=r"margin\.kappa"):
+        train(configure("margin.kappa=0.2"), root / "train", root / "dev", root)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(None, "No such file"), ("", "holds no Penn-style tree"), ("ID=1 (<L", "holds no Penn-style")],
+)
+def test_bad_training_data_is_named(root, tmp_path, content, message):
+    if content is not None:
+        (tmp_path / "bad").write_text(content)
+    with pytest.raises(InputError, match=f"bad: .*{message}"):
+        train(configure(), tmp_path / "bad", root / "dev", tmp_path / "work")
+
+
+@pytest.mark.parametrize(
+    "name", ["model.json", "weights.npz", "vectors.npz", "grammar.json", "grammar.npz"]
+)
+def test_a_truncated_model_file_is_named(root, tmp_path, name):
+    path = shutil.copytree(root / "xf1", tmp_path / "model") / name
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(InputError, match=name):
+        load(path.parent)
+
+
+def test_adapting_teaches_attachments_against_the_treebanks(root):
+    contrary = transfer.Pair(
+        train_verb="pork", train_noun="fork", test_noun="knife", test_verb="meat"
+    )
+    settings = transfer.Adaptation(updates=100, learning_rate=0.3)
+    outcomes = list(transfer.run(load_model(root / "xf1"), settings, {"contrary": contrary}))
+    assert [each.gold for each in outcomes] == ["verb", "noun", "verb", "noun"]
+    assert [each.attachments["cvg_before"] for each in outcomes] == ["noun", "verb"] * 2
+    assert [each.attachments["cvg_after"] for each in outcomes[:2]] == ["verb", "noun"]
+
+
+def test_the_shipped_configs_load():
+    _, pairs = transfer.read_experiment(CONFIGS / "transfer.toml")
+    assert len(pairs) == 21 and pairs["spaghetti"] == transfer.Pair()
+    paths = [path for path in CONFIGS.glob("*.toml") if path.stem != "transfer"]
+    configs = {path.stem: apply(Config(), read_settings(path)) for path in paths}
+    paper = dataclasses.asdict(configs["paper"].margin)
+    assert [paper[key] for key in ("kappa", "l2", "learning_rate")] == [0.1, 1e-4, 0.1]
+    assert not configs["tied"].scorer.untied
+
+
+@pytest.mark.parametrize("names", ["tied size-50 k-10 margin-twice expected-f1", "paper"])
+def test_the_shipped_configs_train(root, tmp_path, names):
+    """Compiling is what takes time, so configs that do not exclude each other share a run."""
+    config = configure("guide.epochs=0", "epochs=2", f"start_from={root}")
+    for path in (CONFIGS / f"{name}.toml" for name in names.split()):
+        own = {key: each for key, each in read_settings(path).items() if each.source == str(path)}
+        config = apply(config, own)
+    train(config, root / "train", root / "dev", tmp_path)
+    first, last = (
+        record["train"]["loss"] for record in history.read(tmp_path / "checkpoints/margin")
+    )
+    assert 0 <= last < first  # A hinge loss may reach 0.
+    parser = load(tmp_path)
+    assert bool(parser.model.design.pairs) == config.scorer.untied
+    assert parser.phrase_vectors(TEST[0])[0].vector.shape == (config.scorer.size,)
+
+
+def test_the_report_script_reranks_shorter_lists(root):
+    flags = f"--gold={root / 'dev'}", f"--models={root / 'xf1'}", "--k=1,5", "--oracle=5"
+    script = [sys.executable, ROOT / "launch" / "report_cvg.py", *flags]
+    lines = subprocess.check_output(script, text=True).splitlines()
+    base, whole, one, five, oracle = (json.loads(line)["f1"] for line in lines)
+    assert base == one < five == whole == oracle == 100
+
+
+def test_an_ablation_starts_from_another_run_and_is_reported(root, tmp_path):
+    overrides = f"start_from={root}", "xf1.epochs=0", "guide.epochs=0"
+    train(configure(*overrides), root / "train", root / "dev", tmp_path / "run")
+    assert not (tmp_path / "run" / "lists").exists()
+    log = "checkpoints/margin/metrics.jsonl"
+    assert (tmp_path / "run" / log).read_text() == (root / log).read_text()
+
+    shutil.copy(root / "dev", tmp_path / "dev.mrg")
+    groups = {"control": [root / "margin"], "copy": [tmp_path / "run"]}
+    [table] = ablation(Report(Scorer(tmp_path, ["dev"]), groups))
+    assert list(map(str, table.rows[1][:5])) == ["copy", "100.00", "100.00", "100.00", "+0.00"]
+
+    # The guide's weights in the score may change on resuming, while the networks stay the same.
+    manifest = storage.read_json(path := tmp_path / "run" / "margin" / storage.MANIFEST)
+    storage.write_json(path, manifest | {"weighting": {"base": 1e6}})
+    [table] = ablation(Report(Scorer(tmp_path, ["dev"]), groups))
+    assert table.rows[1][3].value < 100

@@ -1,0 +1,153 @@
+"""Every config loads, and each code path that one of them takes is run on the sample."""
+
+import dataclasses
+import json
+
+import jax
+import numpy as np
+import pytest
+
+from tests.commands import ROOT, training
+from xccg.ccg.joint.config import JointConfig
+from xccg.ccg.model import load_model
+from xccg.ccg.paper.config import Config
+from xccg.ccg.paper.tag_vectors import context_vectors
+from xccg.constituency.config import Config as CvgConfig
+from xccg.shift_reduce.network import ParserNetwork, ParserShape
+from xccg.shift_reduce.policy import Tokens
+from xccg.text.vocabulary import Words
+from xccg.training import history
+from xccg.treebank.corpora import SAMPLE
+from xccg.workspace.settings import apply, flatten, read_settings
+
+ABLATIONS = ROOT / "configs" / "ablations"
+CONFIGS = sorted(set((ROOT / "configs").rglob("*.toml")) - {ROOT / "configs/cvg/transfer.toml"})
+# Compiling is what takes time, so ablations that do not exclude each other share a run.
+GLOBAL_RUNS = [
+    ("likelihood", "beam-2"),
+    ("margin", "likelihood-early", "fixed-lists", "unlabelled"),
+]
+GREEDY_RUN = (
+    *("by-epoch", "no-jackknife", "no-vectors", "pretrained-tags", "no-recurrence", "gru", "tanh"),
+    *("without-children", "paper-optimiser", "rnn-supertagger"),
+)
+
+
+def own_settings(*names):
+    """What these ablations state themselves, apart from what they extend."""
+    paths = [ABLATIONS / f"{name}.toml" for name in names]
+    return {k: v for p in paths for k, (v, source) in read_settings(p).items() if source == str(p)}
+
+
+def train(command, folder, start_from, settings):
+    settings |= {"start_from": str(start_from)}
+    flags = (f"--set={key}={json.dumps(value)}" for key, value in settings.items())
+    status, _, messages = command("train", *training(folder), *flags)
+    assert status == 0, messages
+    return messages
+
+
+@pytest.mark.parametrize("path", CONFIGS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_each_config_loads(path):
+    settings = read_settings(path)
+    system, _ = settings.get("system", ("ccg", ""))
+    if defaults := {"ccg": Config(), "cvg": CvgConfig(), "joint": JointConfig()}.get(system):
+        loaded = flatten(dataclasses.asdict(apply(defaults, settings)))
+        assert all(loaded[key] == value for key, (value, _) in settings.items())
+    assert settings
+
+
+def test_the_runs_below_set_every_key_that_an_ablation_does():
+    every = own_settings(*(path.stem for path in ABLATIONS.glob("*.toml")))
+    tried = own_settings("short", "recall", *GREEDY_RUN, *(n for run in GLOBAL_RUNS for n in run))
+    assert set(every) == set(tried)
+
+
+@pytest.mark.parametrize("names", GLOBAL_RUNS, ids="+".join)
+def test_a_rival_objective_learns_from_another_run_s_greedy_model(
+    names, workdir, command, tmp_path
+):
+    messages = train(command, tmp_path, workdir, own_settings(*names) | {"xf1.max_words": 8})
+    for stage in ("pos", "supertagger", "jackknife", "greedy"):
+        assert f"{stage}: copied from {workdir}" in messages
+    first, last = (record["train"] for record in history.read(tmp_path / "checkpoints" / "xf1"))
+    assert 0 < last["loss"] < first["loss"]
+    assert 0.5 < last["gold_survived"] <= 1
+
+
+def test_a_user_s_loss_trains_and_is_not_needed_to_parse(workdir, command, tmp_path, monkeypatch):
+    (tmp_path / "own_loss.py").write_text(
+        "def greedy_again(candidates):\n    return -candidates.gold.score\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = {"xf1.loss": "own_loss:greedy_again", "xf1.force_gold": True, "xf1.max_words": 8}
+    train(command, tmp_path / "run", workdir, own_settings("recall") | settings)
+    first, last = (r["train"]["loss"] for r in history.read(tmp_path / "run/checkpoints/xf1"))
+    assert 0 < last < first
+    assert "own_loss" not in (tmp_path / "run/xf1/model.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("hinge", "must be expected_f1, likelihood, margin or module:function, not 'hinge'"),
+        ("no_such_module:f", "cannot import no_such_module:f: No module named"),
+        ("math:hinge", "cannot import math:hinge"),
+        ("math:pi", "math:pi is not a function"),
+    ],
+)
+def test_a_wrong_loss_is_reported_before_any_training(name, cause, command, tmp_path):
+    status, _, messages = command("train", *training(tmp_path / "run"), f"--set=xf1.loss={name}")
+    assert (status, messages.count("\n")) == (1, 1)
+    assert f"xf1.loss: {cause}" in messages
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_ablations_of_the_earlier_stages_run_together(workdir, command, tmp_path):
+    settings = own_settings(*GREEDY_RUN) | {"xf1.epochs": 0, "epochs": 1}
+    messages = train(command, tmp_path, workdir, settings)
+    assert f"pos: not copied from {workdir}, since it has words.vectors = english" in messages
+    [record] = history.read(tmp_path / "checkpoints" / "greedy")
+    assert record["dev"]["beam_lf"] > 0
+    assert load_model(tmp_path / "greedy").design.shapes.parser.cell == "gru"
+
+
+@pytest.mark.parametrize(
+    ("group", "changed"),
+    [
+        ("words", {"positions", "queue"}),
+        ("pos", {"positions", "queue"}),
+        ("categories", {"categories"}),
+        ("children", {"positions", "categories"}),
+        ("queue", {"queue"}),
+        ("shifted", {"queue"}),
+    ],
+)
+def test_a_feature_group_is_removed_from_its_own_terms_only(group, changed):
+    ones = np.ones(3, np.int32)
+    tokens = Tokens(Words(2 * ones, ones, ones, np.ones((3, 2))), ones, ones[:, None])
+
+    def terms(without):
+        network = ParserNetwork(ParserShape(hidden_size=4, without=without), 3, 2, 2, 2, 2)
+        policy, _ = network.init_with_output(jax.random.key(0), tokens)
+        parts = {"categories": policy.categories, **policy.words._asdict()}
+        return {name: [x.tolist() for x in jax.tree.leaves(part)] for name, part in parts.items()}
+
+    full, rest = terms(""), terms(own_settings(f"without-{group}")["parser.without"])
+    assert {name for name in full if full[name] != rest[name]} == changed
+
+
+def test_a_treebank_is_checked_under_a_joint_config(command):
+    def categories(*options):
+        report = command("check", SAMPLE / "train.auto", "--json", *options)[1]
+        return json.loads(report)["lexical_categories"]
+
+    assert 0 < categories("--config=configs/joint/masc.toml") < categories()
+
+
+def test_tags_with_the_same_neighbours_get_the_same_vector():
+    the, cat, dog, ran, rare = 0, 1, 2, 3, -1
+    tags = np.array([the, cat, ran, the, dog, ran, rare])
+    vectors = context_vectors(tags, np.array([3, 3, 1]), kinds=4, size=3)
+    np.testing.assert_allclose(vectors[cat], vectors[dog], atol=1e-9)
+    assert abs(vectors[cat] @ vectors[ran]) < 0.5 * (vectors[cat] @ vectors[cat])

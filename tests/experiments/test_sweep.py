@@ -1,0 +1,49 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.commands import ROOT, training
+from xccg.errors import InputError, XccgError
+from xccg.experiments import sweep
+from xccg.experiments.report.scoring import group_runs
+from xccg.treebank.corpora import SAMPLE
+
+
+def test_jobs_divide_the_grid(tmp_path):
+    script = [sys.executable, ROOT / "launch" / "sweep.py", *training(tmp_path), "--list"]
+    grid = "--grid=xf1.beam=2,4", "--grid=seed=0,1", "--jobs=3", "--index=0"
+    listed = subprocess.run([*script, *grid], capture_output=True, text=True, check=True).stdout
+    assert listed.split() == ["tiny+xf1.beam-2+seed-0", "tiny+xf1.beam-4+seed-1"]
+
+
+def test_a_report_takes_a_sweep_s_seeds_for_one_row(tmp_path):
+    runs = [tmp_path / run.name for run in sweep.plan([], ["parser_seed=0,1", "xf1.loss=a:b,c"])]
+    for run in runs:
+        run.mkdir()
+    groups = group_runs([*map(str, runs), f"β = 1={runs[0]}"])
+    expected = {"default+xf1.loss-a-b": runs[::2], "default+xf1.loss-c": runs[1::2]}
+    assert groups == expected | {"β = 1": runs[:1]}
+
+
+@pytest.mark.parametrize(
+    ("axis", "cause"), [("seed", "expected key=value,value"), ("seed=1,1", "2 runs of the sweep")]
+)
+def test_a_bad_axis_is_named(axis, cause):
+    with pytest.raises(InputError, match=cause):
+        sweep.plan([], [axis])
+
+
+def test_a_sweep_goes_on_past_a_failure_and_shares_stages(workdir, tmp_path, monkeypatch):
+    monkeypatch.setattr(sweep.jax, "clear_caches", lambda: None)  # Other tests want them.
+    runs = sweep.plan([ROOT / "tests/tiny.toml"], ["xf1.beam=0,4"], [f"start_from={workdir}"])
+    with pytest.raises(XccgError, match=r"1 of 2 runs failed:\n  tiny\+xf1.beam-0: .*whole number"):
+        sweep.sweep(runs, SAMPLE / "train.auto", SAMPLE / "dev.auto", tmp_path)
+    failed, finished = (tmp_path / run.name for run in runs)
+    assert "xf1.beam" in (failed / sweep.FAILURE).read_text()
+    # An epoch that was trained again would have taken another number of seconds.
+    log = "checkpoints/xf1/metrics.jsonl"
+    assert (finished / log).read_text() == (workdir / log).read_text()
+    ours, theirs = (np.load(root / "xf1/weights.npz") for root in (finished, workdir))
+    assert all(np.array_equal(ours[name], theirs[name]) for name in theirs.files)

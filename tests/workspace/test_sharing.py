@@ -1,0 +1,143 @@
+"""Locks, records, and stages that runs share, on a model with one weight."""
+
+import dataclasses
+import json
+import logging
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from flax import struct
+
+from tests.commands import training
+from xccg.errors import InputError
+from xccg.search.objective import Loss
+from xccg.training import history
+from xccg.training.loop import Stage
+from xccg.training.optimiser import Schedule
+from xccg.treebank.corpora import SAMPLE
+from xccg.workspace.records import claim, starts
+from xccg.workspace.workdir import Workdir, checksum
+
+
+class Square(struct.PyTreeNode):
+    def __call__(self, params, batch, key):
+        return Loss((params["w"] - batch) ** 2, jnp.ones_like(batch), {})
+
+
+@dataclasses.dataclass(frozen=True)
+class Defaults:
+    added_later: int = 0
+
+
+def run(root, start_from="", first=1, second=1, epochs=2, patience=0, scored=None, **settings):
+    """Trains two stages, and returns the names of those that it had to train itself."""
+    stages = {"a": {"first": first, **settings}, "b": {"second": second}}
+    workdir, trained = Workdir(root, stages, 0, 9, Defaults(), start_from), []
+    params = {"w": np.float32(0)}
+    for name in stages:
+
+        def evaluate(params, name=name):
+            trained.append(name)
+            return {"score": scored(name) if scored else float(params["w"])}
+
+        stage = Stage(name, params, Square(), lambda rng: [0], lambda _: np.ones(1, "f"), evaluate)
+        params = workdir.fit(stage, Schedule(epochs if name == "a" else 1, patience))
+    return sorted(set(trained))
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    root = tmp_path_factory.mktemp("first")
+    assert run(root) == ["a", "b"]
+    return root
+
+
+@pytest.mark.parametrize(
+    ("change", "trained"),
+    [
+        ({}, []),
+        ({"second": 2}, ["b"]),
+        ({"first": 2}, ["a", "b"]),
+        ({"epochs": 1}, ["a", "b"]),
+        ({"epochs": 3}, ["a", "b"]),
+        ({"added_later": 0}, []),
+        ({"added_later": 1}, ["a", "b"]),
+    ],
+)
+def test_only_stages_that_would_be_alike_are_copied(first_run, tmp_path, change, trained):
+    assert run(tmp_path, first_run, **change) == trained
+
+
+def test_a_stage_that_ran_out_of_patience_serves_a_run_with_more_epochs(tmp_path):
+    run(tmp_path / "old", epochs=5, patience=1, scored=lambda _: 0.0)
+    assert len(history.read(tmp_path / "old/checkpoints/a")) == 2
+    assert run(tmp_path / "new", tmp_path / "old", epochs=8, patience=1) == []
+    assert run(tmp_path / "patient", tmp_path / "old", epochs=3, patience=2) == ["a", "b"]
+
+
+def test_a_record_older_than_a_key_had_its_default(first_run):
+    with pytest.raises(InputError, match="a stage was run with added_later = 0, not 1"):
+        run(first_run, added_later=1)
+
+
+def test_a_missing_source_is_an_error_only_for_a_new_run(first_run, tmp_path):
+    with pytest.raises(InputError, match="gone: start_from names no such folder"):
+        run(tmp_path / "new", tmp_path / "gone")
+    assert run(first_run, tmp_path / "gone") == []
+
+
+def test_a_sibling_waits_for_a_shared_stage(tmp_path, monkeypatch):
+    started, waiting = threading.Event(), threading.Event()
+
+    def hear(message, *_):
+        if "waiting" in message:
+            waiting.set()
+
+    def hold(name):
+        started.set()
+        return float(waiting.wait(60))
+
+    monkeypatch.setattr(logging.getLogger("xccg.workspace.workdir"), "info", hear)
+    with ThreadPoolExecutor() as pool:
+        one = pool.submit(run, tmp_path / "one", tmp_path, scored=hold)
+        assert started.wait(60)
+        assert run(tmp_path / "two", tmp_path, second=2) == ["b"]
+    assert waiting.is_set()
+    assert one.result() == ["a", "b"]
+
+
+def test_a_directory_in_use_is_refused_and_a_killed_run_frees_it(tmp_path):
+    data = SAMPLE / "train.auto", SAMPLE / "dev.auto"
+    hold = "import filelock, sys\nwith filelock.FileLock(sys.argv[1]): print(); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-uc", hold, tmp_path / ".lock"], **pipes) as other:
+        other.stdout.readline()
+        refusal = pytest.raises(InputError, match="another run is using this work directory")
+        with refusal, claim(tmp_path, Defaults(), *data):
+            pass
+        other.kill()
+    for value in (1, 2):
+        with claim(tmp_path, Defaults(value), *data):
+            pass
+    assert [start["config"] for start in starts(tmp_path)] == [{"added_later": n} for n in (1, 2)]
+
+
+def test_training_takes_the_lock(command, tmp_path):
+    with claim(tmp_path, Defaults(), SAMPLE, SAMPLE):
+        status, _, messages = command("train", *training(tmp_path))
+    assert status == 1
+    assert messages.endswith(f"{tmp_path}: another run is using this work directory\n")
+
+
+def test_a_run_records_what_it_was_made_of(workdir):
+    start = json.loads((workdir / "run.json").read_text())["starts"][0]
+    assert (start["config"]["seed"], start["config"]["parser"]["hidden_size"]) == (0, 24)
+    assert start["versions"]["jax"] == jax.__version__
+    assert start["data"]["dev"]["checksum"] == checksum(SAMPLE / "dev.auto")
+    assert start["commit"] is None or len(start["commit"].removesuffix("-dirty")) == 40

@@ -1,0 +1,53 @@
+"""The settings that both designs have: those of decoding, and of the global stage."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from xccg.bounds import RANKED, Beam, Bounds, Positive, Probability
+from xccg.training.optimiser import Schedule
+
+Candidates = Annotated[int, Bounds(1, RANKED)]
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How to search. A model stores its own defaults."""
+
+    beam: Beam = 8
+    beta: Probability = 0.09
+    nbest: Beam = 1
+    whole: bool = True
+    """Prefer complete derivations, and search harder for one. The paper does neither."""
+    root: str = ""
+    """The categories that a complete derivation may have, separated by spaces. A bare `S` stands
+    for one with any feature. Empty allows all."""
+    candidates: Annotated[int, Bounds(0, RANKED)] = 0
+    """The most supertags of a word in the first search. 0 lets β decide."""
+
+
+@dataclass(frozen=True)
+class ExpectedF1Settings(Schedule):
+    epochs: int = 3
+    learning_rate: float = 0.0012
+    decay: Probability = 0.7
+    beta: Probability = 0.09
+    """Also the trained model's default."""
+    candidates: Candidates = 4
+    beam: Beam = 8
+    scale: float = 1.0
+    """Multiplies the scores of a k-best list before they are renormalised."""
+    dropout: bool = True
+    max_words: Positive = 48
+    loss: str = "expected_f1"
+    """Or `likelihood`, `margin`, or a function of your own as `module:function`."""
+    violation: Literal["max", "early"] = "max"
+    """Once the gold sequence is off the beam, it is compared where furthest behind, or at once."""
+    force_gold: bool = False
+    """Put the gold supertag among the candidates, as `likelihood` and `margin` always do."""
+    lists: Literal["fresh", "fixed"] = "fresh"
+    """`fixed` keeps the k-best lists of the greedy model, which is reranking."""
+    reward: Literal["labelled", "unlabelled"] = "labelled"
+    recall_weight: float = 1.0
+    """The β of the reward's Fβ."""
+    fragment_weight: Probability = 1.0
+    """Multiplies the reward of a parse that has several roots."""

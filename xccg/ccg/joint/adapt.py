@@ -1,0 +1,83 @@
+"""Growing a trained model to take in a new treebank's words, tags, categories and rules."""
+
+import copy
+import dataclasses
+from collections.abc import Hashable, Sequence
+from typing import TypeVar
+
+import jax
+import numpy as np
+
+from xccg.ccg.corpus import Example, design_basis, tag_dictionary
+from xccg.ccg.design import Design
+from xccg.ccg.joint.config import JointConfig
+from xccg.ccg.joint.design import JointDesign
+from xccg.ccg.model import Model
+from xccg.shift_reduce.inventory import Inventory
+from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories, number_units
+from xccg.text.vocabulary import UNKNOWN, Vocabulary, WordEncoder
+
+T = TypeVar("T", bound=Hashable)
+_NEW = -1
+
+
+def _union(old: Sequence[T], new: Sequence[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys([*old, *new]))
+
+
+def _sources(old: Sequence[Hashable], new: Sequence[Hashable], missing: int = _NEW) -> np.ndarray:
+    """Where each of the new names was among the old."""
+    places = {name: place for place, name in enumerate(old)}
+    return np.array([places.get(name, missing) for name in new])
+
+
+def _words(design: Design) -> list[Hashable]:
+    return [*range(UNKNOWN + 1), *design.encoder.words.items]
+
+
+def _categories(design: Design) -> list[Hashable]:
+    names = [*range(RARE_CATEGORY + 1), *number_categories(design.inventory)]
+    return names[: design.parser.tables.embedded]
+
+
+def _units(design: Design) -> list[Hashable]:
+    return [*number_units(design.inventory), None]
+
+
+def extend(model: Model, config: JointConfig, examples: Sequence[Example]) -> Model:
+    """A new word starts as an unknown one, a new category as a rare one, and new outputs at 0."""
+    old = model.design
+    assert isinstance(old, JointDesign)
+    no_vectors = dataclasses.replace(config.words, vectors="none")
+    encoder, pos_tags, inventory, _ = design_basis(
+        dataclasses.replace(config, words=no_vectors), examples
+    )
+    words = Vocabulary(_union(old.encoder.words.items, encoder.words.items))
+    productions = _union(old.inventory.productions, inventory.productions)
+    inventory = Inventory(sorted(productions, key=lambda p: bool(p.children)))
+    pos_tags, seen = _union(old.pos_tags, pos_tags), tag_dictionary(inventory, examples)
+    new = dataclasses.replace(
+        old,
+        encoder=WordEncoder(words, old.encoder.suffixes, old.encoder.vectors),
+        pos_tags=pos_tags,
+        inventory=inventory,
+        dictionary={t: _union(old.dictionary.get(t, ()), seen.get(t, ())) for t in pos_tags},
+    )
+    params = copy.deepcopy(jax.device_get(model.params))
+    tagger, parser = params["tagger"]["params"], params["parser"]["params"]
+
+    def move(layer: dict, sources: np.ndarray, **axes: int) -> None:
+        for name, axis in axes.items():
+            rows = np.moveaxis(layer[name], axis, 0)
+            rows = np.concatenate([rows, np.zeros_like(rows[:1])])  # Which `_NEW` selects.
+            layer[name] = np.moveaxis(rows[sources], 0, axis)
+
+    supertags = _sources(old.inventory.supertags, new.inventory.supertags)
+    if "word" in tagger["encoder"]:
+        move(tagger["encoder"]["word"], _sources(_words(old), _words(new), UNKNOWN), embedding=0)
+    move(tagger["pos"], _sources(old.pos_tags, new.pos_tags), kernel=1, bias=0)
+    move(tagger["supertags"], supertags, kernel=1, bias=0)
+    move(parser, supertags, V_shift=0, bias_shift=0)
+    move(parser, _sources(_units(old), _units(new)), V=1, bias=0)
+    move(parser, _sources(_categories(old), _categories(new), RARE_CATEGORY), category_embedding=0)
+    return Model(new, jax.device_put(params), model.decoding)

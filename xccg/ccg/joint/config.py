@@ -1,0 +1,78 @@
+"""Every setting of the joint system. `configs/joint/` has the bundled model's."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from xccg.bounds import Positive, Probability, Share
+from xccg.ccg.config import Candidates, Decoding, ExpectedF1Settings
+from xccg.pretrained.adapters import AdapterShape, Products
+from xccg.shift_reduce.contextual import ContextualShape
+from xccg.shift_reduce.inventory import GrammarSettings
+from xccg.tagger.shared import EncoderShape
+from xccg.text.words import WordSettings
+from xccg.training.optimiser import Schedule
+
+
+@dataclass(frozen=True)
+class JointSettings(Schedule):
+    epochs: int = 12
+    """With `init`, 0 leaves the stage out, and then gold dependencies are enough to train on."""
+    patience: int = 0
+    batch_words: Positive = 1024
+    learning_rate: float = 0.005
+    decay: Probability = 1.0
+    warmup: int = 50
+    anneal: bool = True
+    embedding_rate: float = 2.0
+    weight_decay: float = 0.02
+    candidates: Candidates = 4
+    """The supertags of each word that the parser chooses among."""
+    pos_weight: float = 0.3
+    variations: int = 0
+    """Sentences to make up from the subjects and predicates of the training trees."""
+    questions: int = 0
+    """Questions to make from the training trees, in each epoch."""
+    constructions: int = 0
+    """Likewise, sentences with extraction or with coordination of what are not constituents."""
+    joined_hyphens: Probability = 0.0
+    """How often a sentence has its hyphenated words as one token each, and not in parts."""
+    extra: str = ""
+    """A second treebank. Unlike `silver`, it adds to the vocabulary and the grammar."""
+    extra_share: Probability = 1.0
+    """Each epoch draws this share of it."""
+    products: Products = "float32"
+    """For a frozen encoder. `bfloat16` is twice as fast on a CPU that has units for it."""
+    silver: str = ""
+    """An AUTO file of model-labelled trees. They add nothing to the vocabulary or the grammar."""
+    max_words: Positive = 64
+    """A pretrained encoder counts word pieces."""
+
+
+@dataclass(frozen=True)
+class JointConfig:
+    system: Literal["joint"] = "joint"
+    seed: int = 0
+    epochs: Positive = 1000
+    """Caps the epochs of every stage."""
+    start_from: str = ""
+    """A work directory, or a folder of them, from which to copy the stages that would be alike."""
+    init: str = ""
+    """A joint model to go on training. Its shapes, vectors, conventions and decoding are kept."""
+    base: str = ""
+    """A folder with the frozen encoder of that model, in place of the Hub."""
+    init_dropout: Share = 0.0
+    """Unless 0, replaces the dropout of that model's encoder."""
+    conventions: Literal["detect", "shape", "ccgbank"] = "detect"
+    pretrained: str = ""
+    """A BERT or RoBERTa, by its name on the Hugging Face Hub or its folder, as the encoder."""
+    revision: str = ""
+    """Its commit, branch or tag on the Hub."""
+    adapters: AdapterShape = AdapterShape()
+    words: WordSettings = WordSettings(vectors="english-128")
+    grammar: GrammarSettings = GrammarSettings(max_results=6)
+    encoder: EncoderShape = EncoderShape()
+    parser: ContextualShape = ContextualShape()
+    greedy: JointSettings = JointSettings()
+    xf1: ExpectedF1Settings = ExpectedF1Settings(epochs=2, beta=0.0)
+    decoding: Decoding = Decoding(beta=0.001, candidates=4)
+    """What the trained models do by default."""

@@ -1,0 +1,151 @@
+"""The joint design, with a light encoder or a pretrained one."""
+
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import PRNGKeyArray, PyTree
+
+from xccg.ccg.design import Design, Retry, Tagged
+from xccg.pretrained.adapters import AdapterShape, Products, with_products
+from xccg.pretrained.base import Base
+from xccg.pretrained.bert import BertShape
+from xccg.pretrained.pieces import Pieces
+from xccg.shift_reduce.contextual import ContextualNetwork, ContextualShape
+from xccg.shift_reduce.policy import Tokens
+from xccg.shift_reduce.tables import Tables
+from xccg.tagger.pieces import MARKERS, AdaptedEncoder, Frozen, PretrainedEncoder
+from xccg.tagger.shared import EncoderShape, LightEncoder, SharedNetwork, SharedTagger, read_words
+from xccg.text.subwords import Speller, Spelling, affixes
+from xccg.training.batching import (
+    Lengths,
+    Plan,
+    Ragged,
+    coarse_widths,
+    fill_batches,
+    pack_batches,
+    plan_batches,
+)
+from xccg.training.sharding import local_scale, shard_locally
+
+_TAGGER_WORDS = 2048
+
+
+@dataclass(frozen=True)
+class JointShapes:
+    encoder: EncoderShape = EncoderShape()
+    parser: ContextualShape = ContextualShape()
+    adapters: AdapterShape = AdapterShape()
+
+
+class Pretrained(NamedTuple):
+    shape: BertShape
+    pieces: Pieces
+    base: Base | None = None
+    frozen: PyTree = None
+    """The weights of the `base`. Without one, the encoder's are among the model's own."""
+
+
+@dataclass(frozen=True, eq=False)
+class JointDesign(Design):
+    networks = ("tagger", "parser")
+    retries = (
+        Retry(beam=16, beta=0.0, urgency=1.0),
+        Retry(beam=16, beta=0.0, urgency=3.0),
+        Retry(beam=64, beta=0.0, urgency=3.0),
+        Retry(beam=64, beta=0.0, urgency=7.0),
+    )
+
+    shapes: JointShapes
+    dictionary: Mapping[str, Sequence[int]]
+    """The supertags that the training data has with each POS tag."""
+    pretrained: Pretrained | None = None
+
+    @functools.cached_property
+    def _speller(self) -> Speller:
+        hashed = functools.partial(affixes, buckets=self.shapes.encoder.affixes)
+        return Speller(self.encoder, self.pretrained.pieces.split if self.pretrained else hashed)
+
+    @functools.cached_property
+    def tagger(self) -> SharedTagger:
+        shape = self.shapes.encoder
+        encoder: Any = LightEncoder(shape, len(self.encoder.words))
+        fixed: Any = np.pad(self.encoder.vectors.matrix, ((1, 0), (0, 0)))
+        if self.pretrained:
+            bert, pieces, base, frozen = self.pretrained
+            ends = pieces.start, pieces.end
+            encoder, fixed = PretrainedEncoder(bert, *ends, shape.dropout), pieces.table
+            if base:
+                bert = replace(bert, dropout=shape.dropout)
+                encoder = AdaptedEncoder(bert, *ends, shape.dropout, self.shapes.adapters)
+                fixed = Frozen(pieces.table, frozen)
+        network = SharedNetwork(encoder, len(self.pos_tags), len(self.inventory.supertags))
+        with jax.ensure_compile_time_eval():
+            return SharedTagger(network, jax.device_put(fixed))
+
+    @property
+    def base(self) -> Base | None:
+        return self.pretrained.base if self.pretrained else None
+
+    def multiplying(self, products: Products) -> "JointDesign":
+        """The design with its frozen matrices, if it has any, in this type."""
+        if not (self.pretrained and self.base):
+            return self
+        frozen = with_products(self.pretrained.frozen, products)
+        return replace(self, pretrained=self.pretrained._replace(frozen=frozen))
+
+    def spell(self, words: Iterable[str]) -> Spelling:
+        return self._speller(words)
+
+    def room(self, words: Ragged) -> Lengths:
+        """The width that each sentence needs in a batch."""
+        if not self.pretrained:
+            return words.lengths
+        pieces = np.append(0, np.count_nonzero(words.values.pieces, axis=1).cumsum())
+        return pieces[words.starts + words.lengths] - pieces[words.starts] + MARKERS
+
+    def plan(self, words: Ragged, scale: int) -> list[Plan]:
+        if not self.pretrained:
+            return pack_batches(words.lengths, _TAGGER_WORDS, scale)
+        if self.base:
+            spoken = np.flatnonzero(words.lengths)
+            return fill_batches(self.room(words), _TAGGER_WORDS // 2, spoken, scale=scale)
+        widths = coarse_widths(self.room(words), halves=True)
+        return plan_batches(widths, _TAGGER_WORDS // 2, scale=scale)
+
+    def tag(self, params: PyTree, words: Ragged, key: PRNGKeyArray | None = None) -> Tagged:
+        """A key turns dropout on, which gives the training data errors like those of new text."""
+        # Noise is drawn batch by batch, and must not depend on the devices.
+        tagger, plans = self.tagger, self.plan(words, local_scale() if key is None else 1)
+
+        def read(plan: Plan) -> Any:
+            if key is None:
+                return read_words(tagger, params["tagger"], shard_locally(words.pad(plan)))
+            noise = jax.random.fold_in(key, plan.sentences[0])
+            return read_words(tagger, params["tagger"], words.pad(plan), noise)
+
+        return Tagged(words.lengths, words.values, *words.map(read, plans))
+
+    def obey_pos(self, tagged: Tagged, word: int, tag: str) -> None:
+        """This parser reads no POS tags, so a given one rules out supertags that it lacks."""
+        tags, ratio = (column[word] for column in tagged.supertags)
+        fits = np.isin(tags, self.dictionary.get(tag, ()))
+        if fits.any():
+            order = np.argsort(~fits, kind="stable")
+            tags[:], ratio[:] = tags[order], np.where(fits, ratio / ratio[fits][0], -1)[order]
+
+    def parser_network(self, tables: Tables) -> ContextualNetwork:
+        sizes = len(self.inventory.supertags), tables.embedded, tables.units
+        return ContextualNetwork(self.shapes.parser, *sizes)
+
+    def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
+        words = jax.tree.map(lambda leaf: leaf[None], self.spell(["word"] * 4))
+        if name == "tagger":
+            return jax.jit(self.tagger.network.init)(key, words, self.tagger.fixed)
+        bert = self.pretrained and self.pretrained.shape.hidden
+        states = np.zeros((1, 4, bert or 2 * self.shapes.encoder.hidden_size), np.float32)
+        tokens = Tokens(words, words.word, words.pieces, np.ones(words.pieces.shape), states)
+        return jax.jit(self.parser.network.init)(key, tokens)

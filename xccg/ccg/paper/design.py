@@ -1,0 +1,84 @@
+"""The paper's design: a POS tagger, a supertagger and a parser, each with its own weights."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import jax
+import numpy as np
+from jaxtyping import PRNGKeyArray, PyTree
+
+from xccg.bounds import RANKED
+from xccg.ccg.design import Design, Retry, Tagged
+from xccg.shift_reduce.network import ParserNetwork, ParserShape
+from xccg.shift_reduce.policy import Tokens
+from xccg.shift_reduce.tables import Tables
+from xccg.tagger.network import Tagger, TaggerShape
+from xccg.tagger.tagging import Ranking, rank_tags
+from xccg.text.vocabulary import Words
+from xccg.training.batching import Ragged, coarse_widths, plan_batches
+from xccg.training.sharding import local_scale, shard_locally
+
+_TAGGER_WORDS = 1024
+
+
+@dataclass(frozen=True)
+class Shapes:
+    pos: TaggerShape = TaggerShape()
+    supertagger: TaggerShape = TaggerShape()
+    parser: ParserShape = ParserShape()
+
+
+@dataclass(frozen=True, eq=False)
+class PaperDesign(Design):
+    networks = ("pos", "supertagger", "parser")
+    # This parser does not see the supertagger's probabilities, and is a poor judge of the unlikely
+    # supertags that a low β lets in. The last resort takes any that fit.
+    retries = (
+        Retry(beam=16, beta=0.01, urgency=1.0, trust=1.0),
+        Retry(beam=32, beta=0.001, urgency=2.0, trust=1.0),
+        Retry(beam=32, beta=0.0, urgency=4.0, trust=1.0),
+        Retry(beam=32, beta=0.0, urgency=10.0, trust=0.0),
+    )
+
+    shapes: Shapes
+
+    def spell(self, words: Iterable[str]) -> Words:
+        return self.encoder(words)
+
+    def tag(self, params: PyTree, words: Ragged) -> Tagged:
+        pos, supertags = (self.rank(name, params[name], words) for name in ("pos", "supertagger"))
+        return Tagged(words.lengths, words.values, pos.tags[:, 0], supertags)
+
+    def rank(
+        self, name: str, params: PyTree, words: Ragged, among: Iterable[int] | None = None
+    ) -> Ranking:
+        """Runs the POS tagger or the supertagger."""
+        tagger, k = self.tagger(name), 1 if name == "pos" else RANKED
+        plans = plan_batches(
+            coarse_widths(words.lengths), _TAGGER_WORDS, among, scale=local_scale()
+        )
+        return words.map(
+            lambda plan: rank_tags(tagger, params, shard_locally(words.pad(plan)), k), plans
+        )
+
+    def tagger(self, name: str) -> Tagger:
+        tags = self.pos_tags if name == "pos" else self.inventory.supertags
+        sizes = len(self.encoder.words), len(self.encoder.suffixes), len(tags)
+        return Tagger(getattr(self.shapes, name), *sizes)
+
+    def parser_network(self, tables: Tables) -> ParserNetwork:
+        return ParserNetwork(
+            self.shapes.parser,
+            words=len(self.encoder.words),
+            tags=len(self.pos_tags),
+            supertags=len(self.inventory.supertags),
+            categories=tables.embedded,
+            units=tables.units,
+        )
+
+    def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
+        words = self.encoder(["word"])
+        if name != "parser":
+            return jax.jit(self.tagger(name).init)(key, words)
+        tokens = Tokens(words, np.ones(1, np.int32), np.zeros((1, 1), np.int32))
+        return jax.jit(self.parser.network.init)(key, tokens)

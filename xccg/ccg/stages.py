@@ -1,0 +1,201 @@
+"""The parser's two training stages: greedy, then expected F1."""
+
+import logging
+import pkgutil
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from jaxtyping import Int, PyTree
+
+from xccg.ccg.config import Decoding, ExpectedF1Settings
+from xccg.ccg.corpus import Example, oracles
+from xccg.ccg.decoding import search
+from xccg.ccg.design import Design, Tagged
+from xccg.errors import InputError
+from xccg.grammar.category import argument_positions
+from xccg.grammar.coindexation import Dependency
+from xccg.metrics.dependency_scores import Analysis, analyse, count, scores
+from xccg.search.lattice import NO_STEP
+from xccg.search.losses import LOSSES, GlobalLoss, expected_reward, likelihood, margin
+from xccg.shift_reduce.inventory import max_steps
+from xccg.shift_reduce.links import compile_links, encode_gold
+from xccg.shift_reduce.objectives import (
+    ExpectedF1Example,
+    ExpectedF1Loss,
+    Reference,
+)
+from xccg.shift_reduce.tables import NO_ACTION
+from xccg.tagger.tagging import NO_TAG, Ranking
+from xccg.training.batching import Lengths, Plan, Ragged, fitted_widths, plan_batches
+from xccg.training.loop import Stage
+
+Evaluate = Callable[[PyTree], dict[str, float]]
+_log = logging.getLogger(__name__)
+
+
+def dev_scorer(
+    design: Design, tagged: Tagged, gold: Sequence[Analysis], decoding: Decoding
+) -> Evaluate:
+    def evaluate(params: PyTree) -> dict[str, float]:
+        counts = []
+        for truth, (best, *_) in zip(gold, search(design, params, tagged, decoding), strict=True):
+            derivation = design.inventory.replay(best.actions, truth.words, truth.words)
+            counts.append(count(truth, analyse(derivation, design.conventions)))
+        figures = scores(counts)
+        return {name: figures[name] for name in ("lf", "lp", "lr", "cat", "complete")}
+
+    return evaluate
+
+
+def gold_tags(design: Design, name: str, examples: Sequence[Example]) -> Int[np.ndarray, " words"]:
+    tags = design.pos_tags if name == "pos" else design.inventory.supertags
+    ids = {tag: i for i, tag in enumerate(tags)}
+    gold = (leaf.pos if name == "pos" else leaf.category for e in examples for leaf in e.leaves)
+    return np.array([ids.get(tag, NO_TAG) for tag in gold], np.int32)
+
+
+def force_gold(
+    candidates: Int[np.ndarray, "words candidates"], gold: Int[np.ndarray, " words"]
+) -> None:
+    """Puts each word's gold supertag among its candidates, in the last place if need be."""
+    missing = (gold != NO_TAG) & ~(candidates == gold[:, None]).any(axis=1)
+    candidates[missing, -1] = gold[missing]
+
+
+def with_gold(tokens: Ragged, ranking: Ranking, gold: Int[np.ndarray, " words"]) -> Ragged:
+    """A forced supertag brings its own probability, or that of the last to be ranked."""
+    candidates = tokens.values.candidates.copy()
+    force_gold(candidates, gold)
+    own = np.where(ranking.tags == gold[:, None], ranking.ratio, ranking.ratio[:, -1:])
+    forced = candidates != tokens.values.candidates
+    ratio = np.where(forced, own.max(axis=1, keepdims=True), tokens.values.ratio)
+    return Ragged(tokens.values._replace(candidates=candidates, ratio=ratio), tokens.lengths)
+
+
+def offered(name: str, tagged: Tagged, beta: float, cap: int) -> Ragged:
+    tokens = tagged.tokens(beta, cap)
+    offered = tokens.values.candidates != NO_ACTION
+    _log.info(
+        "%s: %.2f supertags a word at beta %g; %.2f%% of words reach the cap of %d",
+        *(name, offered.sum(axis=1).mean(), beta, 100 * offered[:, -1].mean(), offered.shape[1]),
+    )
+    return tokens
+
+
+def usable_widths(name: str, lengths: Lengths, among: Sequence[int], limit: int) -> Lengths:
+    widths = fitted_widths(lengths, limit)
+    if not widths[among].any():
+        raise InputError(f"{name}.max_words", f"no usable tree has {limit} words or fewer")
+    if left_out := np.sum(widths[among] == 0):
+        _log.info("%s: leaving out %d sentences of over %d words", name, left_out, limit)
+    return widths
+
+
+def gold_sequences(oracles: dict[int, list[int]], sentences: int) -> Ragged:
+    """The gold actions of every sentence, which are none if it has no usable derivation."""
+    sequences = [oracles.get(sentence, []) for sentence in range(sentences)]
+    actions = np.array([action for sequence in sequences for action in sequence], np.int32)
+    return Ragged(actions, [len(sequence) for sequence in sequences])
+
+
+def find_loss(name: str) -> GlobalLoss:
+    """A built-in loss, or a user's `module:function`. Only training ever imports one."""
+    if name in LOSSES:
+        return LOSSES[name]
+    if ":" not in name:
+        raise InputError(
+            "xf1.loss", f"must be {', '.join(LOSSES)} or module:function, not {name!r}"
+        )
+    try:
+        function = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        hint = "; is it on PYTHONPATH?" * isinstance(error, ModuleNotFoundError)
+        raise InputError("xf1.loss", f"cannot import {name}: {error}{hint}") from None
+    if not callable(function):
+        raise InputError("xf1.loss", f"{name} is not a function")
+    return function
+
+
+def _under_every_label(
+    design: Design, pairs: Iterable[tuple[int, int]], candidates: Int[np.ndarray, "words shifts"]
+) -> list[Dependency]:
+    """Every labelled dependency that a parse could give for these predicates and arguments."""
+    return [
+        Dependency(predicate, category, slot, argument)
+        for predicate, argument in pairs
+        for category in (design.inventory.supertags[c] for c in candidates[predicate] if c >= 0)
+        for slot in range(1, len(argument_positions(category)) + 1)
+    ]
+
+
+def _rewarded(
+    design: Design, examples: Sequence[Example], tokens: Ragged, labelled: bool
+) -> tuple[Ragged, Ragged]:
+    """The dependencies that count as correct in each sentence, and how many it should have."""
+    dependencies = [example.gold(design.conventions).dependencies for example in examples]
+    wanted = list(map(len, dependencies))
+    if not labelled:
+        pairs = [sorted({(d.predicate, d.argument) for d in each}) for each in dependencies]
+        candidates = np.split(tokens.values.candidates, tokens.starts[1:])
+        dependencies = [_under_every_label(design, *x) for x in zip(pairs, candidates, strict=True)]
+        wanted = list(map(len, pairs))
+    gold = Ragged(encode_gold(design.inventory, dependencies), list(map(len, dependencies)))
+    return gold, Ragged(np.array(wanted, np.int32), [1] * len(wanted))
+
+
+def expected_f1_stage(
+    design: Design,
+    settings: ExpectedF1Settings,
+    params: PyTree,
+    tagged: Tagged,
+    examples: Sequence[Example],
+    evaluate: Evaluate,
+) -> Stage:
+    """The global stage. With the paper's loss it reads only words and gold dependencies."""
+    lengths, loss = tagged.lengths, find_loss(settings.loss)
+    tokens = offered("xf1", tagged, settings.beta, settings.candidates)
+    among, actions = list(range(len(examples))), None
+    if loss is not expected_reward:
+        sequences, _ = oracles(design.inventory, examples)
+        actions = gold_sequences(sequences, len(examples))
+        among = list(sequences) if loss in (likelihood, margin) else among
+    if settings.force_gold or loss in (likelihood, margin):
+        tokens = with_gold(tokens, tagged.supertags, gold_tags(design, "supertagger", examples))
+
+    words = [word for example in examples for word in example.words]
+    links, rows = compile_links(
+        design.inventory, design.conventions, words, tokens.values.candidates
+    )
+    entries = Ragged(rows, lengths)
+    gold, wanted = _rewarded(design, examples, tokens, settings.reward == "labelled")
+    widths = usable_widths("xf1", lengths, among, settings.max_words)
+
+    def batch(plan: Plan) -> ExpectedF1Example:
+        most = gold.lengths.max(initial=1, where=lengths <= plan.width)
+        return ExpectedF1Example(
+            tokens.pad(plan),
+            Reference(entries.pad(plan), gold.pad(plan, int(most))),
+            wanted.pad(plan, 1)[:, 0],
+            actions.pad(plan, max_steps(plan.width), NO_STEP) if actions else None,
+        )
+
+    objective = ExpectedF1Loss(
+        design.parser,
+        links,
+        beam=settings.beam,
+        scale=settings.scale,
+        dropout=settings.dropout,
+        loss=loss,
+        recall_weight=settings.recall_weight,
+        fragment_weight=settings.fragment_weight,
+        early=settings.violation == "early",
+        searcher=params if settings.lists == "fixed" else None,
+    )
+    return Stage(
+        name="xf1",
+        params=params,
+        objective=objective,
+        plan=lambda rng: plan_batches(widths, settings.batch_words, among, rng),
+        batch=batch,
+        evaluate=evaluate,
+    )

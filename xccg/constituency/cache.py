@@ -1,0 +1,169 @@
+"""The first stage of training: the base grammar, and its k-best lists cached on disk."""
+
+import hashlib
+import itertools
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from xccg.constituency import grammar_file
+from xccg.constituency.config import Config
+from xccg.constituency.treebank import read_trees, tree_files, words_of
+from xccg.cvg.binarisation import Annotation, binarise
+from xccg.cvg.forest import Forest
+from xccg.cvg.lists import Judge, KBestList
+from xccg.cvg.pcfg import Counts, Derivation, Pcfg, count, symbols_of
+from xccg.errors import InputError
+from xccg.text.forms import is_peculiar, normalise
+from xccg.text.words import WordSettings, choose_vectors
+from xccg.workspace import storage
+from xccg.workspace.settings import part
+from xccg.workspace.workdir import comparable, exclusive, lead
+
+FORMAT = 1
+_log = logging.getLogger(__name__)
+
+
+class Cached(NamedTuple):
+    counts: Counts
+    train: list[KBestList]
+    dev: list[KBestList]
+
+
+def documents(sentences: Sequence[Sequence[str]]) -> Iterable[tuple[str, Sequence[str]]]:
+    """Trees do not name their documents, so each tenth of the treebank stands for one."""
+    return ((str(10 * i // len(sentences)), words) for i, words in enumerate(sentences))
+
+
+def _publishable(
+    sentences: Sequence[Sequence[str]], settings: WordSettings
+) -> Callable[[str], bool]:
+    """Says which normal forms the lexicon may list: those in common use or in enough documents."""
+    common = set(choose_vectors(settings, Counter(w for words in sentences for w in words)).words)
+    homes = defaultdict(set)
+    for document, words in documents(sentences):
+        for word in words:
+            homes[normalise(word)].add(document)
+    return {
+        form
+        for form, found in homes.items()
+        if (len(found) >= settings.min_documents or {form, form.lower()} & common)
+        and not is_peculiar(form)
+    }.__contains__
+
+
+def _derivations(path: Path, split: str, annotation: Annotation) -> list[Derivation]:
+    malformed: list[InputError] = []
+    trees = read_trees(path, split, malformed.append if split == "train" else None)
+    if malformed:
+        _log.warning("Skipping %d trees: malformed, the first at %s", len(malformed), malformed[0])
+    return [Derivation(words, binarise(t, annotation)) for t in trees if (words := words_of(t))]
+
+
+def _write_lists(path: Path, lists: Sequence[KBestList]) -> None:
+    storage.write_json(path.with_suffix(".json"), {"words": [each.words for each in lists]})
+    rows = [(*each.forest, each.correct, each.predicted) for each in lists]
+    columns = zip((*Forest._fields, "correct", "predicted"), zip(*rows, strict=True), strict=False)
+    arrays = {name: np.concatenate(column) for name, column in columns}
+    arrays["sizes"] = np.array([(len(e.forest.nodes), len(e.correct)) for e in lists], int)
+    storage.write_arrays(path, arrays)
+
+
+def _read_lists(path: Path) -> list[KBestList]:
+    sentences, arrays = storage.read_json(path.with_suffix(".json")), storage.read_arrays(path)
+    with storage.reading(path):
+        if not sentences["words"]:
+            return []
+        node_ends, tree_ends = arrays["sizes"].cumsum(0)[:-1].T
+        names = "roots", "scores", "correct", "predicted"
+        columns = (np.split(arrays[name], tree_ends) for name in names)
+        rows = zip(sentences["words"], np.split(arrays["nodes"], node_ends), *columns, strict=True)
+        return [KBestList(row[0], Forest(*row[1:4]), *row[4:]) for row in rows]
+
+
+def _parse(
+    pcfg: Pcfg, derivations: Sequence[Derivation], k: int, max_words: int, name: str
+) -> list[KBestList]:
+    judge, lists = Judge(pcfg.labels), []
+    for gold in tqdm(derivations, name, leave=False, disable=None):
+        if len(gold.words) <= max_words:
+            lists.append(judge(gold.words, pcfg.parse(gold.words, k), pcfg.forest_of(gold)))
+    _log.info("%s: %d lists", name, len(lists))
+    return lists
+
+
+def list_settings(config: Config, train_path: Path, dev_path: Path) -> dict[str, dict]:
+    """All that the lists depend on."""
+    for path, split in ((train_path, "train"), (dev_path, "dev")):
+        if not path.exists():
+            raise InputError(path, "cannot be read: No such file or directory")
+        tree_files(path, split)
+    settings = comparable(config, train_path, dev_path)
+    del settings["lists"]["cache"]
+    return {key: settings[key] for key in ("words", "pcfg", "lists", "data")}
+
+
+def _home(config: Config, root: Path, name: str) -> Path:
+    """Where lists are kept. They are large, so those of `start_from` are read where they lie."""
+    own = Path(config.lists.cache or root / "lists") / name
+    if config.lists.cache or not config.start_from or own.exists():
+        return own
+    source = Path(config.start_from)
+    if found := [*source.glob(f"lists/{name}"), *sorted(source.glob(f"*/lists/{name}"))]:
+        return found[0]
+    among_siblings = source.resolve() == root.resolve().parent
+    return source / ".shared" / "lists" / name if among_siblings else own
+
+
+def cached_lists(config: Config, train_path: Path, dev_path: Path, root: Path) -> Cached:
+    """Makes whichever lists the cache lacks, a fold at a time, and reads them all."""
+    key = repr((FORMAT, list_settings(config, train_path, dev_path)))
+    directory = _home(config, root, hashlib.sha256(key.encode()).hexdigest()[:16])
+    folds = [directory / f"fold-{i}.npz" for i in range(1, max(config.lists.folds, 1) + 1)]
+    dev = directory / "dev.npz"
+
+    def finished() -> bool:
+        return all(path.exists() for path in (*folds, dev, directory / grammar_file.NAMES))
+
+    def fill() -> None:
+        if not finished():  # A finished cache may be read-only.
+            with exclusive(directory / ".lock", "lists"):
+                if not finished():
+                    return _fill(config, train_path, dev_path, folds, dev)
+        _log.info("lists: already finished")
+
+    lead(fill)
+    train = [each for fold in folds for each in _read_lists(fold)]
+    cached = Cached(grammar_file.read_grammar(directory), train, _read_lists(dev))
+    for path, lists in ((train_path, cached.train), (dev_path, cached.dev)):
+        if not lists:
+            raise InputError(path, f"has no tree of at most {config.lists.max_words} words")
+    return cached
+
+
+def _fill(config: Config, train_path: Path, dev_path: Path, folds: list[Path], dev: Path) -> None:
+    annotation, settings = part(Annotation, config.pcfg), config.lists
+    held_out = _derivations(dev_path, "dev", annotation)
+    train = _derivations(train_path, "train", annotation)
+    symbols = symbols_of(train)
+    keep = _publishable([derivation.words for derivation in train], config.words)
+    edges = np.linspace(0, len(train), len(folds) + 1).astype(int)
+    parts = [train[start:end] for start, end in itertools.pairwise(edges)]
+    counts = [count(derivations, symbols, keep) for derivations in parts]
+    whole = sum(counts[1:], counts[0])
+    grammar_file.write_grammar(dev.parent, whole)
+    _log.info("%d training trees, %d symbols, %d rules", len(train), len(symbols), len(whole.rules))
+
+    if not dev.exists():
+        pcfg = Pcfg(whole, config.pcfg.beam)
+        _write_lists(dev, _parse(pcfg, held_out, config.pcfg.k, settings.max_words, "dev"))
+    # A grammar knows its own training trees too well, so each fold is parsed by the others.
+    for path, derivations, own in zip(folds, parts, counts, strict=True):
+        if not path.exists():
+            pcfg = Pcfg(whole - own if len(derivations) < len(train) else whole, config.pcfg.beam)
+            _write_lists(path, _parse(pcfg, derivations, settings.k, settings.max_words, path.stem))

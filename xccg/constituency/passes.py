@@ -1,0 +1,116 @@
+"""The two passes over many sentences: the base parser proposes, and the network scores."""
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import Array, Float, Int, PyTree
+
+from xccg.constituency.model import Design, Model
+from xccg.cvg.batch import Steps, schedule
+from xccg.cvg.binarisation import TAG
+from xccg.cvg.forest import Forest
+from xccg.cvg.guide import Guide, Logits, span_classes
+from xccg.cvg.pcfg import Guidance
+from xccg.cvg.scorer import Scorer
+from xccg.text.vocabulary import Words
+from xccg.training.batching import Ragged, coarse_widths, plan_batches
+
+Sentences = Sequence[Sequence[str]]
+BATCH_WORDS = 512
+_GUIDE_BATCH_WORDS = 256
+
+
+class Packed(NamedTuple):
+    words: Words
+    steps: Steps
+    slots: list[Int[np.ndarray, " node"]]
+    """Of each forest's nodes."""
+
+
+def runs(lengths: Iterable[int], words: int, rows: int) -> Iterator[slice]:
+    """Cuts sentences into runs of at most so many words and rows, and at least one sentence."""
+    start = end = total = 0
+    for length in lengths:
+        if end > start and (total + length > words or end - start == rows):
+            yield slice(start, end)
+            start, total = end, 0
+        end, total = end + 1, total + length
+    if end > start:
+        yield slice(start, end)
+
+
+def pack(
+    design: Design, sentences: Sentences, forests: Sequence[Forest], size: int, k: int
+) -> Packed:
+    """One batch, padded to `size` words, and to enough steps for most lists of k trees."""
+    words = design.encoder(word for sentence in sentences for word in sentence)
+    padded = Words(*(np.zeros((size, *column.shape[1:]), column.dtype) for column in words))
+    for column, values in zip(padded, words, strict=True):
+        column[: len(values)] = values
+    return Packed(padded, *schedule(forests, design.table, size, min_steps=size * (k + 50) // 250))
+
+
+@functools.partial(jax.jit, static_argnames="scorer")
+def slot_states(scorer: Scorer, params: PyTree, words: Words, steps: Steps) -> Array:
+    return scorer.apply(params, words, steps)  # type: ignore[return-value]
+
+
+@functools.partial(jax.jit, static_argnames="scorer")
+def _subtree_scores(scorer: Scorer, params: PyTree, words: Words, steps: Steps) -> Array:
+    return slot_states(scorer, params, words, steps)[:, -1]
+
+
+def network_scores(
+    design: Design, params: PyTree, sentences: Sentences, forests: Sequence[Forest]
+) -> Iterator[Float[np.ndarray, " tree"]]:
+    """The recursive network's score of each tree of each forest."""
+    for run in runs(map(len, sentences), BATCH_WORDS, BATCH_WORDS):
+        batch = pack(design, sentences[run], forests[run], BATCH_WORDS, design.shapes.pcfg.k)
+        scores = np.asarray(_subtree_scores(design.scorer, params, batch.words, batch.steps))
+        for forest, slots in zip(forests[run], batch.slots, strict=True):
+            yield scores[slots[forest.roots]]
+
+
+def encode(design: Design, sentences: Sentences) -> Ragged:
+    words = design.encoder(word for sentence in sentences for word in sentence)
+    return Ragged(words, [len(sentence) for sentence in sentences])
+
+
+@functools.partial(jax.jit, static_argnames="guide")
+def _guide_logits(guide: Guide, params: PyTree, batch: Words) -> Logits:
+    logits: Logits = jax.vmap(lambda words: guide.apply(params, words))(batch)  # type: ignore
+    return logits._replace(tags=jax.nn.log_softmax(logits.tags))
+
+
+def guide_logits(
+    design: Design, params: PyTree, sentences: Sentences
+) -> Iterator[tuple[int, Logits]]:
+    """Each sentence's index with its unpadded logits, batch by batch."""
+    data, guide = encode(design, sentences), design.guide
+    for plan in plan_batches(coarse_widths(data.lengths), _GUIDE_BATCH_WORDS):
+        tags, spans = jax.device_get(_guide_logits(guide, params, data.pad(plan)))
+        for row, index in enumerate(plan.sentences):
+            length = data.lengths[index]
+            yield index, Logits(tags[row, :length], spans[row, :length, :length])
+
+
+def propose(model: Model, sentences: Sentences) -> list[Forest]:
+    """The base parser's k best trees for each sentence."""
+    design, weighting = model.design, model.weighting
+    pcfg, k = design.pcfg, design.shapes.pcfg.k
+    if "guide" not in model.params or not sentences:
+        return [pcfg.parse(words, k) for words in sentences]
+    classes = span_classes(pcfg.labels)
+    weights = weighting.guide * np.array([label.kind != TAG for label in pcfg.labels], np.float32)
+    floor = np.log(weighting.threshold) if weighting.threshold else -np.inf
+    forests = {}
+    for index, (tags, spans) in guide_logits(design, model.params["guide"], sentences):
+        # The chart indexes a span by its start and its end, which is one past its last word.
+        by_edges = np.pad(spans, ((0, 1), (1, 0), (0, 0)))
+        bonus = np.ascontiguousarray(by_edges[..., classes] * weights)
+        guidance = Guidance(weighting.guide * np.asarray(tags), bonus, by_edges.max(-1) > floor)
+        forests[index] = pcfg.parse(sentences[index], k, guidance)
+    return [forests[index] for index in range(len(sentences))]

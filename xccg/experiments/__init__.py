@@ -1,0 +1,1 @@
+"""What researchers run over whole systems: sweeps, reports, benchmarks and distillation."""

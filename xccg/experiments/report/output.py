@@ -1,0 +1,69 @@
+"""From the values of flags to a report, and from a report to printed tables and files."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from xccg.ccg.config import Decoding
+from xccg.errors import InputError
+from xccg.experiments.report.plots import Plot, draw
+from xccg.experiments.report.scoring import Scorer, group_runs
+from xccg.experiments.report.sections import SECTIONS, Report
+from xccg.experiments.report.table import FORMATS
+from xccg.workspace.settings import apply, read_settings
+
+_log = logging.getLogger(__name__)
+
+
+def _checked(key: str, text: str, flag: str) -> Any:
+    """A value of one of `Decoding`'s fields."""
+    setting = read_settings(None, [f"{key}={text}"])[key]._replace(source=flag)
+    return getattr(apply(Decoding(), {key: setting}), key)
+
+
+def read_report(
+    data: str,
+    splits: Sequence[str],
+    runs: Sequence[str],
+    *,
+    beams: Sequence[str],
+    betas: Sequence[str],
+    peers: Sequence[str],
+    beam: str | None = None,
+    **switches: bool,
+) -> Report:
+    for flag, values in (("--splits", splits), ("--beams", beams), ("--betas", betas)):
+        if not values:
+            raise InputError(flag, "is empty")
+    if unnamed := [peer for peer in peers if "=" not in peer]:
+        raise InputError(f"--peer {unnamed[0]}", "expected NAME=FILE")
+    return Report(
+        Scorer(data, splits),
+        group_runs(runs),
+        [_checked("beam", text, "--beams") for text in beams],
+        [_checked("beta", text, "--betas") for text in betas],
+        None if beam is None else _checked("beam", beam, "--beam"),
+        dict(peer.split("=", 1) for peer in peers),
+        **switches,
+    )
+
+
+def write_report(
+    report: Report, sections: Sequence[str], printed: str = "md", out: str | Path | None = None
+) -> None:
+    """Prints each table as it is ready. `out` gets it in every format, and the plots."""
+    if unknown := [name for name in sections if name not in SECTIONS]:
+        raise InputError("--sections", f"no '{unknown[0]}'; choose from {', '.join(SECTIONS)}")
+    if out is not None:
+        Path(out).mkdir(parents=True, exist_ok=True)
+    for item in (item for name in sections for item in SECTIONS[name](report)):
+        if not isinstance(item, Plot):
+            print(FORMATS[printed](item), flush=True)
+            for suffix, render in FORMATS.items() if out is not None else ():
+                Path(out or "", f"{item.name}.{suffix}").write_text(render(item), "utf-8")
+        elif out is None:
+            _log.info("Give --out to draw the plot of %s", item.name)
+        else:
+            for suffix in ("svg", "png"):
+                draw(item, Path(out, f"{item.name}.{suffix}"))

@@ -1,0 +1,236 @@
+"""The papers' tables and figures, and the table of an ablation, each from groups of runs."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from xccg.ccg.config import Decoding
+from xccg.errors import InputError
+from xccg.experiments.report import published
+from xccg.experiments.report.plots import Panel, Plot
+from xccg.experiments.report.scoring import Groups, Scorer, is_cvg, model_in, plain
+from xccg.experiments.report.table import Cell, Mean, Table, mean
+from xccg.metrics import brackets
+from xccg.metrics.dependency_scores import Counts, scores
+from xccg.metrics.significance import Matches, paired_bootstrap, pooled
+from xccg.training import history
+
+Seeds = Sequence[Sequence[Any]]
+"""For each seed, the counts of each sentence."""
+COLUMNS = {"lp": "LP", "lr": "LR", "lf": "LF", "cat": "CAT", "complete": "Complete"}
+BRACKET_COLUMNS = {"precision": "P", "recall": "R", "f1": "F1"}
+AMBIGUITY_BETAS = (0.09, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002)
+"""The paper's range for Figure 3a."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Report:
+    scorer: Scorer
+    groups: Groups
+    beams: Sequence[int] = (1, 2, 4, 6, 8, 16)
+    betas: Sequence[float] = (0.09, 0.08, 0.07, 0.06)
+    beam: int | None = None
+    """For `ablation`, in place of each model's own."""
+    peers: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    whole: bool = False
+    speed: bool = False
+    published: bool = True
+
+    @property
+    def runs(self) -> list[Path]:
+        """The seeds of the first row, which are all that the tables of one system read."""
+        return next(iter(self.groups.values()))
+
+
+def _titles(splits: Sequence[str], columns: Sequence[str]) -> list[str]:
+    return [f"{split.title()} {column}" for split in splits for column in columns]
+
+
+def _means(seeds: Seeds, columns: Mapping[str, str], score: Callable = scores) -> list[Mean]:
+    figures = list(map(score, seeds))
+    return [mean(each[column] for each in figures) for column in columns]
+
+
+def gain(system: Sequence[Sequence[Matches]], baseline: Sequence[Sequence[Matches]]) -> list[Cell]:
+    """The difference in F1, its 95% interval over sentences, and the p-value.
+
+    Each side's counts are averaged over its seeds. With as many seeds on both, they are taken as
+    pairs for the deviation.
+    """
+    test = paired_bootstrap(pooled(system), pooled(baseline))
+    pairs = zip(system, baseline, strict=True) if len(system) == len(baseline) > 1 else ()
+    differences = [paired_bootstrap(*pair, samples=1).difference for pair in pairs] or [0.0]
+    difference = Mean(test.difference, mean(differences).deviation, "+.2f")
+    return [difference, f"{test.low:+.2f} to {test.high:+.2f}", Mean(test.p_value, None, ".4f")]
+
+
+def _bracket_gain(system: Seeds, baseline: Seeds) -> list[Cell]:
+    """Over the sentences that EVALB scores for every run."""
+    valid = [all(c.is_valid for c in each) for each in zip(*system, *baseline, strict=True)]
+    return gain(
+        *([list(itertools.compress(c, valid)) for c in side] for side in (system, baseline))
+    )
+
+
+def ablation(report: Report) -> Iterator[Table]:
+    """Each row's last model, and its gain over the first row's."""
+    scorer, cvg = report.scorer, is_cvg(report.runs[0])
+    columns, score = (BRACKET_COLUMNS, brackets.scores) if cvg else (COLUMNS, scores)
+
+    def counts(run: Path, split: str) -> Sequence[Any]:
+        if cvg:
+            return scorer.brackets(run, split)
+        return scorer.dependencies(run, plain(run, beam=report.beam or plain(run).beam), split)
+
+    for split in scorer.splits:
+        found = {name: [counts(run, split) for run in runs] for name, runs in report.groups.items()}
+        control = next(iter(found.values()))
+        rows: list[list[Cell]] = []
+        for name, seeds in found.items():
+            compare = _bracket_gain if cvg else gain
+            test = [""] * 3 if seeds is control else compare(seeds, control)
+            rows.append([name, *_means(seeds, columns, score), *test])
+        for name, f1 in published.BRACKET_F1.items() if cvg and report.published else ():
+            figures = published.cells([None, None, f1.get(split), None, None, None], ".1f")
+            rows.append([f"{name} ({published.SOCHER})", *figures])
+        header = [split.title(), *columns.values(), "Gain", "95% interval", "p"]
+        yield Table(f"ablation-{split}", header, rows)
+
+
+def supertaggers(report: Report) -> Iterator[Table | Plot]:
+    """Table 2, and Figure 3a for the first split."""
+    scorer, lines = report.scorer, {}
+    rows: list[list[Cell]] = []
+    for name, runs in report.groups.items():
+        curves = [
+            [scorer.multitagging(run, split, (1.0, *AMBIGUITY_BETAS)) for run in runs]
+            for split in scorer.splits
+        ]
+        rows.append([name, *(mean(best.accuracy for best, *_ in seeds) for seeds in curves)])
+        _, *by_beta = zip(*curves[0], strict=True)
+        lines[name] = [
+            (mean(p.ambiguity for p in seeds).value, mean(p.accuracy for p in seeds))
+            for seeds in by_beta
+        ]
+    for name, figures in published.TABLE_2.items() if report.published else ():
+        rows.append([f"{name} ({published.XU})", *published.cells(map(figures.get, scorer.splits))])
+    yield Table("supertaggers", ["Supertagger", *_titles(scorer.splits, ["accuracy"])], rows)
+
+    header = ["β", *(f"{name} {what}" for name in lines for what in ("ambiguity", "accuracy"))]
+    body = [
+        [f"{beta:g}", *(cell for x, y in points for cell in (Mean(x), y))]
+        for beta, *points in zip(AMBIGUITY_BETAS, *lines.values(), strict=True)
+    ]
+    yield Table("ambiguity", header, body)
+    label = f"Multi-tagging accuracy on {scorer.splits[0]}"
+    yield Plot("ambiguity", [Panel("Supertags a word", label, dict(lines))])
+
+
+def _dev_lf(report: Report, runs: Sequence[Path], beam: int, beta: float) -> Mean:
+    models = (run / "greedy" for run in runs)
+    counts = (report.scorer.dependencies(m, plain(m, beam=beam, beta=beta), "dev") for m in models)
+    return mean(scores(each)["lf"] for each in counts)
+
+
+def beams(report: Report) -> Iterator[Table]:
+    """Table 3: the greedy model's dev LF by beam and β."""
+    theirs = [beta for beta in report.betas if report.published and beta in published.TABLE_3[1]]
+    rows = [
+        [
+            str(beam),
+            *(_dev_lf(report, report.runs, beam, beta) for beta in report.betas),
+            *published.cells(map(published.TABLE_3.get(beam, {}).get, theirs)),
+        ]
+        for beam in report.beams
+    ]
+    titles = [f"β = {beta:g}" for beta in report.betas]
+    titles += [f"{beta:g} ({published.XU})" for beta in theirs]
+    yield Table("beams", ["Beam", *titles], rows)
+
+
+def final(report: Report) -> Iterator[Table]:
+    """Table 4, and what expected F1 gains. The first seed chooses the greedy beam and β on dev."""
+    scorer, runs, splits = report.scorer, report.runs, report.scorer.splits
+    greedy, xf1 = runs[0] / "greedy", runs[0] / "xf1"
+    grid = itertools.product(report.beams, report.betas)
+    beam, beta = max(grid, key=lambda choice: _dev_lf(report, runs[:1], *choice).value)
+    systems = [("greedy", plain(greedy)), ("greedy", plain(greedy, beam=beam, beta=beta))]
+    systems.append(("xf1", plain(xf1)))
+    if report.whole:
+        systems += [(stage, dataclasses.replace(d, whole=True)) for stage, d in systems[1:]]
+
+    def title(stage: str, decoding: Decoding) -> str:
+        name = f"{'Greedy' if stage == 'greedy' else 'Expected F1'}, beam {decoding.beam}"
+        return f"{name}, β {decoding.beta:g}{', whole' * decoding.whole}"
+
+    counts: dict[str, list[list[list[Counts]]]] = {}
+    for name, pattern in report.peers.items():
+        counts[name] = [[scorer.peer(pattern, model_in(xf1).design.conventions, s)] for s in splits]
+    speeds = {}
+    for stage, decoding in systems:
+        name = title(stage, decoding)
+        counts[name] = [[scorer.dependencies(r / stage, decoding, s) for r in runs] for s in splits]
+        if report.speed:
+            speeds[name] = scorer.speed(runs[0] / stage, decoding, splits[-1])
+
+    def speed(known: Mapping[str, float], name: str) -> list[Cell]:
+        return published.cells([known.get(name)], ".0f") * report.speed
+
+    rows = [
+        [name, *(m for seeds in row for m in _means(seeds, COLUMNS)), *speed(speeds, name)]
+        for name, row in counts.items()
+    ]
+    for name, row in published.TABLE_4.items() if report.published else ():
+        figures = published.cells(row.get(s, {}).get(column) for s in splits for column in COLUMNS)
+        rows.append([f"{name} ({published.XU})", *figures, *speed(published.SPEEDS, name)])
+    header = ["Model", *_titles(splits, list(COLUMNS.values()))]
+    yield Table("final", header + ["Sentences a second"] * report.speed, rows)
+
+    wholes = {title(*system) for system in systems if system[1].whole}
+    ours = {decoding.whole: title(stage, decoding) for stage, decoding in systems if stage == "xf1"}
+    gains = [
+        [name, *itertools.chain(*map(gain, counts[ours[name in wholes]], row))]
+        for name, row in counts.items()
+        if name not in ours.values()
+    ]
+    titles = _titles(splits, ["gain", "95% interval", "p"])
+    yield Table("gains", ["LF of expected F1 against", *titles], gains)
+
+
+def _curve(records: Sequence[Sequence[dict]], figure: str) -> list[tuple[float, Mean]]:
+    """As far as every seed went."""
+    epochs = enumerate(zip(*records, strict=False), 1)
+    return [(epoch, mean(record["dev"][figure] for record in seeds)) for epoch, seeds in epochs]
+
+
+def epochs(report: Report) -> Iterator[Table | Plot]:
+    """Figures 3b and 3c: the dev score after each epoch of each stage of the parser."""
+    panels = []
+    for stage in ("greedy", "margin", "xf1"):
+        lines: dict[str, Sequence[tuple[float, Mean]]] = {}
+        for name, runs in report.groups.items():
+            folders = [run / "checkpoints" / stage for run in runs]
+            if not all((folder / history.METRICS).exists() for folder in folders):
+                continue
+            records = list(map(history.read, folders))
+            first = records[0][0]["dev"]
+            lines[name] = _curve(records, next(iter(first)))
+            if "beam_lf" in first:
+                lines[f"{name}, with a beam"] = _curve(records, "beam_lf")
+        if lines:
+            panels.append(Panel(f"Epoch of the {stage} stage", "Dev F1", lines))
+            columns = ([y for _, y in points] for points in lines.values())
+            rows = enumerate(itertools.zip_longest(*columns), 1)
+            cells = [[str(epoch), *(y or "" for y in row)] for epoch, row in rows]
+            header = [f"Epoch of {stage}", *lines]
+            yield Table(f"epochs-{stage}", header, cells)
+    if not panels:
+        raise InputError(report.runs[0], "has logged no epoch of a parser")
+    yield Plot("epochs", panels)
+
+
+SECTIONS: dict[str, Callable[[Report], Iterator[Table | Plot]]] = {
+    section.__name__: section for section in (ablation, supertaggers, beams, final, epochs)
+}

@@ -1,0 +1,88 @@
+"""A grid of runs, side by side in one folder, which share the stages that they have in common."""
+
+import contextlib
+import gc
+import hashlib
+import itertools
+import json
+import logging
+import re
+import traceback
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import jax
+
+from xccg import api
+from xccg.errors import InputError, XccgError
+from xccg.training.sharding import is_leader
+from xccg.workspace.settings import read_settings
+
+FAILURE = "failure.txt"
+_log = logging.getLogger(__name__)
+
+
+class Run(NamedTuple):
+    name: str
+    """That of its work directory, such as `margin+xf1.beam-4+seed-1`."""
+    config: str | None
+    overrides: list[str]
+
+
+def plan(configs: Sequence[str], grid: Sequence[str], overrides: Sequence[str] = ()) -> list[Run]:
+    """Each config under each combination of the grid's `key=value,value` axes."""
+    axes = []
+    for axis in grid:
+        key, _, values = (part.strip() for part in axis.partition("="))
+        if not key or not values:
+            raise InputError(f"--grid {axis}", "expected key=value,value")
+        axes.append([f"{key}={value.strip()}" for value in values.split(",")])
+    runs = []
+    for config, *point in itertools.product(configs or [""], *axes):
+        parts = Path(config).stem or "default", *point
+        name = "+".join(re.sub(r"[^\w.-]+", "-", part) for part in parts)
+        runs.append(Run(name, config or None, [*overrides, *point]))
+    [(name, count)] = Counter(run.name for run in runs).most_common(1)
+    if count > 1:
+        raise InputError(name, f"{count} runs of the sweep would have this name")
+    return runs
+
+
+def _train(run: Run, train: Path, dev: Path, root: Path) -> None:
+    """A run starts from the sweep's folder, so its own `start_from` is linked into that."""
+    source, _ = read_settings(run.config, run.overrides).get("start_from", ("", ""))
+    if source and (target := Path(str(source)).resolve()) != root.resolve():
+        link = root / f".from-{hashlib.sha256(bytes(target)).hexdigest()[:8]}"
+        if not (target.is_dir() or link.is_symlink()):
+            raise InputError(source, "start_from names no such folder")
+        with contextlib.suppress(FileExistsError):
+            link.symlink_to(target, target_is_directory=True)
+    overrides = [*run.overrides, f"start_from={json.dumps(str(root), ensure_ascii=False)}"]
+    api.train(train, dev, root / run.name, run.config, overrides)
+
+
+def sweep(runs: Sequence[Run], train: Path, dev: Path, root: Path) -> None:
+    """Trains or resumes each run in turn. One that fails is reported once the rest have ended."""
+    root.mkdir(parents=True, exist_ok=True)
+    failures = []
+    for number, run in enumerate(runs, 1):
+        _log.info("Run %d of %d: %s", number, len(runs), run.name)
+        note = root / run.name / FAILURE
+        try:
+            _train(run, train, dev, root)
+        except Exception as error:
+            cause = str(error) if isinstance(error, XccgError) else repr(error)
+            failures.append(f"{run.name}: {cause.partition(chr(10))[0]}")
+            _log.error("Failed: %s", failures[-1])
+            if is_leader():
+                note.parent.mkdir(exist_ok=True)
+                note.write_text(traceback.format_exc(), "utf-8")
+        else:
+            note.unlink(missing_ok=True)
+        # Compiled code would otherwise pile up over a long sweep.
+        jax.clear_caches()
+        gc.collect()
+    if failures:
+        raise XccgError("\n  ".join([f"{len(failures)} of {len(runs)} runs failed:", *failures]))

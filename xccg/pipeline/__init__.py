@@ -1,1 +1,0 @@
-"""Configs, training stages and model directories."""

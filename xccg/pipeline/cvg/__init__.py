@@ -1,1 +1,0 @@
-"""Training, storing and running the Compositional Vector Grammar."""

@@ -1,0 +1,1 @@
+"""Parsing any amount of input: its sources, its chunks, and output that can be resumed."""

@@ -1,0 +1,1 @@
+"""Settings, work and model directories, locks, checksums, and the one driver that runs stages."""
