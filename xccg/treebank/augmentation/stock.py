@@ -1,0 +1,232 @@
+"""The short clauses and noun phrases of a treebank, and what it shows about their words."""
+
+import itertools
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from xccg.grammar.derivation import Derivation, Leaf, Node, leaves
+from xccg.treebank.augmentation.building import (
+    ADNOMINAL,
+    CLAUSE,
+    NP,
+    THE,
+    forward,
+    modified,
+    prepositional,
+    word,
+)
+from xccg.treebank.augmentation.clauses import Clause, Verb, inflection, read_clause
+from xccg.treebank.augmentation.nouns import PERSONAL, head, is_name, is_time, key, nominal, wordset
+from xccg.treebank.augmentation.pruning import UNFIT, Pruned, is_appositive, prune
+
+_BRIDGES = wordset("think say believe claim hope suppose suspect report assume expect know feel")
+"""Verbs out of whose clauses a phrase can be extracted."""
+_SPEAKING = wordset("said says told tells asked asks wrote writes thought smiled died replied")
+_DEGREES = wordset("very too how extremely fairly relatively")
+_UNGRADED = wordset("first last few many much same own next least best")
+_TITLES = wordset("Mr. Mrs. Ms. Dr. Sen. Prof. President Minister Secretary Senator Professor")
+IS = Verb("is", "VBZ", "dcl")
+
+
+def _weight(clause: Clause) -> float:
+    """Higher for a clause that makes sense alone: one with names, and without pronouns."""
+    words = clause.words()
+    weight = 2.0 if any(leaf.pos.startswith("NNP") for leaf in words) else 1.0
+    for leaf in words:
+        if leaf.pos in ("PRP", "PRP$") or (leaf.pos == "DT" and leaf.category == NP):
+            weight *= 0.5 if leaf is clause.subject and leaf.word.lower() in PERSONAL else 0.2
+    return weight * (0.4 if clause.verbs[0].pos == "MD" else 1)
+
+
+class Stock:
+    """Every choice among its contents is made by `rng`, from lists in the treebank's order."""
+
+    def __init__(self, derivations: Iterable[Derivation], seed: int) -> None:
+        self.rng = random.Random(seed)
+        self.clauses: list[Clause] = []
+        self.reports: list[Clause] = []
+        """Clauses whose verb takes a statement, such as *she said that it works*."""
+        self.inquiries: list[Clause] = []
+        """Those whose verb takes a question."""
+        self.phrases: list[Derivation] = []
+        self.places: list[Derivation] = []
+        self.gradable: set[str] = set()
+        self.tagged: Counter[tuple[str, str]] = Counter()
+        """How often each word has each tag, other than at the start of a sentence."""
+        self._persons: Counter[str] = Counter()
+        self._heads: Counter[str] = Counter()
+        for derivation in derivations:
+            for before, leaf in itertools.pairwise(leaves(derivation)):
+                self.tagged[leaf.word, leaf.pos] += before.word[-1:].isalnum()
+                if before.word in _DEGREES and leaf.word not in _UNGRADED:
+                    self.gradable.add(leaf.word)
+            prune(derivation, self.rng, self._visit)
+        self.clauses = _complete(self.clauses)
+        self.clauses += self._passives()
+        self._weights = list(itertools.accumulate(map(_weight, self.clauses)))
+        names = dict.fromkeys(filter(_is_bare_name, self.phrases))
+        # What starts one person's name, be it a title or a first name, starts others' too.
+        firsts = {leaves(name)[0].word for name in names if self.is_person(name)}
+        for name in names:
+            first = leaves(name)[0].word
+            if (
+                first in firsts
+                and not self.tagged[key(name), "NN"] + self.tagged[first.lower(), "JJ"]
+            ):
+                self._persons[key(name)] += 1
+        self.people = [name for name in names if self.is_person(name)]
+        self.places = [name for name in dict.fromkeys(self.places) if not self.is_person(name)]
+        self._places = set(self.places)
+        adjuncts = (adjunct for clause in self.clauses for adjunct in clause.adjuncts)
+        self.times = list(dict.fromkeys(filter(_is_date, adjuncts)))
+        """Adjuncts such as *on Monday* and *last year*."""
+        self.index: dict[tuple[str, str], list[Clause]] = defaultdict(list)
+        """Clauses by a role and the head of the phrase in it, and by their frame and verb."""
+        for clause in self.clauses:
+            self.index["subject", key(clause.subject)].append(clause)
+            self.index[clause.frame, clause.verbs[-1].base].append(clause)
+            self.index["frame", clause.frame].append(clause)
+            if clause.complements and not clause.copular:
+                role = "object" if clause.frame.startswith("NP") else "oblique"
+                self.index[role, key(clause.complements[0])].append(clause)
+
+    def _visit(self, node: Node, parts: list[Pruned], pruned: Pruned) -> None:
+        phrase, fresh = pruned.phrase, all(pruned.phrase is not part.phrase for part in parts)
+        if node.category == NP:
+            if node.children[-1].category == ADNOMINAL:
+                if any(w.word in ("who", "whom") for w in leaves(node.children[-1])[:2]):
+                    self._persons[key(phrase)] += 1
+            elif fresh:
+                self._heads[key(phrase)] += 1
+            if fresh and pruned.width <= 10:
+                self.phrases.append(phrase)
+            elif is_appositive(node):
+                self._apposition(parts[0], parts[1].phrase)
+        elif node.category == CLAUSE and fresh and isinstance(phrase, Node):
+            if phrase.children[0].category == NP:
+                if any(w.word in _SPEAKING for w in leaves(phrase.children[-1])[:1]):
+                    self._persons[key(phrase.children[0])] += 1
+                if pruned.width < UNFIT and (clause := read_clause(phrase)):
+                    self._add(clause)
+        elif pruned.width <= 5 and (found := prepositional(phrase)):
+            place = is_name(found[1]) and not is_time(found[1])
+            if place and found[0].word in ("in", "near"):
+                self.places.append(found[1])
+
+    def _add(self, clause: Clause) -> None:
+        if head(clause.subject).pos[:2] not in ("NN", "PR", "DT"):
+            return
+        if clause.frame in ("S[dcl]", "S[em]"):
+            if clause.verbs[-1].base in _BRIDGES and clause.verbs[-1].feature != "pss":
+                self.reports.append(replace(clause, adjuncts=()))
+        elif clause.frame.endswith("S[qem]"):
+            if not clause.copular:
+                self.inquiries.append(replace(clause, adjuncts=()))
+        elif len(clause.words()) <= 13:
+            self.clauses.append(clause)
+
+    def _apposition(self, name: Pruned, conjunct: Derivation) -> None:
+        """*Kim, our cook* says that Kim is our cook."""
+        description = conjunct.children[-1] if isinstance(conjunct, Node) else conjunct
+        parts = nominal(description)
+        if not parts or name.width > 4 or not is_name(name.phrase) or head(description).pos != "NN":
+            return
+        if all(leaf.word.isalpha() for leaf in leaves(description)):
+            core = forward(parts.determiner or THE, parts.noun)
+            self._add(Clause(name.phrase, (IS,), (modified(core, *parts.modifiers),)))
+
+    def _passives(self) -> list[Clause]:
+        """The passives of simple clauses, for the verbs that the treebank has in the passive."""
+        verbs = ((clause.verbs[-1], clause.frame) for clause in self.clauses)
+        participles = {(v.base, frame): v for v, frame in verbs if v.feature == "pss"}
+        found = []
+        for clause in self.clauses:
+            if len(clause.verbs) > 1 or not clause.frame.startswith("NP"):
+                continue
+            verb, (patient, *others) = clause.verbs[0], clause.complements
+            participle = participles.get((verb.base, clause.frame[3:]))
+            parts = nominal(patient)
+            if not (participle and parts and (is_name(patient) or parts.article == "the")):
+                continue
+            adjuncts = clause.adjuncts
+            if isinstance(clause.subject, Node) and self.chance(0.5):
+                adjuncts = (forward(word(r"(VP\VP)/NP", "by", "IN"), clause.subject), *adjuncts)
+            be = Verb("was", "VBD", "dcl") if verb.pos == "VBD" else IS
+            if verb.base not in ("have", "do", "get"):
+                found.append(
+                    Clause(patient, (be, participle), tuple(others), adjuncts, clause.particle)
+                )
+        return found
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def is_person(self, phrase: Derivation) -> bool:
+        """Whether its head often speaks or has *who* after it."""
+        noun = key(phrase)
+        if head(phrase).pos == "PRP":
+            return noun in PERSONAL
+        if not is_name(phrase):
+            return self._persons[noun] > 1 and self._persons[noun] * 25 > self._heads[noun]
+        titled = any(leaf.word in _TITLES for leaf in leaves(phrase))
+        return titled or self._persons[noun] * 25 > self._heads[noun] > 0
+
+    def is_mass(self, noun: Leaf) -> bool:
+        """Whether it is singular, and seldom has a plural."""
+        plurals = self.tagged[inflection(noun.word.lower(), "NNS"), "NNS"]
+        return noun.pos == "NN" and plurals * 10 <= self.tagged[noun.word, "NN"]
+
+    def is_idiomatic(self, phrase: Derivation) -> bool:
+        """Whether it is a count noun without a determiner, as in *take place* or *go to bed*."""
+        parts, noun = nominal(phrase), head(phrase)
+        return bool(parts and not parts.determiner and noun.pos == "NN" and not self.is_mass(noun))
+
+    def is_place(self, phrase: Derivation) -> bool:
+        return phrase in self._places
+
+    def clause(self) -> Clause:
+        return self.rng.choices(self.clauses, cum_weights=self._weights)[0]
+
+    def varied(self, clause: Clause, naming: float) -> Clause:
+        """With at most two short adjuncts, and by the chance `naming` a name for *he* or *we*."""
+        kept = [
+            adjunct
+            for adjunct in clause.adjuncts
+            if prepositional(adjunct) or (len(leaves(adjunct)) < 4 and is_time(adjunct))
+            if len(leaves(adjunct)) <= 6 and self.chance(0.75)
+        ]
+        clause = replace(clause, adjuncts=tuple(kept[:2]))
+        if self.people and key(clause.subject) in PERSONAL and self.chance(naming):
+            return replace(clause, subject=self.rng.choice(self.people))
+        return clause
+
+
+def _complete(clauses: list[Clause]) -> list[Clause]:
+    """Without those like *she said*, whose verb mostly has a complement and here has lost it."""
+    active = [clause for clause in clauses if clause.verbs[-1].feature != "pss"]
+    uses = Counter(clause.verbs[-1].base for clause in active)
+    alone = Counter(clause.verbs[-1].base for clause in active if not clause.complements)
+    needy = {base for base in uses if 3 * alone[base] < uses[base]} | _BRIDGES
+    return [
+        clause
+        for clause in clauses
+        if clause.complements
+        or clause.verbs[-1].feature == "pss"
+        or clause.verbs[-1].base not in needy
+    ]
+
+
+def _is_date(adjunct: Derivation) -> bool:
+    first, *others = leaves(adjunct)
+    if first.word in ("in", "on"):
+        return len(others) == 1 and others[0].pos in ("NNP", "CD") and is_time(others[0])
+    if first.word in ("last", "this", "that"):
+        return len(others) == 1 and is_time(others[0])
+    return not others and first.word in ("yesterday", "today")
+
+
+def _is_bare_name(phrase: Derivation) -> bool:
+    words = leaves(phrase)
+    return len(words) <= 3 and all(w.pos == "NNP" and w.word.istitle() for w in words)
