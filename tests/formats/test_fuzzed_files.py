@@ -1,8 +1,10 @@
 """Damaged text, vector and config files end in a result or in one of our own errors."""
 
+import bz2
 import contextlib
 import gzip
 import io
+import lzma
 import random
 from dataclasses import dataclass
 
@@ -41,9 +43,8 @@ def mutants(*samples):
 @pytest.mark.parametrize("mode", MODES)
 def test_text(tmp_path, mode):
     sentences = []
-    for content in mutants(
-        TEXT, TEXT, TEXT.decode().encode("utf-16"), gzip.compress(TEXT, mtime=0)
-    ):
+    packed = gzip.compress(TEXT, mtime=0), lzma.compress(TEXT), bz2.compress(TEXT)
+    for content in mutants(TEXT, TEXT, TEXT, TEXT.decode().encode("utf-16"), *packed):
         (tmp_path / "in").write_bytes(content)
         with contextlib.suppress(InputError):
             sentences += read_sentences(read_lines(tmp_path / "in", 1000), mode, "in")

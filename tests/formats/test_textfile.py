@@ -1,8 +1,10 @@
+import bz2
 import gzip
 import io
 import lzma
 import os
 import sys
+import tarfile
 
 import pytest
 
@@ -11,35 +13,37 @@ from xccg.formats.textfile import BLOCK, STDIN, WAITING, peek, read_lines
 
 TEXT = "café\n\nend\u2028same line"
 LINES = [(1, "café"), (2, ""), (3, "end\u2028same line")]
+SAVED = {
+    **{name: TEXT.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32")},
+    **{name: TEXT.encode(name) for name in ("utf-16-le", "utf-16-be", "utf-32-le")},
+    "crlf": TEXT.replace("\n", "\r\n").encode() + b"\r\n",
+    "cr": TEXT.replace("\n", "\r").encode(),
+    "gzip": gzip.compress(TEXT.encode(), mtime=0),
+    "xz": lzma.compress(TEXT.encode()),
+    "bzip2": bz2.compress(TEXT.encode("utf-16")),
+}
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        TEXT.encode(),
-        TEXT.encode("utf-8-sig"),
-        TEXT.encode("utf-16"),
-        TEXT.encode("utf-16-le"),
-        TEXT.encode("utf-32"),
-        TEXT.replace("\n", "\r\n").encode() + b"\r\n",
-        TEXT.replace("\n", "\r").encode(),
-        gzip.compress(TEXT.encode(), mtime=0),
-    ],
-    ids=["plain", "bom", "utf-16", "utf-16 without a mark", "utf-32", "crlf", "cr", "gzip"],
-)
-def test_however_a_file_was_saved(tmp_path, saved):
-    (tmp_path / "file").write_bytes(saved)
-    assert list(read_lines(tmp_path / "file")) == LINES
+@pytest.mark.parametrize("way", SAVED)
+def test_however_a_file_or_standard_input_was_saved(tmp_path, monkeypatch, way):
+    (tmp_path / "file").write_bytes(SAVED[way])
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(SAVED[way]))))
+    assert list(read_lines(tmp_path / "file")) == list(read_lines(STDIN)) == LINES
 
 
-def test_windows_1252(tmp_path):
-    (tmp_path / "file").write_bytes("“café”\n".encode("cp1252"))
-    assert list(read_lines(tmp_path / "file")) == [(1, "“café”")]
+@pytest.mark.parametrize("before", [0, BLOCK])
+def test_windows_1252_anywhere_in_a_file(tmp_path, caplog, before):
+    (tmp_path / "file").write_bytes(("a\n" * before + "“café”\n").encode("cp1252"))
+    assert list(read_lines(tmp_path / "file"))[before:] == [(before + 1, "“café”")]
+    assert f"file:{before + 1}: not UTF-8" in caplog.text
 
 
 def test_unreadable_files_are_named(tmp_path):
-    (tmp_path / "cut.gz").write_bytes(gzip.compress(b"words\n" * 100)[:-12])
-    for path in (tmp_path / "missing", tmp_path / "cut.gz", tmp_path):
+    damaged = {way: SAVED[way][:-12] for way in ("gzip", "xz", "bzip2")}
+    damaged["overwritten"] = SAVED["xz"][:30] + bytes(30)
+    for name, content in damaged.items():
+        (tmp_path / name).write_bytes(content)
+    for path in (tmp_path / "missing", tmp_path, *(tmp_path / name for name in damaged)):
         with pytest.raises(InputError, match="cannot be read") as raised:
             list(read_lines(path))
         assert raised.value.place == str(path)
@@ -60,13 +64,14 @@ def test_a_character_or_a_line_ending_may_straddle_blocks(tmp_path):
 
 
 def test_odd_bytes_stay_in_their_line(tmp_path):
-    (tmp_path / "file").write_bytes(b"a\0b\x0cc\n\xc3\x81\xff\n" + "é".encode())
-    assert list(read_lines(tmp_path / "file")) == [(1, "a\0b\fc"), (2, "Ã\ufffdÿ"), (3, "é")]
+    (tmp_path / "file").write_bytes(b"an\0b\x0cc\n\xc3\x81\xff\n" + "é".encode())
+    assert list(read_lines(tmp_path / "file")) == [(1, "an\0b\fc"), (2, "Ã\ufffdÿ"), (3, "é")]
 
 
 def test_a_file_that_is_not_text_is_named_for_what_it_is(tmp_path):
-    (tmp_path / "file").write_bytes(lzma.compress(b"words"))
-    with pytest.raises(InputError, match="compressed, but not by gzip"):
+    with tarfile.open(tmp_path / "file", "w:xz") as archive:
+        archive.addfile(tarfile.TarInfo("words.txt"))
+    with pytest.raises(InputError, match="is a tar archive"):
         list(read_lines(tmp_path / "file"))
 
 

@@ -10,7 +10,7 @@ from xccg.formats.textfile import place
 from xccg.grammar.tree import Tree, preterminals
 
 SECTIONS = {"train": range(2, 22), "dev": range(22, 23), "test": range(23, 24)}
-_WSJ_FILE = re.compile(r"wsj_(\d\d)\d\d\.mrg(\.gz)?", re.IGNORECASE)
+_WSJ_FILE = re.compile(r"wsj_(\d\d)\d\d\.mrg(\.gz|\.xz|\.bz2)?", re.IGNORECASE)
 
 
 def tree_files(path: str | Path, split: str) -> list[str | Path]:

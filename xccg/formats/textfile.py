@@ -1,18 +1,21 @@
 """Lines of text from a file or standard input, however it was saved."""
 
+import bz2
 import codecs
 import contextlib
 import gzip
 import io
 import itertools
+import json
 import logging
+import lzma
 import math
 import re
 import select
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,17 +26,16 @@ BLOCK = 1 << 16
 WAITING = (0, "")
 """In place of a line: the input has nothing more for now."""
 _PATIENCE_SECONDS = 0.05
-_ENCODINGS = {
-    rb"\xff\xfe\0\0|\0\0\xfe\xff": "utf-32",
-    rb"\xff\xfe|\xfe\xff": "utf-16",
-    rb"(?:[^\0]\0){4}": "utf-16-le",
-    rb"(?:\0[^\0]){4}": "utf-16-be",
+_COMPRESSED: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"BZh\d(?:1AY&SY|\x17rE8P)": bz2.open,
 }
 _NOT_TEXT = {
     rb"PK\x03\x04": "a zip archive or an office document",
     rb"%PDF-\d": "a PDF file",
-    rb"\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd": "compressed, but not by gzip",
-    rb"(?s:.{257})ustar[\0 ]+\0": "a tar archive",
+    rb"\x28\xb5\x2f\xfd": "compressed by zstd",
+    rb"(?s:.{257})ustar *\0": "a tar archive",
 }
 _NUMBERED_WORD = re.compile(r"\S+_\d+\s")
 _log = logging.getLogger(__name__)
@@ -78,8 +80,8 @@ def read_lines(
 ) -> Iterator[tuple[int, str]]:
     """Yields each line with its number, from 1, and without its line ending.
 
-    The file may be gzipped. It is UTF-8, UTF-16 or UTF-32; a line that is not valid UTF-8 is read
-    as Windows-1252, with a warning. A line of over `limit` characters may come in `Cut` pieces.
+    The file may be compressed. It is UTF-8, UTF-16 or UTF-32; a line that is not valid UTF-8 is
+    read as Windows-1252, with a warning. A line of over `limit` characters may come in `Cut`s.
     With `waiting`, `WAITING` comes when a pipe or a terminal keeps the reader waiting.
     """
     if isinstance(path, Peeked):
@@ -87,7 +89,7 @@ def read_lines(
         return
     try:
         yield from _repaired(path, split_lines(_blocks(path, waiting), limit))
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(place(path), f"cannot be read: {cause}") from error
 
@@ -119,10 +121,10 @@ def _blocks(path: str | Path, waiting: bool) -> Iterator[str | None]:
     with contextlib.ExitStack() as stack:
         raw: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(Path(path).open("rb"))
         waiting = waiting and not raw.seekable()
-        if (head := raw.peek(BLOCK)).startswith(b"\x1f\x8b"):
-            raw, waiting = stack.enter_context(gzip.GzipFile(fileobj=raw)), False
-            head = raw.peek(BLOCK)
-        decoder = _decoder(path, head)
+        for start, decompress in _COMPRESSED.items():
+            if re.match(start, raw.peek(BLOCK)):
+                raw, waiting = stack.enter_context(decompress(raw)), False
+        decoder = _decoder(path, head := raw.peek(BLOCK))
         patience = _PATIENCE_SECONDS
         while head and (block := raw.read1(BLOCK)):
             yield decoder.decode(block)
@@ -137,9 +139,9 @@ def _decoder(path: str | Path, head: bytes) -> io.IncrementalNewlineDecoder:
     for start, kind in _NOT_TEXT.items():
         if re.match(start, head):
             raise InputError(place(path), f"is {kind}; save it as plain text")
-    wide = next((name for start, name in _ENCODINGS.items() if re.match(start, head)), None)
+    encoding = json.detect_encoding(head)  # By a byte-order mark or by zeros, and never a guess.
     # Bytes that are not UTF-8 are kept as surrogates, until their line is whole.
-    encoding, errors = (wide, "replace") if wide else ("utf-8-sig", "surrogateescape")
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
 
 

@@ -1,6 +1,7 @@
 """A file of Penn-style trees, read as derivations."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,7 @@ _log = logging.getLogger(__name__)
 
 def read_converted(path: str) -> Iterator[Sentence]:
     """The twelfth tree of `wsj_0001.mrg` is `wsj_0001.12`. Failures are logged by cause."""
-    document = "_".join(Path(path.removesuffix(".gz")).stem.split())
+    document = "_".join(Path(re.sub(r"\.(gz|xz|bz2)$", "", path)).stem.split())
     prefix = "" if path == STDIN else f"{document}."
     failures: Counter[str] = Counter()
     number = 0
