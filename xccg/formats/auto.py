@@ -3,14 +3,15 @@
 import functools
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
 from xccg.formats.escaping import field
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.category import Atom, Category, CategoryError, parse_category
-from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Node, Sentence, fold
+from xccg.grammar.combinators import GLUE
+from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Node, Sentence, leaves, postorder
 
 BRACKETS = {"(": "-LRB-", ")": "-RRB-", "{": "-LCB-", "}": "-RCB-"}
 _ESCAPES = str.maketrans(BRACKETS)
@@ -39,8 +40,13 @@ _TOKEN = re.compile(
 _FUSED = re.compile(r"\)\(|\.,|NPNP")
 # The one known slip in CCGbank, in wsj_0595.
 _REPAIRS = {r"((S[b]\NP)/NP)/": r"(S[b]\NP)/NP"}
+_tag = functools.lru_cache(maxsize=1 << 8)(field)
+
+Markup = tuple[int, str, str]
+"""A node's number of children, and the text before and after them, or around a leaf's word."""
 
 
+@functools.lru_cache(maxsize=1 << 15)
 def escape(word: str) -> str:
     """The word with its round and curly brackets spelt as treebanks spell them, as one field."""
     return field(word).translate(_ESCAPES)
@@ -154,15 +160,40 @@ def read_auto(
         report(InputError(header_place, "malformed tree: a header has no tree after it"))
 
 
+def markup(category: Category, head: int, arity: int) -> Markup:
+    if arity:
+        return arity, f"(<T {category} {head} {arity}> ", ")"
+    return arity, f"(<L {category} ", f" {category}>)"
+
+
+def format_postorder(nodes: Iterable[Markup], words: Iterable[str], tags: Iterable[str]) -> str:
+    """Writes nodes that come children first, as a parser's actions do. Fragments are glued."""
+    pieces: list[str] = []
+    firsts: list[int] = []  # For each subtree on the stack, its first piece.
+    queue = zip(map(escape, words), map(_tag, tags), strict=True)
+    for arity, opening, closing in nodes:
+        if not arity:
+            word, tag = next(queue)
+            firsts.append(len(pieces))
+            pieces.append(f"{opening}{tag} {tag} {word}{closing}")
+            continue
+        if arity == 2:
+            firsts.pop()
+        pieces[firsts[-1]] = opening + pieces[firsts[-1]]
+        pieces.append(closing)
+    _, opening, closing = markup(GLUE, 0, 2)
+    for end in [*firsts, len(pieces)][2:]:
+        pieces[end - 1] += f" {closing}"
+    return opening * (len(firsts) - 1) + " ".join(pieces)
+
+
 def format_derivation(derivation: Derivation) -> str:
-    def leaf(_: int, leaf: Leaf) -> str:
-        pos = field(leaf.pos)
-        return f"(<L {leaf.category} {pos} {pos} {escape(leaf.word)} {leaf.category}>)"
-
-    def node(node: Node, children: list[str]) -> str:
-        return f"(<T {node.category} {node.head} {len(children)}> {' '.join(children)} )"
-
-    return fold(derivation, leaf, node)
+    nodes = (
+        markup(n.category, *((n.head, len(n.children)) if isinstance(n, Node) else (0, 0)))
+        for n in postorder(derivation)
+    )
+    tokens = leaves(derivation)
+    return format_postorder(nodes, (t.word for t in tokens), (t.pos for t in tokens))
 
 
 def format_header(name: str, score: float | None) -> str:

@@ -2,17 +2,17 @@
 
 import enum
 import functools
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from xccg.bounds import Positive
-from xccg.formats.auto import escape, is_fused
-from xccg.formats.escaping import field
+from xccg.formats.auto import Markup, format_postorder, is_fused, markup
 from xccg.grammar import candc
 from xccg.grammar.category import Category
-from xccg.grammar.combinators import GLUE, classify, combine, head_child
+from xccg.grammar.combinators import classify, combine, head_child
 from xccg.grammar.derivation import Derivation, Leaf, Node, glue, postorder
 
 MAX_ATOMS = 16
@@ -70,7 +70,6 @@ class Inventory:
         self.finish = len(self.productions)
         self.supertags = tuple(p.parent for p in self.productions if not p.children)
         self._ids = {(p.parent, p.children): i for i, p in enumerate(self.productions)}
-        self._spellings: list[tuple[int, str, str] | None] = [None] * self.finish
 
     def shift(self, category: Category) -> int | None:
         return self._ids.get((category, ()))
@@ -110,40 +109,12 @@ class Inventory:
 
     def auto(self, actions: Iterable[int], words: Sequence[str], tags: Sequence[str]) -> str:
         """`format_derivation(replay(actions, words, tags))`, without building the derivation."""
-        pieces: list[str] = []
-        firsts: list[int] = []  # For each subtree on the stack, its first piece.
-        queue = zip(map(_escaped, words), map(_escaped_tag, tags), strict=True)
-        spellings, finish = self._spellings, self.finish
-        for action in actions:
-            if action == finish:
-                break
-            children, opening, closing = spellings[action] or self._spell(action)
-            if not children:
-                word, tag = next(queue)
-                firsts.append(len(pieces))
-                pieces.append(f"{opening}{tag} {tag} {word}{closing}")
-                continue
-            if children == 2:
-                firsts.pop()
-            pieces[firsts[-1]] = opening + pieces[firsts[-1]]
-            pieces.append(closing)
-        for end in [*firsts, len(pieces)][2:]:
-            pieces[end - 1] += " )"
-        return f"(<T {GLUE} 0 2> " * (len(firsts) - 1) + " ".join(pieces)
+        built = itertools.takewhile(lambda action: action != self.finish, actions)
+        return format_postorder(map(self._markup.__getitem__, built), words, tags)
 
-    def _spell(self, action: int) -> tuple[int, str, str]:
-        """How many subtrees an action takes, and what AUTO has before and after them."""
-        parent, children, *_ = self.productions[action]
-        spelling = 0, f"(<L {parent} ", f" {parent}>)"
-        if children:
-            opening = f"(<T {parent} {head_child(parent, *children)} {len(children)}> "
-            spelling = len(children), opening, ")"
-        self._spellings[action] = spelling
-        return spelling
-
-
-_escaped = functools.lru_cache(maxsize=1 << 15)(escape)
-_escaped_tag = functools.lru_cache(maxsize=1 << 8)(field)
+    @functools.cached_property
+    def _markup(self) -> list[Markup]:
+        return [markup(p.parent, p.head, len(p.children)) for p in self.productions]
 
 
 def _children(node: Derivation) -> tuple[Category, ...]:
