@@ -19,6 +19,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 from xccg.bounds import Positive, Share
 from xccg.cvg.binarisation import PHRASE, TAG, Label
 from xccg.layers.basic import WordEmbedding, pad_words, windows
+from xccg.layers.lstm import lstm
 from xccg.search.objective import Loss
 from xccg.text.forms import CAPITALISATIONS
 from xccg.text.vocabulary import PADDING, Words
@@ -74,7 +75,7 @@ class Guide(nn.Module):
         for layer in range(self.shape.layers):
             inputs = dropout(states)
             both = [
-                self.lstm(f"{way}_{layer}", inputs, present, way == "backward") for way in _WAYS
+                self.read(f"{way}_{layer}", inputs, present, way == "backward") for way in _WAYS
             ]
             fresh = nn.LayerNorm(name=f"norm_{layer}")(jnp.hstack(both))
             states = states + fresh if layer else fresh
@@ -93,23 +94,14 @@ class Guide(nn.Module):
         kinds = np.eye(8, dtype=np.float32)[np.digitize(width, [2, 3, 4, 5, 8, 16, 32])]
         return kinds @ self.param("width", nn.initializers.zeros, (8, self.shape.span_size))
 
-    def lstm(
+    def read(
         self, name: str, inputs: Float[Array, "word dim"], present: Array, reverse: bool
     ) -> Float[Array, "word hidden"]:
-        """Unlike in Flax's cell, all inputs are projected in one product, outside the loop."""
         size = self.shape.hidden_size
         projected = nn.Dense(4 * size, name=f"U_{name}")(inputs)
         w = self.param(f"W_{name}", nn.initializers.lecun_normal(), (size, 4 * size))
-
-        def step(state: tuple[Array, Array], word: tuple[Array, Array]) -> tuple[tuple, Array]:
-            (cell, hidden), (projected, present) = state, word
-            write, forget, show, content = jnp.split(projected + hidden @ w, 4)
-            cell = present * (nn.sigmoid(forget + 1) * cell + nn.sigmoid(write) * nn.tanh(content))
-            hidden = nn.sigmoid(show) * nn.tanh(cell)
-            return (cell, hidden), hidden
-
-        zero = jnp.zeros(size)
-        return jax.lax.scan(step, (zero, zero), (projected, present), reverse=reverse)[1]
+        # A stored guide has the new content after the gates, and `lstm` takes it before them.
+        return lstm(jnp.roll(projected, size, -1), jnp.roll(w, size, -1), present, reverse)
 
 
 class Example(NamedTuple):
@@ -130,7 +122,7 @@ class GuideLoss(struct.PyTreeNode):
             present = jnp.asarray(gold.words.word != PADDING)
             is_span = jnp.triu(present[:, None] & present)[..., None]
             tagging = optax.softmax_cross_entropy(tags, jax.nn.one_hot(gold.tags, self.guide.tags))
-            labelling = nn.softplus(spans) - gold.spans * spans
+            labelling = optax.sigmoid_binary_cross_entropy(spans, gold.spans)
             total = tagging.sum(where=present) + labelling.sum(where=is_span)
             return Loss(total, present.sum(), {})
 

@@ -5,10 +5,40 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
-Memory = tuple[Float[Array, "batch hidden"], Float[Array, "batch hidden"]]
+Memory = tuple[Float[Array, "*batch hidden"], Float[Array, "*batch hidden"]]
+
+
+def lstm(
+    projected: Float[Array, "words *batch gates"],
+    w: Float[Array, "hidden gates"],
+    present: Bool[Array, "words *batch"],
+    reverse: bool,
+) -> Float[Array, "words *batch hidden"]:
+    """The states, given each word's part of the new content and the input, forget and output gates.
+
+    Words come first, so that the scan needs no transposition. Padding gives zeros.
+    """
+
+    def step(memory: Memory, word: tuple[Array, Array]) -> tuple[Memory, Array]:
+        (cell, hidden), (projected, present) = memory, word
+        new, let_in, keep, let_out = jnp.split(projected + hidden @ w, 4, axis=-1)
+        cell = present * (_gate(keep + 1) * cell + _gate(let_in) * jnp.tanh(new))
+        hidden = _gate(let_out) * jnp.tanh(cell)
+        return (cell, hidden), hidden
+
+    zeros = jnp.zeros((*present.shape[1:], len(w)))
+    words = projected, jnp.float32(present)[..., None]
+    return jax.lax.scan(step, (zeros, zeros), words, reverse=reverse)[1]
+
+
+def _gate(x: Array) -> Array:
+    """The logistic function, which a CPU computes faster through tanh."""
+    return 0.5 + 0.5 * jnp.tanh(0.5 * x)
 
 
 class Lstm(nn.Module):
+    """Unlike in Flax's cell, all inputs are projected in one product, outside the loop."""
+
     size: int
     reverse: bool = False
 
@@ -16,24 +46,8 @@ class Lstm(nn.Module):
     def __call__(
         self, inputs: Float[Array, "words batch dim"], present: Bool[Array, "words batch"]
     ) -> Float[Array, "words batch hidden"]:
-        """Words come first, so that the scan needs no transposition. Padding gives zeros."""
         w = self.param("W", nn.initializers.lecun_normal(), (self.size, 4 * self.size))
-
-        def step(memory: Memory, word: tuple[Array, Array]) -> tuple[Memory, Array]:
-            (cell, hidden), (projected, present) = memory, word
-            new, let_in, keep, let_out = jnp.split(projected + hidden @ w, 4, axis=-1)
-            cell = present * (_gate(keep + 1) * cell + _gate(let_in) * jnp.tanh(new))
-            hidden = _gate(let_out) * jnp.tanh(cell)
-            return (cell, hidden), hidden
-
-        zeros = jnp.zeros((inputs.shape[1], self.size))
-        words = nn.Dense(4 * self.size, name="U")(inputs), jnp.float32(present)[..., None]
-        return jax.lax.scan(step, (zeros, zeros), words, reverse=self.reverse)[1]
-
-
-def _gate(x: Array) -> Array:
-    """The logistic function, which a CPU computes faster through tanh."""
-    return 0.5 + 0.5 * jnp.tanh(0.5 * x)
+        return lstm(nn.Dense(4 * self.size, name="U")(inputs), w, present, self.reverse)
 
 
 class BiLstm(nn.Module):
@@ -42,6 +56,6 @@ class BiLstm(nn.Module):
     @nn.compact
     def __call__(
         self, inputs: Float[Array, "words batch dim"], present: Bool[Array, "words batch"]
-    ) -> Float[Array, "words batch 2*hidden"]:
+    ) -> Float[Array, "words batch both"]:
         forward, backward = Lstm(self.size, name="forward"), Lstm(self.size, True, name="backward")
         return jnp.concatenate([forward(inputs, present), backward(inputs, present)], axis=-1)

@@ -26,7 +26,9 @@ def cross_entropy(
     logits: Float[Array, "*words tags"], gold: Int[Array | np.ndarray, "*words"]
 ) -> Float[Array, "*words"]:
     """It is 0 for `NO_TAG`."""
-    return -jnp.sum(jax.nn.log_softmax(logits) * jax.nn.one_hot(gold, logits.shape[-1]), axis=-1)
+    import optax  # Not above, or each parse would start later.
+
+    return optax.softmax_cross_entropy(logits, jax.nn.one_hot(gold, logits.shape[-1]))
 
 
 class TaggerLoss(struct.PyTreeNode):
