@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
-from xccg.formats.auto import read_category, unescape
+from xccg.formats.auto import unescape
 from xccg.formats.escaping import field
-from xccg.formats.listing import Listing
+from xccg.formats.listing import Listing, listed_category
 from xccg.formats.textfile import is_comment, place, read_lines
-from xccg.grammar.category import Category, CategoryError
+from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Sentence, leaves
@@ -22,7 +22,6 @@ _DEPENDENCY = re.compile(
     \s+(?P<argument>\S+)_(?P<j>[1-9]\d{0,5})(?:\s+(?P<rule>\d{1,3})(?:\s+\S+)?)?""",
     re.VERBOSE | re.ASCII,
 )
-_MARKUP = re.compile(r"\{[A-Z_]\*?\}|<\d>")
 # Nothing escapes a pipe, and both a word and an undirected category may hold one.
 _TAGGED = re.compile(r"(?P<word>.+?)\|[^|]+\|(?P<category>[^|]+|(?:\(|S\b|NP\b).+)")
 _FIELD = re.compile(r"\S+", re.ASCII)
@@ -56,15 +55,8 @@ def _tagged(text: str, where: str) -> tuple[list[str], list[Category]]:
         if not (token := _TAGGED.fullmatch(item)):
             raise InputError(where, f"expected word|POS|category, found {item[:40]!r}")
         words.append(unescape(token["word"]))
-        categories.append(_category(token["category"], where))
+        categories.append(listed_category(token["category"], where))
     return words, categories
-
-
-def _category(text: str, where: str) -> Category:
-    try:
-        return read_category(_MARKUP.sub("", text))
-    except CategoryError as error:
-        raise InputError(where, str(error)) from None
 
 
 def _listing(start: str, lines: list[tuple[str, str]]) -> Listing:
@@ -78,7 +70,7 @@ def _listing(start: str, lines: list[tuple[str, str]]) -> Listing:
             listing.words.update(enumerate(words))
         elif found := _DEPENDENCY.fullmatch(line):
             i, j = int(found["i"]) - 1, int(found["j"]) - 1
-            category, rule = _category(found["category"], where), int(found["rule"] or 0)
+            category, rule = listed_category(found["category"], where), int(found["rule"] or 0)
             listing.dependencies.append(Dependency(i, category, int(found["slot"]), j, rule))
             listing.words.update({i: unescape(found["predicate"]), j: unescape(found["argument"])})
             listing = listing._replace(unfiltered=found["rule"] is not None)

@@ -29,7 +29,8 @@ from xccg.grammar.derivation import (
 Record = dict[str, Any]
 
 
-def _names(name: str, record: str | int | None) -> Record:
+def names(name: str, record: str | int | None) -> Record:
+    """The keys that say which sentence an object is about."""
     return {"id": name} if record is None else {"id": name, "record": record}
 
 
@@ -65,7 +66,7 @@ def _nodes(derivation: Derivation) -> list[Record]:
 def format_json(sentence: Sentence, conventions: Conventions) -> str:
     """Words count from 0, and every span excludes its end."""
     score = sentence.score
-    record = _names(sentence.id, sentence.record) | {
+    record = names(sentence.id, sentence.record) | {
         "score": score if score is not None and math.isfinite(score) else None,
         "complete": sentence.complete,
         "tokens": _tokens(sentence),
@@ -80,7 +81,7 @@ def format_json(sentence: Sentence, conventions: Conventions) -> str:
 
 def unparsed_json(name: str, reason: str, record: str | int | None = None) -> str:
     """A record with every key of a parse, so that a reader of those needs no special case."""
-    keys = _names(name, record) | {"score": None, "complete": False, "error": reason}
+    keys = names(name, record) | {"score": None, "complete": False, "error": reason}
     return json_text(keys | {"tokens": [], "derivation": [], "dependencies": []}) + "\n"
 
 

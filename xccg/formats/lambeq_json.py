@@ -6,14 +6,8 @@ import re
 
 from xccg.formats.dialect import rule_name, spelt_out
 from xccg.formats.escaping import json_text
-from xccg.grammar.category import (
-    Atom,
-    Category,
-    Functor,
-    featureless,
-    is_punctuation,
-    map_atoms,
-)
+from xccg.formats.jsonl import names
+from xccg.grammar.category import Atom, Category, Functor, featureless, is_punctuation, map_atoms
 from xccg.grammar.combinators import CONJ, RIGHT
 from xccg.grammar.derivation import Leaf, Node, Sentence, fold, fragments
 
@@ -71,9 +65,7 @@ def _node(node: Node, children: list[str]) -> str:
 
 def format_lambeq(sentence: Sentence) -> str:
     """The root also has an id and a score, which lambeq ignores."""
-    keys: dict[str, object] = {"id": sentence.id}
-    if sentence.record is not None:
-        keys["record"] = sentence.record
+    keys = names(sentence.id, sentence.record)
     if sentence.score is not None and math.isfinite(sentence.score):
         keys["score"] = sentence.score
     if (count := len(fragments(sentence.derivation))) > 1:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
-from xccg.formats.auto import escape, read_category, unescape
-from xccg.formats.listing import Listing
+from xccg.formats.auto import escape, unescape
+from xccg.formats.listing import Listing, listed_category
 from xccg.formats.textfile import is_comment, place, read_lines
-from xccg.grammar.category import CategoryError
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Sentence, leaves
@@ -30,10 +29,7 @@ def is_parg(line: str) -> bool:
 def _add(listing: Listing, line: str, where: str) -> None:
     if not (found := _DEPENDENCY.fullmatch(line)):
         raise InputError(where, f"expected a dependency or {_CLOSE[0]}, found {line[:60]!r}")
-    try:
-        category = read_category(found["category"])
-    except CategoryError as error:
-        raise InputError(where, str(error)) from None
+    category = listed_category(found["category"], where)
     i, j = int(found["i"]), int(found["j"])
     listing.dependencies.append(Dependency(i, category, int(found["slot"]), j))
     listing.words.update({i: unescape(found["predicate"]), j: unescape(found["argument"])})

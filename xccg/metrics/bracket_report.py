@@ -8,7 +8,7 @@ from xccg.formats.evalb import COLLINS, Parameters
 from xccg.grammar.tree import Tree
 from xccg.metrics.brackets import bracketing, count, scores
 from xccg.metrics.error_types import ERROR_TYPES, error_types
-from xccg.metrics.significance import paired_bootstrap
+from xccg.metrics.significance import INTERVAL, paired_bootstrap
 
 Report = dict[str, Any]
 
@@ -60,9 +60,6 @@ def format_report(report: Report) -> str:
         lines += ["", "bracket errors per sentence"]
         lines += [f"{key.replace('_', ' '):20} {n:7.2f}" for key, n in report["errors"].items()]
     if "baseline" in report:
-        layout = (
-            "\nbaseline f1          {f1:7.2f}\ndifference           {difference:+7.2f}  "
-            "95% interval {low:+.2f} to {high:+.2f}, p = {p_value:.4f}"
-        )
-        lines.append(layout.format(**report["baseline"]))
+        layout = "\nbaseline f1          {f1:7.2f}\ndifference           {difference:+7.2f}  "
+        lines.append((layout + INTERVAL).format(**report["baseline"]))
     return "\n".join(lines) + "\n"

@@ -11,7 +11,7 @@ from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Sentence, is_complete, postorder
 from xccg.metrics.alignment import Item, item_for
 from xccg.metrics.dependency_scores import Analysis, Counts, count, labelled, percent, scores
-from xccg.metrics.significance import paired_bootstrap
+from xccg.metrics.significance import INTERVAL, paired_bootstrap
 
 Report = dict[str, Any]
 Parse = Callable[[list[list[str]]], Iterable[Sequence[Sentence]]]
@@ -151,10 +151,6 @@ def format_report(report: Report) -> str:
             lines.append(f"{key.upper() if len(key) <= 3 else key:11} {report[key]:6.2f}")
     lines += [f"{key:11} {report[key]:>6}" for key in ("sentences", "conventions")]
     if "baseline" in report:
-        layout = (
-            "\nbaseline LF {lf:6.2f}\n"
-            "difference  {difference:+6.2f}  "
-            "95% interval {low:+.2f} to {high:+.2f}, p = {p_value:.4f}"
-        )
+        layout = "\nbaseline LF {lf:6.2f}\ndifference  {difference:+6.2f}  " + INTERVAL
         lines.append(layout.format(**report["baseline"]))
     return "\n".join(lines) + "\n"

@@ -43,6 +43,10 @@ class Comparison(NamedTuple):
     """Two-sided, so that it falls under 0.05 as the interval leaves zero."""
 
 
+INTERVAL = "95% interval {low:+.2f} to {high:+.2f}, p = {p_value:.4f}"
+"""How reports print a `Comparison`, after its difference."""
+
+
 def paired_bootstrap(
     system: Sequence[Matches], baseline: Sequence[Matches], samples: int = 10_000, seed: int = 0
 ) -> Comparison:

@@ -30,17 +30,7 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff")
     | {"…": "..."}
 )
-_RESPELLINGS = [
-    (re.compile(pattern), spelling)
-    for pattern, spelling in [
-        (r"\\([/*])", r"\1"),  # The Penn Treebank escapes slashes and stars.
-        (r"^''$", '"'),
-        (r"-{3,}", "--"),
-        (r"\.{4,}|^\.\.$", "..."),
-        (r"\d", "0"),
-        (r"0{6,}", "00000"),
-    ]
-]
+_RESPELLINGS = {r"-{3,}": "--", r"\.{4,}|^\.\.$": "...", r"\d": "0", r"0{6,}": "00000"}
 _PECULIAR = re.compile(
     r"""
       \w@\w | @\w{2} | \#[^\W\d]\w       # addresses, handles and hashtags
@@ -89,16 +79,14 @@ def normalise(word: str) -> str:
 
     Case is kept. Every digit becomes 0, so a number keeps its shape: 1999 is `0000`.
     """
-    form = unicodedata.normalize("NFC", unescape_brackets(word).translate(_TYPOGRAPHY)) or word
-    if form.isalpha():
+    if (form := plain(word)).isalpha():
         return form
-    form = form.replace("$$", "/")  # MASC's way to write a slash.
     if _EMAIL.fullmatch(form):
         return EMAIL_PLACEHOLDER
     if _URL.fullmatch(form):
         return URL_PLACEHOLDER
-    for pattern, spelling in _RESPELLINGS:
-        form = pattern.sub(spelling, form)
+    for pattern, spelling in _RESPELLINGS.items():
+        form = re.sub(pattern, spelling, form)
     return form
 
 
