@@ -15,6 +15,7 @@ from xccg.formats.penn import format_penn, read_penn
 from xccg.grammar.derivation import Sentence
 from xccg.grammar.tree import Tree, preterminals
 from xccg.treebank.conversion import ConversionError, convert_tree
+from xccg.treebank.conversion.prepositions import tag_complements
 
 _log = logging.getLogger(__name__)
 
@@ -83,9 +84,15 @@ def read_documents(
 
 
 def lay_out(read_splits: Callable[[Path, OnError], Splits], folder: Path) -> dict[str, bytes]:
-    """Each split's trees and derivations, and `failures.tsv`: the id and cause of each failure."""
+    """Each split's trees and derivations, and `failures.tsv`: the id and cause of each failure.
+
+    The trees are written with the `-CLR` tags that they gain, so that they convert alike later.
+    """
     malformed: list[InputError] = []
-    splits = read_splits(folder, malformed.append)
+    splits = {
+        split: [(name, tag_complements(tree)) for name, tree in trees]
+        for split, trees in read_splits(folder, malformed.append).items()
+    }
     failures = [f"{Path(error.place).name}\t{error.cause}\n" for error in malformed]
     if malformed:
         _log.info("Skipped %d malformed trees", len(malformed))

@@ -92,9 +92,10 @@ def test_quotes_with_one_tag_are_told_apart(text, quotes):
 @pytest.mark.parametrize(
     "node",
     [
-        "NP NP NP",
-        "N conj N",
-        r"S/S NP ,",
+        "N N N",
+        "NP conj NP",
+        r"S\S NP ,",
+        r"N/N , NP",
         r"S\NP S/S S\NP",
         "NP PP",
         r"N/N S[dcl]\NP",

@@ -6,6 +6,7 @@ from xccg.treebank.conversion.categories import own_category
 from xccg.treebank.conversion.derive import derive
 from xccg.treebank.conversion.phrase import ConversionError, Phrase, from_tree, words
 from xccg.treebank.conversion.punctuation import mark_punctuation
+from xccg.treebank.conversion.questions import invert_copulas
 from xccg.treebank.conversion.reshaping import reshape
 from xccg.treebank.conversion.rules import rule_name
 from xccg.treebank.conversion.traces import mark_gaps, resolve_traces
@@ -23,6 +24,7 @@ def convert_tree(tree: Tree) -> Derivation:
         raise ConversionError("the tree has no words")
     try:
         mark_punctuation(tokens)
+        invert_copulas(root)
         resolve_traces(root)
         reshape(root)
         mark_gaps(root)

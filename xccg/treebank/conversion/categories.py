@@ -19,6 +19,7 @@ from xccg.treebank.conversion.phrase import (
     COMPLEMENT,
     COORDINATION,
     EXPLETIVE,
+    HYPOTHETICAL,
     PASSIVE,
     PERFECT,
     SUBJUNCTIVE,
@@ -50,6 +51,8 @@ def own_category(phrase: Phrase) -> Category:
         return own_category(phrase.filler)
     if phrase.label == "VP" or phrase.label in VERBS:
         return Functor(Atom("S", _verb_form(phrase)), "\\", NP)
+    if phrase.text in ("least", "most", "best", "worst") and COMPLEMENT in phrase.tags:
+        return _BY_LABEL["JJS"]
     if phrase.label == "NML" and COMPLEMENT not in phrase.tags:
         return NP
     if phrase.label in _BY_LABEL:
@@ -87,6 +90,8 @@ def _verb_form(phrase: Phrase) -> str:
 
 
 def _subordinate_clause(phrase: Phrase, opener: Phrase) -> Category:
+    if HYPOTHETICAL in phrase.tags:
+        return Atom("S", "poss")
     if opener.text == "that":
         return Atom("S", "bem" if phrase.tagged(SUBJUNCTIVE) else "em")
     feature = {"whether": "qem", "if": "qem", "for": "for"}.get(opener.text)

@@ -2,10 +2,12 @@
 
 from xccg.treebank.conversion.heads import head_word, is_perfect_auxiliary
 from xccg.treebank.conversion.phrase import (
+    ASIDE,
     COMPLEMENT,
     COORDINATION,
     FILLER,
     FINITE_VERBS,
+    HYPOTHETICAL,
     PERFECT,
     SUBJUNCTIVE,
     VERBS,
@@ -24,6 +26,19 @@ def tag_subject(clause: Phrase) -> None:
     if found and not clause.tagged("SBJ"):
         found[-1].tags.add("SBJ")
         clause.label = "S"
+
+
+def lower_loose_nouns(clause: Phrase) -> None:
+    """A noun phrase after a clause's last comma modifies the verb phrase."""
+    children, verb_phrase = clause.children, clause.child("VP")
+    if verb_phrase is None or not clause.tagged("SBJ"):
+        return
+    at = children.index(verb_phrase)
+    if len(children) < at + 3 or children[at + 1].mark != ",":
+        return
+    if (noun := children[at + 2]).label == "NP" and noun.tags.isdisjoint({"SBJ", FILLER}):
+        noun.tags.add(ASIDE)
+        clause.group(at, at + 3, "VP").head = verb_phrase
 
 
 def split_small_clauses(phrase: Phrase) -> None:
@@ -70,16 +85,26 @@ def group_preposition(phrase: Phrase, reshape: Reshape) -> None:
 
 
 def group_subordinator(phrase: Phrase, reshape: Reshape) -> None:
-    """In `so that S` and `in order S`, the first word takes the rest."""
+    """In `so that S`, `as if S` and `in order S`, the first word takes the rest."""
     children = phrase.children
     for i in range(len(children) - 2):
         first, second = children[i : i + 2]
         is_opener = first.label == "IN" or first.text in ("so", "such", "now")
-        if is_opener and second.text in ("that", "order") and not phrase.child(*WH_PHRASES):
-            label = "SBAR" if second.text == "that" else "NP"
-            reshape(phrase.group(i + 1, len(children), label, COMPLEMENT))
-            phrase.head = first
+        if phrase.child(*WH_PHRASES):
             return
+        if first.text == "in" and second.text == "order":
+            reshape(phrase.group(i + 1, i + 2, "NP", COMPLEMENT))
+            if len(children) > i + 3 and children[i + 2].word:
+                reshape(phrase.group(i + 2, len(children), "SBAR"))
+            phrase.content[-1].tags.add(COMPLEMENT)
+        elif first.text == "as" and second.text in ("if", "though"):
+            reshape(phrase.group(i + 1, len(children), "SBAR", COMPLEMENT, HYPOTHETICAL))
+        elif is_opener and second.text == "that":
+            reshape(phrase.group(i + 1, len(children), "SBAR", COMPLEMENT))
+        else:
+            continue
+        phrase.head = first
+        return
 
 
 def attach_to_auxiliary(phrase: Phrase) -> None:
@@ -89,9 +114,14 @@ def attach_to_auxiliary(phrase: Phrase) -> None:
     verb_phrase.tags.add(COMPLEMENT)
     if is_perfect_auxiliary(verb):
         verb_phrase.tags.add(PERFECT)
-    # An adverb of manner belongs to the main verb, not to the auxiliary before it.
+    # An adverb of manner, or one after `to` or an inverted subject, belongs to the main verb.
     position = phrase.children.index(verb_phrase)
     before = phrase.children[position - 1]
     is_manner = position > 0 and before.label == "ADVP" and "MNR" in before.tags
-    if is_manner and verb_phrase.children and COORDINATION not in verb_phrase.tags:
+    is_stranded = position > 1 and "SBJ" in phrase.children[position - 2].tags
+    is_adverb = before.label in ("ADVP", "RB") and not before.binder
+    splits = verb.label == "TO" and phrase.children.index(verb) < position - 1
+    if not (is_manner or (is_adverb and (is_stranded or splits))) or not verb_phrase.children:
+        return
+    if COORDINATION not in verb_phrase.tags:
         verb_phrase.children.insert(0, phrase.children.pop(position - 1))

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from xccg.treebank.conversion.phrase import ASIDE, CLAUSES, COORDINATION, FILLER, VERBS, Phrase
+from xccg.treebank.conversion.phrase import (
+    ADVERBIAL_TAGS,
+    ASIDE,
+    CLAUSES,
+    COMPOUND,
+    COORDINATION,
+    FILLER,
+    VERBS,
+    Phrase,
+)
 
 _PREPOSITIONS = frozenset({"IN", "TO", "RP"})
 _COORDINATED_HEADS = {"VP": VERBS, "SQ": VERBS, "PP": _PREPOSITIONS, "SBAR": _PREPOSITIONS}
@@ -11,7 +20,7 @@ _SENTENCES = CLAUSES | {"FRAG"}
 
 
 def is_coordinator(phrase: Phrase) -> bool:
-    return phrase.label in ("CC", "CONJP")
+    return phrase.label in ("CC", "CONJP") and not (phrase.mark or COMPOUND in phrase.tags)
 
 
 def has_coordinator(children: list[Phrase]) -> bool:
@@ -46,7 +55,9 @@ def _is_like(child: Phrase, parent: Phrase) -> bool:
         return False
     if parent.label in _SENTENCES:
         return child.label in _SENTENCES and not child.is_adverbial
-    return child.label == parent.label and (child.label != "NP" or not child.is_adverbial)
+    return child.label == parent.label and (
+        child.label != "NP" or child.tags.isdisjoint(ADVERBIAL_TAGS - {"LOC"})
+    )
 
 
 def _group(

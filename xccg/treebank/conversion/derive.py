@@ -6,25 +6,34 @@ composition carries that argument up to the phrase that binds it.
 
 from typing import NamedTuple
 
-from xccg.grammar.category import Atom, Category, Functor, featureless
+from xccg.grammar.category import Atom, Category, Functor, featureless, parse_category, target
 from xccg.grammar.derivation import Derivation, Leaf, Node
 from xccg.treebank.conversion.categories import DETERMINER, NP, PP, N, modifier, own_category
 from xccg.treebank.conversion.conjuncts import derive_coordination
 from xccg.treebank.conversion.gaps import gap_of, raised, with_gap
 from xccg.treebank.conversion.heads import complements
+from xccg.treebank.conversion.parentheticals import (
+    PARENTHETICAL,
+    SET_OFF,
+    with_commas,
+    with_openers,
+)
 from xccg.treebank.conversion.phrase import (
     ADVERBIAL_TAGS,
+    APPOSITIVE,
     CLAUSES,
-    COMPLEMENT,
     COORDINATION,
+    ECHO,
     FILLER,
     ConversionError,
     Phrase,
     words,
 )
-from xccg.treebank.conversion.rules import CHANGED_TYPES, TYPE_CHANGES
+from xccg.treebank.conversion.questions import QUANTITIES
+from xccg.treebank.conversion.rules import CHANGED_TYPES, COMMA_CHANGES, TYPE_CHANGES
 
 _NOUN_MODIFIER = Functor(NP, "\\", NP)
+_OBJECT_QUESTION = parse_category("S[wq]/(S[q]/NP)")
 
 
 class _Step(NamedTuple):
@@ -51,6 +60,8 @@ def derive(phrase: Phrase, goal: Category) -> Derivation:
         if noun.category != N:
             raise ConversionError("extraction from a bare noun")
         return Node(NP, (noun,))
+    if phrase.label == SET_OFF:
+        return _set_off(phrase, goal)
     if goal in CHANGED_TYPES and _changes_type(phrase, goal):
         own = own_category(phrase)
         if own != goal and (own, goal) in TYPE_CHANGES:
@@ -61,21 +72,40 @@ def derive(phrase: Phrase, goal: Category) -> Derivation:
     return _expand(phrase, goal)
 
 
+def _set_off(phrase: Phrase, goal: Category) -> Derivation:
+    """A phrase and its comma. The type changes as the comma is absorbed, if a rule allows it."""
+    assert phrase.head
+    own = own_category(phrase.head)
+    inside = own if own == NP else Functor(own, "/", own)
+    categories = [inside if child is phrase.head else Atom(",") for child in phrase.children]
+    if (*categories, goal) in COMMA_CHANGES:
+        return Node(goal, tuple(derive(child, own) for child in phrase.children))
+    return _expand(phrase, goal)
+
+
 def _changes_type(phrase: Phrase, goal: Category) -> bool:
     """Whether the phrase keeps its own category inside, and does not pass the goal to its head."""
     head = phrase.head
     if head is None:
         return False
-    if phrase.label in ("SBAR", "FRAG", "UCP"):
+    if phrase.label in ("SBAR", "FRAG", "UCP", SET_OFF):
         return COORDINATION not in phrase.tags and _changes_type(head, goal)
     if phrase.label == "ADJP":
         return goal == _NOUN_MODIFIER or "PRD" in phrase.tags
     if phrase.label == "NP":
-        is_simple = head.label != "NP" and phrase.children[-1].label in ("NML", head.label)
-        is_pronoun = bool(head.word) and not phrase.child("NML")
-        is_adverb = is_pronoun or not phrase.tags.isdisjoint(ADVERBIAL_TAGS)
-        return head.label != "POS" and not (is_simple and is_adverb)
+        return head.label != "POS" and _is_heavy(phrase)
     return phrase.label == "VP" or phrase.label in CLAUSES
+
+
+def _is_heavy(noun_phrase: Phrase) -> bool:
+    """Whether a modifier's category on its head would spread to a clause or, if loose, to a PP."""
+    spreads_to = {"VP", "SBAR", *CLAUSES}
+    if noun_phrase.tags.isdisjoint(ADVERBIAL_TAGS):
+        spreads_to.add("PP")
+    head = noun_phrase.head
+    if noun_phrase.child(*spreads_to):
+        return True
+    return head is not None and head.label == "NP" and _is_heavy(head)
 
 
 def _expand(phrase: Phrase, goal: Category) -> Derivation:
@@ -87,7 +117,10 @@ def _expand(phrase: Phrase, goal: Category) -> Derivation:
         return piped
     arguments = complements(phrase)
     at = phrase.children.index(phrase.head)
-    left, right = phrase.children[:at], _with_openers(phrase.children[at + 1 :], arguments, goal)
+    left, right = phrase.children[:at], phrase.children[at + 1 :]
+    if phrase.label not in (PARENTHETICAL, SET_OFF):
+        left = with_commas(with_openers(left, arguments, True), arguments, True)
+        right = with_commas(with_openers(right, arguments, False), arguments, False)
     # Final punctuation, raised phrases and the postmodifiers of nouns have the widest scope.
     outer = []
     while right and (
@@ -106,55 +139,44 @@ def _expand(phrase: Phrase, goal: Category) -> Derivation:
     return derivation
 
 
-def _with_openers(right: list[Phrase], arguments: list[Phrase], goal: Category) -> list[Phrase]:
-    """Makes a bracket, colon or dash the head of the noun phrase or sentence that it opens."""
-    result: list[Phrase] = []
-    for child in right:
-        opener = result[-1] if result else None
-        if (
-            opener
-            and opener.mark in ("LRB", ":")
-            and opener.label != "HYPH"
-            and child.children
-            and not (child in arguments or child.holds_gap or FILLER in child.tags)
-            and _changes_type(child, goal)
-            and own_category(child).text in ("NP", "S[dcl]")
-        ):
-            head = Phrase(opener.label, word=opener.word)
-            child.tags.add(COMPLEMENT)
-            result[-1] = Phrase("PRN", [head, child], head=head)
-        else:
-            result.append(child)
-    return result
-
-
 def _dependent(
     parent: Phrase, child: Phrase, on_left: bool, goal: Category, is_argument: bool
 ) -> _Step:
     if FILLER in child.tags:
         return _Step(child, on_left, goal, goal, None)
     if not is_argument:
-        coarse = child.label == "PRN" or _changes_type(child, goal)
-        if child.label in ("NP", "ADJP") and (on_left or child.label == "ADJP"):
+        inner = child.head if child.label == SET_OFF and child.head else child
+        if goal == NP and APPOSITIVE in inner.tags and not inner.holds_gap:
+            return _Step(child, on_left, goal, goal, _expand(child, NP))
+        coarse = child.label == PARENTHETICAL or _changes_type(child, goal)
+        if inner.label in ("NP", "ADJP") and (on_left or inner.label == "ADJP"):
             coarse = False
         category = modifier(goal, "/" if on_left else "\\", coarse)
         derivation = derive(child, category)
         has_gap = not child.mark and gap_of(derivation, category) is not None
         return _Step(child, on_left, goal, goal, derivation, has_gap)
-    argument = own_category(child)
+    argument = _argument_category(parent, child, goal)
     if "SBJ" in child.tags and featureless(argument) != NP:
         argument = NP
     complement = None if child.binder else derive(child, argument)
     if complement and not child.passes_gap:
         argument = complement.category
     has_gap = complement is not None and gap_of(complement, argument) is not None
-    assert parent.head
-    if featureless(argument) == NP and (parent.head.child("VP") or "SBJ" not in child.tags):
-        argument = NP  # An auxiliary is indifferent to an expletive subject.
+    if featureless(argument) == NP and "SBJ" not in child.tags:
+        argument = NP
     rest: Category = Functor(goal, "\\" if on_left else "/", argument)
     if rest.text == "NP/N" and parent.label == "NP":
         rest = DETERMINER
     return _Step(child, on_left, goal, rest, complement, has_gap)
+
+
+def _argument_category(parent: Phrase, child: Phrase, goal: Category) -> Category:
+    if ECHO in child.tags and isinstance(goal, Functor):
+        return goal.argument
+    is_question = parent.label == "WHADJP" and target(goal).feature == "wq"
+    if is_question and child.text in QUANTITIES and isinstance(goal, Functor):
+        return Functor(NP, "/", N) if goal.argument == N else NP
+    return own_category(child)
 
 
 def _attach(step: _Step, rest: Derivation) -> Derivation:
@@ -195,6 +217,10 @@ def _pied_piping(phrase: Phrase, goal: Category) -> Derivation | None:
     if not words(path[-1])[0].label.startswith("W") or path[-2].head is path[-1]:
         return None
     wh_phrase = path.pop()
+    if target(goal).feature == "wq" and len(phrase.children) == 2 and len(path) == 1:
+        # In a direct question it is the preposition that takes the wh-phrase.
+        preposition = derive(phrase.children[0], Functor(goal, "/", _OBJECT_QUESTION))
+        return Node(goal, (preposition, derive(wh_phrase, _OBJECT_QUESTION)))
     path[-1].children[-1] = Phrase("NP", binder=phrase)
     for part in path:
         part.label = part.label.removeprefix("WH")

@@ -6,6 +6,7 @@ from xccg.treebank.conversion.phrase import (
     ASIDE,
     CLAUSES,
     COMPLEMENT,
+    COMPOUND,
     COORDINATION,
     FILLER,
     NOUNS,
@@ -28,16 +29,17 @@ _HEAD_RULES: dict[str, list[tuple[Set[str], int]]] = {
     "SBARQ": [(WH_PHRASES, _FIRST), ({"SBARQ"}, _FIRST), (CLAUSES, _FIRST)],
     "SBAR": [(WH_PHRASES, _FIRST), ({"IN", "TO", "DT", "WDT"}, _LAST), ({"SBAR"}, _FIRST),
              ({"RB", "VBN", "VBG"}, _LAST), (CLAUSES, _FIRST)],
-    "VP": [(VERBS, _FIRST), ({"VP"}, _FIRST), (NOUNS | {"JJ", "POS", "IN"}, _FIRST)],
+    "VP": [(VERBS, _FIRST), ({"VP"}, _FIRST), (NOUNS | {"JJ", "POS", "IN", "SYM"}, _FIRST)],
     "PP": [({"IN", "TO"}, _FIRST), ({"VBG", "VBN", "RP", "SYM", "CC", "FW"}, _FIRST),
            ({"PP"}, _FIRST), ({"RB", "JJ"}, _LAST)],
     "NP": [({"NP"}, _FIRST)],
-    "NML": [(NOUNS | {"CD", "QP", "FW", "ADD", "SYM", "PRP"}, _LAST), (_ADJECTIVES, _LAST)],
+    "NML": [(NOUNS | {"FW", "ADD", "PRP"}, _LAST), ({"CD", "QP", "SYM"}, _LAST),
+            (_ADJECTIVES, _LAST)],
     "ADJP": [(_ADJECTIVES - {"ADJP"}, _LAST), ({"ADJP"}, _FIRST), (NOUNS | {"CD", "QP"}, _LAST),
              (_ADVERBS, _LAST)],
     "ADVP": [(_ADVERBS - {"ADVP"}, _LAST), ({"IN"}, _FIRST), (_ADJECTIVES, _LAST),
              ({"ADVP"}, _FIRST)],
-    "QP": [({"CD", "QP"}, _LAST), ({"NP"}, _LAST)],
+    "QP": [({"CD", "QP", "NP", "DT", "PDT", "JJ", "JJR", "NN", "NNS"}, _LAST)],
     "WHNP": [({"WHNP", "NP"}, _FIRST)],
     "WHPP": [({"IN", "TO"}, _FIRST)],
     "WHADVP": [(_WH_WORDS | WH_PHRASES, _FIRST)],
@@ -55,9 +57,6 @@ _HEAD_FINAL = frozenset({"NML", "QP", "NUM", "CONJP", "ADJP", "ADVP", "INTJ"})
 
 _OBJECTS = CLAUSES | {"NP", "VP", "SBAR", "ADJP", "UCP", "FRAG", "NML", "QP"}
 _COMPLEMENT_TAGS = frozenset({"CLR", "DTV", "PRD", "PUT"})
-# MASC puts -CLR on fewer PPs than the WSJ does, so an untagged PP is judged by its preposition.
-_GOVERNED = frozenset({"about", "from", "into", "of", "on", "onto", "to", "upon", "with"})
-_GOVERNED_BY_ADJACENT_VERB = _GOVERNED | {"against", "as", "at", "for", "like"}
 _HAVE = frozenset({"have", "has", "had", "having", "'ve", "ve", "'d", "'s", "s", "of"})
 
 
@@ -65,11 +64,12 @@ def find_head(phrase: Phrase) -> Phrase:
     content = phrase.content or phrase.children
     if len(content) == 1 or COORDINATION in phrase.tags:
         return content[0]
-    if phrase.label == "ADVP" and content[0].label == "IN" and content[1].label in ("JJS", "RBS"):
+    is_superlative = content[1].label in ("JJS", "RBS") or content[1].text in ("least", "most")
+    if phrase.label in ("ADVP", "PP") and content[0].text == "at" and is_superlative:
         content[1].tags.add(COMPLEMENT)
         return content[0]
     spoken = [child for child in content if not child.binder] or content
-    candidates = [c for c in spoken if not c.tags & {ASIDE, FILLER, COMPLEMENT}] or spoken
+    candidates = [c for c in spoken if not c.tags & {ASIDE, FILLER, COMPLEMENT, COMPOUND}] or spoken
     for child in candidates:
         if child.label == phrase.label in ("VP", "PP", "SBAR", "SQ") and _coordinates_words(child):
             return child
@@ -175,16 +175,10 @@ def _completes_adjective(phrase: Phrase, child: Phrase) -> bool:
 def _completes_verb(child: Phrase, taken: list[Phrase], previous: Phrase) -> bool:
     if "PRD" in child.tags:
         return True
-    if child.label == "PP":
-        preposition = head_word(child).text
-        if child.tags & _COMPLEMENT_TAGS:
-            return preposition != "by"
-        if previous.mark or [other.label for other in taken] not in ([], ["NP"]):
-            return False
-        if child.is_adverbial:
-            governed = preposition in _GOVERNED if taken else preposition == "at"
-            return "DIR" in child.tags and governed
-        return preposition in (_GOVERNED if taken else _GOVERNED_BY_ADJACENT_VERB)
+    if child.label in ("PP", "ADVP"):
+        return bool(child.tags & _COMPLEMENT_TAGS) and not child.tagged("LGS")
+    if child.label == "NP" and "EXT" in child.tags:  # "rose 5 %"
+        return not previous.mark and len(taken) < 2
     if child.is_adverbial or len(taken) >= 3:
         return False
     if child.label == "INTJ":

@@ -5,9 +5,12 @@ from itertools import pairwise
 from xccg.treebank.conversion.coordination import has_coordinator, is_coordinator
 from xccg.treebank.conversion.heads import head_word
 from xccg.treebank.conversion.phrase import (
+    ADVERBIAL_TAGS,
+    APPOSITIVE,
     ASIDE,
     CLAUSES,
     COMPLEMENT,
+    COMPOUND,
     COORDINATION,
     FILLER,
     NOUNS,
@@ -37,7 +40,7 @@ def is_flat(phrase: Phrase) -> bool:
     if _is_possessive(phrase):
         return True
     for child in phrase.content:
-        if child.label in NOUNS:
+        if child.label in NOUNS or (child.label == "QP" and phrase.children[-1].is_adverbial):
             return True
         if child.label in ("NP", "WHNP") and not _is_possessive(child) and ASIDE not in child.tags:
             return False
@@ -58,15 +61,21 @@ def group_noun_phrase(phrase: Phrase, reshape: Reshape) -> None:
     core = [child for child in children[:end] if not child.mark]
     if not core:
         return
+    if len(core) == 1 and core[0].label in WH_PHRASES:
+        phrase.head = core[0]
+        return
     determiner = _determiner(core)
     if determiner is None and not has_coordinator(core):
         if core[-1].label in _PRONOUNS:
             phrase.head = core[-1]
             return
-        if core[0].label == "PRP" or core[0].text in _QUANTIFIERS:
+        is_pronoun = core[0].label == "PRP" or core[0].text in _QUANTIFIERS
+        if is_pronoun and COMPOUND not in core[0].tags:
             phrase.head = core[0]
             return
     start = children.index(determiner) + 1 if determiner else 0
+    if not determiner and core[0].label == "CC" and len(core) > 1:  # "both", "either"
+        start = children.index(core[1])
     while children[start].mark:
         start += 1
     noun = reshape(phrase.group(start, end, "NML", *([COMPLEMENT] if determiner else [])))
@@ -85,7 +94,8 @@ def _end_of_noun(children: list[Phrase]) -> int:
         if end == 1 and following.label == "ADJP" and children[0].label not in NOUNS:
             return end + (children[0].label in _DETERMINERS)
         if children[end - 1].label in NOUNS and _completes_noun(following):
-            following.tags.add(COMPLEMENT)
+            if not _is_infinitive(following):
+                following.tags.add(COMPLEMENT)
             return end + 1
     return end
 
@@ -96,8 +106,13 @@ def _completes_noun(phrase: Phrase) -> bool:
     return phrase.label == "S" or (phrase.label == "SBAR" and bool(phrase.child("IN")))
 
 
+def _is_infinitive(clause: Phrase) -> bool:
+    """CCGbank makes `to leave` in `a plan to leave` a modifier of the bare noun."""
+    return clause.label == "S" and not clause.tagged("SBJ") and not clause.binder
+
+
 def lower_noun_complement(phrase: Phrase) -> None:
-    """In `(the fact) (that it works)`, the clause is an argument of the noun."""
+    """In `(the fact) (that it works)`, the clause belongs to the noun."""
     if len(phrase.children) < 2:
         return
     inner, clause = phrase.children[:2]
@@ -109,13 +124,15 @@ def lower_noun_complement(phrase: Phrase) -> None:
     if clause.child("IN") and head_word(clause).text == "that":
         clause.tags.add(COMPLEMENT)
         noun.children.append(phrase.children.pop(1))
+    elif _is_infinitive(clause) and head_word(clause).label == "TO":
+        noun.children.append(phrase.children.pop(1))
 
 
 def _determiner(core: list[Phrase]) -> Phrase | None:
     found = None
     for child, following in pairwise(core):
         is_wh = child.label in WH_PHRASES or child.label == "WRB"
-        if is_coordinator(following):
+        if is_coordinator(following) or COMPOUND in child.tags:
             break
         if child.label in _DETERMINERS or _is_possessive(child) or is_wh:
             found = child
@@ -137,24 +154,12 @@ def group_adjectives(noun: Phrase, reshape: Reshape) -> None:
             reshape(noun.group(start, i + 2, "ADJP"))
 
 
-def group_numbers(phrase: Phrase, reshape: Reshape) -> None:
-    """Brackets `$ 5 million`, `more than` and `at least`, whose heads take complements."""
-    children, i = phrase.children, 0
-    if phrase.label == "QP" and len(children) == 2 and head_word(children[1]).text == "than":
-        degree, than = children
-        if than.label == "PP" and len(degree.children) < 2:
-            children[:] = [*(degree.children or [degree]), *than.children]
-    while i + 1 < len(children):
-        first, second = children[i : i + 2]
-        if first.label in ("$", "#") and second.label in ("CD", "QP"):
-            end = i + 2
-            while end < len(children) and children[end].label == "CD":
-                end += 1
-            reshape(phrase.group(i + 1, end, "NUM", COMPLEMENT))
-            phrase.group(i, i + 2, "QP").head = first
-        elif first.label in ("JJR", "RBR") and second.text == "than" and phrase.label == "QP":
-            first.tags.add(COMPLEMENT)
-            phrase.group(i, i + 2, "ADVP").head = second
-        elif first.text == "at" and second.label in ("JJS", "RBS"):
-            reshape(phrase.group(i, i + 2, "ADVP"))
-        i += 1
+def tag_appositives(phrase: Phrase) -> None:
+    """Finds the noun phrases that follow the head with nothing to say how they relate to it."""
+    assert phrase.head
+    if phrase.head.label != "NP":
+        return
+    for child in phrase.children[phrase.children.index(phrase.head) + 1 :]:
+        is_plain = child.label == "NP" and child.tags.isdisjoint(ADVERBIAL_TAGS | {COMPLEMENT})
+        if is_plain and child.child("NML", "NP"):
+            child.tags.add(APPOSITIVE)

@@ -1,6 +1,6 @@
 """Rebracketing where the Penn Treebank and CCGbank disagree about constituents."""
 
-from xccg.treebank.conversion import clauses, noun_phrases
+from xccg.treebank.conversion import clauses, compounds, noun_phrases, quantities, questions
 from xccg.treebank.conversion.coordination import group_coordination
 from xccg.treebank.conversion.heads import find_head
 from xccg.treebank.conversion.phrase import (
@@ -14,6 +14,7 @@ from xccg.treebank.conversion.phrase import (
     words,
 )
 from xccg.treebank.conversion.punctuation import hoist_punctuation
+from xccg.treebank.conversion.revisions import undo_revisions
 
 _ASIDES = frozenset({"PRN", "X", "CIT", "LST", "REF"})
 _KNOWN = CLAUSES | WH_PHRASES | {"ADJP", "ADVP", "CONJP", "EDITED", "INTJ", "NML", "NP", "PP"}
@@ -22,13 +23,22 @@ _KNOWN |= {"PRT", "QP", "SBAR", "UCP", "VP"}
 
 def reshape(root: Phrase) -> None:
     """Rebrackets from the bottom up, and gives every phrase its head."""
-    phrases = [phrase for phrase in descendants(root) if phrase.children][::-1]
-    for phrase in phrases:
+    for phrase in _bottom_up(root):
         _flatten_repairs(phrase)
         hoist_punctuation(phrase)
-    for phrase in phrases:
+    for phrase in descendants(root):
+        if phrase.children:
+            undo_revisions(phrase)
+    for phrase in _bottom_up(root):
+        quantities.flatten_quantities(phrase)
+        compounds.flatten_compounds(phrase)
+    for phrase in _bottom_up(root):
         _relabel(phrase)
         _reshape(phrase)
+
+
+def _bottom_up(root: Phrase) -> list[Phrase]:
+    return [phrase for phrase in descendants(root) if phrase.children][::-1]
 
 
 def _flatten_repairs(phrase: Phrase) -> None:
@@ -70,12 +80,17 @@ def _reshape(phrase: Phrase) -> Phrase:
     """Reshapes one phrase, whose children are finished."""
     if phrase.head:
         return phrase
+    if phrase.label == "NP":
+        quantities.group_date(phrase, _reshape)
     if phrase.label in ("NP", "NML", "QP", "ADJP"):
-        noun_phrases.group_numbers(phrase, _reshape)
+        quantities.group_numbers(phrase, _reshape)
+    if phrase.label == "WHNP":
+        questions.group_how_many(phrase)
     if phrase.label in ("NP", "WHNP") and noun_phrases.is_flat(phrase):
         noun_phrases.group_noun_phrase(phrase, _reshape)
     else:
         if phrase.label == "NML":
+            compounds.group_glosses(phrase)
             noun_phrases.group_adjectives(phrase, _reshape)
         for made in group_coordination(phrase):
             if made is not phrase:
@@ -91,7 +106,12 @@ def _reshape(phrase: Phrase) -> Phrase:
             clauses.attach_to_auxiliary(phrase)
         if phrase.label == "NP":
             noun_phrases.lower_noun_complement(phrase)
+        if phrase.label == "WHNP":
+            questions.lower_postmodifiers(phrase)
         if phrase.label in ("S", "FRAG"):
             clauses.tag_subject(phrase)
+            clauses.lower_loose_nouns(phrase)
     phrase.head = phrase.head or find_head(phrase)
+    if phrase.label in ("NP", "FRAG") and COORDINATION not in phrase.tags:
+        noun_phrases.tag_appositives(phrase)
     return phrase

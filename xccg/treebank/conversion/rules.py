@@ -39,6 +39,18 @@ UNLIKE_CONJUNCTS = frozenset(
 )
 """The categories that may be coordinated with one another, by `conj Y => X[conj]`."""
 
+_COMMA_CHANGES = [
+    ("NP ,", "S/S"),
+    (", NP", r"(S\NP)\(S\NP)"),
+    ("S[dcl]/S[dcl] ,", _ADVERBIALS),
+]
+COMMA_CHANGES = frozenset(
+    (*_categories(children), parent)
+    for children, parents in _COMMA_CHANGES
+    for parent in _categories(parents)
+)
+"""Each rule that changes a type as it absorbs a comma, as (left, right, parent)."""
+
 _COMBINATORS = frozenset({"fa", "ba", "fc", "bc", "bx", "gfc", "gbc", "gbx"})
 
 
@@ -53,8 +65,12 @@ def rule_name(parent: Category, *children: Category) -> str | None:
     left, right = children
     if name in _COMBINATORS or name in ("lp", "rp"):
         return name
+    if (left, right, parent) in COMMA_CHANGES:
+        return name
     if name == "coord":
-        return name if isinstance(right, Conjunct) else None
+        return name if isinstance(right, Conjunct) else "appo" if parent.text == "NP" else None
+    if left == CONJ and parent.text == right.text == "N":
+        return "funny"
     if isinstance(parent, Conjunct) and (left == CONJ or is_punctuation(left)):
         if parent.category == right:
             return "conj"

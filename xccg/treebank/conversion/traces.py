@@ -10,6 +10,7 @@ from xccg.treebank.conversion.phrase import (
     EXPLETIVE,
     FILLER,
     FINITE_VERBS,
+    HEADLESS,
     PASSIVE,
     WH_PHRASES,
     ConversionError,
@@ -33,15 +34,16 @@ def resolve_traces(root: Phrase) -> None:
         trace, site = _TRACE.fullmatch(null.word or ""), parents[null]
         if not trace or words(site):
             continue
+        index = trace["index"] or site.index  # CRAFT writes (NP-1 *T*) for (NP *T*-1).
         # In (SBAR 0 (S *T*)) the whole SBAR is the trace.
         while site in parents and parents[site].label == "SBAR" and not words(parents[site]):
             site = parents[site]
-        path, antecedent = ancestors(site, parents), indexed.get(trace["index"])
+        path, antecedent = ancestors(site, parents), indexed.get(index or "")
         if not path or any(phrase.label == "EDITED" for phrase in path):
             continue
         if trace["kind"] == "":
             _passive(site, path)
-        elif antecedent is None:
+        elif antecedent is None or antecedent is parents[null]:
             continue
         elif trace["kind"] == "EXP":
             path[0].tags.add(EXPLETIVE)
@@ -81,7 +83,9 @@ def _passive(site: Phrase, path: list[Phrase]) -> None:
 def _right_node_raising(site: Phrase, path: list[Phrase], filler: Phrase, binder: Phrase) -> None:
     if binder not in path[1:] or filler in path:
         return
-    if _is_argument(site, path[0]) and "SBJ" not in site.tags:
+    if site.label == filler.label == "NML" and binder is path[1]:
+        path[0].tags.add(HEADLESS)
+    elif _is_argument(site, path[0]) and "SBJ" not in site.tags:
         filler.tags.add(FILLER)
         _make_gap(site, binder, filler)
 

@@ -1,0 +1,99 @@
+"""Amounts, dates and quantifier phrases, some of whose words take complements."""
+
+import re
+
+from xccg.treebank.conversion.heads import head_word
+from xccg.treebank.conversion.phrase import COMPLEMENT, ECHO, Phrase, Reshape, words
+
+_MONTH = re.compile(
+    r"(jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?"
+    r"|january|february|march|april|may|june|july|august|september|october|november|december"
+)
+_DAY = re.compile(r"([012]?\d|3[01])(st|nd|rd|th)?")
+_YEAR = re.compile(r"\d{4}")
+_COMPARATIVES = frozenset({"more", "less", "fewer", "greater"})
+_SUPERLATIVES = frozenset({"least", "most", "best", "worst"})
+_APPROXIMATORS = frozenset({"almost", "nearly", "virtually"})
+
+
+def flatten_quantities(phrase: Phrase) -> None:
+    """Removes brackets that the original Penn Treebank lacks: in a date, and around `a few`."""
+    if phrase.label not in ("NP", "NML"):
+        return
+    tokens = words(phrase)
+    if tokens and _date_length(tokens) == len(tokens):
+        phrase.children = tokens
+        return
+    first, *rest = phrase.children
+    texts = [child.text for child in first.children]
+    if rest and first.label in ("QP", "ADJP") and len(texts) == 2 and texts[0] == "a":
+        phrase.children[:1] = first.children
+
+
+def _date_length(children: list[Phrase]) -> int:
+    """How many of them are a month, a day and perhaps a year."""
+    texts = [child.text for child in children[:4]]
+    if len(texts) < 2 or not (_MONTH.fullmatch(texts[0]) and _DAY.fullmatch(texts[1])):
+        return 0
+    year = 3 if texts[2:3] == [","] else 2
+    return year + 1 if len(texts) > year and _YEAR.fullmatch(texts[year]) else 2
+
+
+def group_date(phrase: Phrase, reshape: Reshape) -> None:
+    """The month takes the day, and the year modifies both. Before a noun, a date stays flat."""
+    children = phrase.children
+    for i in range(len(children) - 1):
+        end = i + _date_length(children[i : i + 4])
+        if end > i and not any(child.word and not child.mark for child in children[end:]):
+            month = children[i]
+            date = phrase.group(i, end, "NML")
+            reshape(date.group(1, 2, "NUM", COMPLEMENT))
+            date.head = date.group(0, 2, "QP")
+            date.head.head = month
+            return
+
+
+def group_numbers(phrase: Phrase, reshape: Reshape) -> None:
+    """Brackets `$ 5 million`, `more than`, `as many as`, `at least` and `almost all`."""
+    children, i = phrase.children, 0
+    if phrase.label == "QP" and len(children) == 2 and head_word(children[1]).text == "than":
+        degree, than = children
+        if than.label == "PP" and len(degree.children) < 2:
+            children[:] = [*(degree.children or [degree]), *than.children]
+    while i + 1 < len(children):
+        first, second = children[i : i + 2]
+        third = children[i + 2] if i + 2 < len(children) else None
+        is_comparative = first.label in ("JJR", "RBR") or first.text in _COMPARATIVES
+        if first.label in ("$", "#") and second.label in ("CD", "QP"):
+            end = i + 2
+            while end < len(children) and children[end].label == "CD":
+                end += 1
+            reshape(phrase.group(i + 1, end, "NUM", COMPLEMENT))
+            phrase.group(i, i + 2, "QP").head = first
+        elif is_comparative and second.text == "than" and (phrase.label == "QP" or third):
+            phrase.group(i, i + 1, "ADJP", COMPLEMENT).head = first
+            phrase.group(i, i + 2, "ADVP").head = second
+        elif phrase.label == "QP" and third and first.text == third.text == "as":
+            phrase.group(i, i + 2, "ADJP", COMPLEMENT).head = second
+            phrase.group(i, i + 2, "ADVP").head = third
+        elif first.text == "at" and second.text in _SUPERLATIVES:
+            reshape(phrase.group(i, i + 2, "ADVP"))
+        elif first.text in _APPROXIMATORS and second.text == "all" and third:
+            phrase.group(i, i + 2, "QP").head = second
+        i += 1
+    if phrase.label == "QP":
+        _group_range(phrase, reshape)
+
+
+def _group_range(phrase: Phrase, reshape: Reshape) -> None:
+    """In `5 to 10`, the preposition takes one number and modifies the other."""
+    children = phrase.children
+    at = next((i for i, child in enumerate(children) if child.text == "to"), 0)
+    sides = children[:at], children[at + 1 :]
+    if all(any(child.label in ("CD", "QP") for child in side) for side in sides):
+        if sides[0][-1].mark or sides[1][0].mark:
+            return
+        preposition = children[at]
+        reshape(phrase.group(at + 1, len(children), "QP", COMPLEMENT, ECHO))
+        phrase.group(at, at + 2, "PP").head = preposition
+        phrase.head = reshape(phrase.group(0, at, "QP"))
