@@ -9,7 +9,7 @@ from jaxtyping import Float, Int
 from xccg.ccg.corpus import Example, read_examples
 from xccg.ccg.joint.config import JointSettings
 from xccg.grammar.derivation import Derivation, leaves
-from xccg.treebank.augmentation import join_hyphens, questions
+from xccg.treebank.augmentation import constructions, join_hyphens, questions
 from xccg.treebank.variations import variations
 
 _POOL = 5
@@ -47,7 +47,8 @@ def mix(treebank: Sequence[Example], settings: JointSettings, seed: int) -> Mixt
     extra = read_examples(settings.extra, "train") if settings.extra else []
     silver = read_examples(settings.silver, "train") if settings.silver else []
     trees = [example.derivation for example in treebank]
-    pool = questions(trees, _POOL * settings.questions, seed) if settings.questions else ()
+    makers = (questions, settings.questions), (constructions, settings.constructions)
+    pool = [made for make, count in makers if count for made in make(trees, _POOL * count, seed)]
     sources = [
         *((example, 1.0) for example in treebank),
         *((example, settings.extra_share) for example in extra),
