@@ -49,7 +49,7 @@ def _ask(stock: Stock, clause: Clause | None, stranded: bool | None) -> Derivati
     gap = clause and some_gap(stock, clause.inverted(), stranded)
     if not gap or (clause and clause.copular and not gap.preposition):
         return None
-    if stock.is_idiomatic(gap.filler):
+    if stock.lexicon.is_idiomatic(gap.filler):
         return None
     wh = wh_phrase(stock, gap.filler, OBJECT, 0.3)
     if isinstance(wh, Leaf) and stock.is_place(gap.filler) and gap.preposition:
@@ -102,7 +102,7 @@ def pied_piped(stock: Stock) -> Derivation | None:
     noun = parts[1]
     wh = _period(stock, noun, OBJECT) if is_time(noun) else wh_phrase(stock, noun, OBJECT, 0)
     if isinstance(wh, Leaf):
-        wh = word(OBJECT, "whom", "WP") if stock.is_person(noun) else None
+        wh = word(OBJECT, "whom", "WP") if stock.lexicon.is_person(noun) else None
     return wh and forward(word(f"({result})/({OBJECT})", parts[0].word, parts[0].pos), wh, rest)
 
 
@@ -122,7 +122,7 @@ def _how(adverb: str) -> Derivation:
 def _wh_adverb(stock: Stock, adjunct: Derivation) -> Derivation | None:
     first, parts = leaves(adjunct)[0], prepositional(adjunct)
     opener, noun = first.word.lower(), parts[1] if parts else adjunct
-    if isinstance(adjunct, Leaf) and adjunct.pos == "RB" and opener in stock.gradable:
+    if isinstance(adjunct, Leaf) and adjunct.pos == "RB" and opener in stock.lexicon.gradable:
         return _how(opener)
     if opener == "for":
         return _how("long") if key(noun) in PERIODS else None
@@ -177,7 +177,7 @@ def degree(stock: Stock) -> Derivation | None:
     adjective = leaves(clause.complements[0])[-1]
     if not (clause.copular or clause.verbs[-1].base in ("get", "become", "feel", "look", "seem")):
         return None
-    if adjective.pos != "JJ" or adjective.word not in stock.gradable:
+    if adjective.pos != "JJ" or adjective.word not in stock.lexicon.gradable:
         return None
     gap = next(gaps(replace(asked, adjuncts=()).inverted(), ADJECTIVAL), None)
     return gap and forward(how_adjective(adjective.word), gap.rest)

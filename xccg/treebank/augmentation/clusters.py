@@ -58,7 +58,7 @@ def _renamed(stock: Stock, phrase: Derivation) -> Derivation:
     """Another person for a person, and another place for a place, after any preposition."""
     if parts := prepositional(phrase):
         return forward(parts[0], _renamed(stock, parts[1]))
-    if stock.people and stock.is_person(phrase):
+    if stock.people and stock.lexicon.is_person(phrase):
         return stock.rng.choice(stock.people)
     return stock.rng.choice(stock.places) if stock.is_place(phrase) else phrase
 
@@ -79,7 +79,7 @@ def double_objects(stock: Stock) -> Derivation | None:
     clauses = []
     for clause in pair:
         recipient, theme = clause.complements
-        if not stock.is_person(recipient) or not is_referential(theme):
+        if not stock.lexicon.is_person(recipient) or not is_referential(theme):
             return None
         # Treebanks have mostly pronouns before a second object, and clusters contrast names.
         recipient = _renamed(stock, recipient) if stock.chance(0.8) else recipient

@@ -6,6 +6,7 @@ from xccg.grammar.derivation import Derivation, Node
 from xccg.treebank.augmentation.building import (
     CLAUSE,
     COMMA,
+    NP,
     Gap,
     coordinated,
     forward,
@@ -22,10 +23,14 @@ def plain(stock: Stock, clause: Clause) -> Clause:
     return replace(stock.varied(clause, 0.35), adjuncts=())
 
 
+def _may_share(clause: Clause) -> bool:
+    return clause.complements[0].category != NP or is_referential(clause.complements[0])
+
+
 def partners(stock: Stock) -> tuple[Clause, Clause] | None:
     """Two clauses with different verbs, whose objects have the same head."""
     first = stock.clause()
-    if first.copular or not first.complements:
+    if not first.complements or first.copular or not _may_share(first):
         return None
     noun = key(first.complements[0])
     if not (others := stock.index["object" if stock.chance(0.7) else "oblique", noun]):
@@ -36,7 +41,7 @@ def partners(stock: Stock) -> tuple[Clause, Clause] | None:
         return None
     if any(clause.verbs[-1].base in STATIVE for clause in (first, second)) and stock.chance(0.8):
         return None
-    return plain(stock, first), plain(stock, second)
+    return (plain(stock, first), plain(stock, second)) if _may_share(second) else None
 
 
 def paired_gaps(stock: Stock, first: Derivation, second: Derivation) -> tuple[Gap, Gap] | None:

@@ -34,7 +34,7 @@ def _be(stock: Stock, subject: Derivation, lacking: str = "NP", past: float = 0.
 
 
 def _identify(stock: Stock, phrase: Derivation) -> Derivation:
-    person = stock.is_person(phrase)
+    person = stock.lexicon.is_person(phrase)
     rest = _be(stock, phrase, past=0.5 if person else 0.17)
     if leaves(rest)[0].word == "is" and stock.chance(0.06):
         rest = forward(word("(S[q]/NP)/NP", "'s", "VBZ"), phrase)
@@ -69,10 +69,10 @@ def definition(stock: Stock) -> Derivation | None:
     parts, noun, leaf = nominal(phrase), plain_noun(phrase), head(phrase)
     if not parts or not noun or parts.article not in ("", "a", "an") or parts.modifiers:
         return None
-    if not parts.determiner and leaf.pos == "NN" and not stock.is_mass(leaf):
+    if not parts.determiner and leaf.pos == "NN" and not stock.lexicon.is_mass(leaf):
         return None
     # People ask what rare words mean.
-    if noun != parts.noun or not stock.chance(3 / (1 + stock.tagged[leaf.word, leaf.pos])):
+    if noun != parts.noun or not stock.chance(3 / (1 + stock.lexicon.tagged[leaf.word, leaf.pos])):
         return None
     return forward(word(OBJECT, "what", "WP"), _be(stock, phrase, past=0))
 
@@ -115,7 +115,9 @@ def attribute(stock: Stock) -> Derivation | None:
     if not parts or parts.article not in ("the", "a", "an") or is_time(phrase):
         return None
     match parts.noun:
-        case Node(_, (Leaf(pos="JJ") as adjective, noun)) if adjective.word in stock.gradable:
+        case Node(_, (Leaf(pos="JJ") as adjective, noun)) if (
+            adjective.word in stock.lexicon.gradable
+        ):
             if leaves(noun)[0].pos in ("HYPH", "CC"):
                 return None
             subject = modified(forward(THE, noun), *parts.modifiers)

@@ -58,8 +58,8 @@ def nominal(phrase: Derivation) -> Nominal | None:
 
 def head(phrase: Derivation) -> Leaf:
     while isinstance(phrase, Node):
-        nouns = [child for child in phrase.children if child.category in (NP, N)]
-        phrase = nouns[0] if nouns else phrase.children[-1]
+        first = phrase.children[0]
+        phrase = first if first.category.text in ("NP", "N") else phrase.children[-1]
     return phrase
 
 

@@ -42,9 +42,9 @@ def _definite(stock: Stock, phrase: Derivation) -> Derivation | None:
     """A name as it is, or a common noun mostly with *the*."""
     parts, noun = nominal(phrase), plain_noun(phrase)
     if parts and is_name(phrase) and not parts.modifiers:
-        known = parts.determiner or stock.is_person(phrase) or stock.is_place(phrase)
+        known = parts.determiner or stock.lexicon.is_person(phrase) or stock.is_place(phrase)
         return phrase if known else None
-    if stock.is_idiomatic(phrase):
+    if stock.lexicon.is_idiomatic(phrase):
         return None
     if not parts or not noun or any(leaves(m)[0].word == "of" for m in parts.modifiers):
         return None
@@ -56,7 +56,7 @@ def _placed(stock: Stock, phrase: Derivation, noun: Derivation) -> Derivation | 
     """A sentence with the phrase where a gold clause had this noun, or else a pronoun."""
     role = stock.rng.choice(("subject", "object"))
     pronouns = {"subject": ("he", "she"), "object": ("him", "her")}[role]
-    pronoun = stock.rng.choice(pronouns if stock.is_person(noun) else ("it", "this"))
+    pronoun = stock.rng.choice(pronouns if stock.lexicon.is_person(noun) else ("it", "this"))
     if not (hosts := stock.index[role, key(noun)] or stock.index[role, pronoun]):
         return None
     host = plain(stock, stock.rng.choice(hosts))
@@ -77,7 +77,7 @@ def _placed(stock: Stock, phrase: Derivation, noun: Derivation) -> Derivation | 
 def _relative(stock: Stock, gap: Gap | None, bare: float, whom: float = 0.5) -> Derivation | None:
     if not gap or not (noun := _definite(stock, gap.filler)):
         return None
-    person, loose = stock.is_person(noun), is_name(noun)
+    person, loose = stock.lexicon.is_person(noun), is_name(noun)
     if stock.chance(bare):
         clause: Derivation = Node(ADNOMINAL, (gap.rest,))
         return None if loose else _placed(stock, modified(noun, clause), noun)
@@ -102,7 +102,7 @@ def bare_relative(stock: Stock) -> Derivation | None:
 
 
 def _free(stock: Stock, gap: Gap | None) -> Derivation | None:
-    if not gap or stock.is_person(gap.filler) or is_time(gap.filler):
+    if not gap or stock.lexicon.is_person(gap.filler) or is_time(gap.filler):
         return None
     what = word("NP/(S[dcl]/NP)", "what" if stock.chance(0.9) else "whatever", "WP")
     return _placed(stock, forward(what, gap.rest), what)
@@ -164,7 +164,7 @@ def pied_piping(stock: Stock) -> Derivation | None:
         return None
     if is_time(parts[1]) or not (noun := _definite(stock, parts[1])):
         return None
-    text, pos = ("whom", "WP") if stock.is_person(noun) else ("which", "WDT")
+    text, pos = ("whom", "WP") if stock.lexicon.is_person(noun) else ("which", "WDT")
     preposition = Leaf(cat(r"(NP\NP)/NP"), parts[0].word, parts[0].pos)
     pronoun = word(r"((NP\NP)/S[dcl])\((NP\NP)/NP)", text, pos)
     opening = Node(cat(r"(NP\NP)/S[dcl]"), (preposition, pronoun))
@@ -190,7 +190,11 @@ def tough_movement(stock: Stock) -> Derivation | None:
         return None
     infinitive = replace(clause, verbs=(Verb("to", "TO", "to"), Verb(main.base, "VB", "b")))
     gap = some_gap(stock, replace(infinitive, adverb=None).predicate())
-    if not gap or not (noun := _definite(stock, gap.filler)) or not stock.is_person(clause.subject):
+    if (
+        not gap
+        or not (noun := _definite(stock, gap.filler))
+        or not stock.lexicon.is_person(clause.subject)
+    ):
         return None
     text = stock.rng.choice(_TOUGH)
     adjective = word("VP[adj]/(VP[to]/NP)", text, "JJR" if text.endswith("er") else "JJ")
@@ -203,7 +207,7 @@ def topicalisation(stock: Stock) -> Derivation | None:
     clause = _drawn(stock)
     gap = _gap(stock, clause)
     parts = gap and nominal(gap.filler)
-    if not gap or not parts or not stock.is_person(clause.subject):
+    if not gap or not parts or not stock.lexicon.is_person(clause.subject):
         return None
     if parts.article in ("a", "an") or is_time(gap.filler):
         return None

@@ -17,7 +17,7 @@ from xccg.treebank.conversion.rules import rule_name
 
 Kind = Callable[[Stock], Derivation | None]
 PATIENCE = 3000
-"""After this many draws without a new sentence, a kind is taken to be used up."""
+"""After this many draws without a new sentence, a kind is used up. A tiny stock gets fewer."""
 
 QUESTIONS: dict[Kind, float] = {
     clause_questions.subject: 17,
@@ -63,7 +63,10 @@ def _spelt(stock: Stock, sentence: Derivation) -> Derivation:
 
     def spell(index: int, leaf: Leaf) -> Derivation:
         text, small = leaf.word, leaf.word.lower()
-        seen, seen_small = stock.tagged[text, leaf.pos], stock.tagged[small, leaf.pos]
+        seen, seen_small = (
+            stock.lexicon.tagged[text, leaf.pos],
+            stock.lexicon.tagged[small, leaf.pos],
+        )
         proper = leaf.pos.startswith("NNP") or text == "I" or seen > seen_small
         if not proper and (text.istitle() or seen_small):
             text = small
@@ -85,10 +88,11 @@ def _follows_rules(sentence: Derivation) -> bool:
 def draw(stock: Stock, kinds: dict[Kind, float], count: int, longest: int) -> Iterator[Derivation]:
     """Up to `count` different sentences of at most `longest` words."""
     shares = dict(kinds) if stock.clauses and stock.phrases else {}
+    patience = min(PATIENCE, 25 * len(stock.clauses))
     seen: set[str] = set()
     while shares and len(seen) < count:
         kind = stock.rng.choices(list(shares), list(shares.values()))[0]
-        for sentence in filter(None, (kind(stock) for _ in range(PATIENCE))):
+        for sentence in filter(None, (kind(stock) for _ in range(patience))):
             words = [leaf.word.lower() for leaf in leaves(sentence)]
             text = " ".join(words)
             if 3 <= len(words) <= longest and text not in seen and _follows_rules(sentence):

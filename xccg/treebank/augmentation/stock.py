@@ -1,4 +1,4 @@
-"""The short clauses and noun phrases of a treebank, and what it shows about their words."""
+"""The short clauses and noun phrases of a treebank, from which new sentences are made."""
 
 import itertools
 import random
@@ -6,9 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from xccg.grammar.derivation import Derivation, Leaf, Node, leaves
+from xccg.grammar.derivation import Derivation, Node, leaves
 from xccg.treebank.augmentation.building import (
-    ADNOMINAL,
     CLAUSE,
     NP,
     THE,
@@ -17,16 +16,13 @@ from xccg.treebank.augmentation.building import (
     prepositional,
     word,
 )
-from xccg.treebank.augmentation.clauses import Clause, Verb, inflection, read_clause
+from xccg.treebank.augmentation.clauses import Clause, Verb, read_clause
+from xccg.treebank.augmentation.lexicon import Lexicon
 from xccg.treebank.augmentation.nouns import PERSONAL, head, is_name, is_time, key, nominal, wordset
 from xccg.treebank.augmentation.pruning import UNFIT, Pruned, is_appositive, prune
 
 _BRIDGES = wordset("think say believe claim hope suppose suspect report assume expect know feel")
 """Verbs out of whose clauses a phrase can be extracted."""
-_SPEAKING = wordset("said says told tells asked asks wrote writes thought smiled died replied")
-_DEGREES = wordset("very too how extremely fairly relatively")
-_UNGRADED = wordset("first last few many much same own next least best")
-_TITLES = wordset("Mr. Mrs. Ms. Dr. Sen. Prof. President Minister Secretary Senator Professor")
 IS = Verb("is", "VBZ", "dcl")
 
 
@@ -52,38 +48,23 @@ class Stock:
         """Those whose verb takes a question."""
         self.phrases: list[Derivation] = []
         self.places: list[Derivation] = []
-        self.gradable: set[str] = set()
-        self.tagged: Counter[tuple[str, str]] = Counter()
-        """How often each word has each tag, other than at the start of a sentence."""
-        self._persons: Counter[str] = Counter()
-        self._heads: Counter[str] = Counter()
+        self.lexicon = Lexicon()
         for derivation in derivations:
-            for before, leaf in itertools.pairwise(leaves(derivation)):
-                self.tagged[leaf.word, leaf.pos] += before.word[-1:].isalnum()
-                if before.word in _DEGREES and leaf.word not in _UNGRADED:
-                    self.gradable.add(leaf.word)
+            self.lexicon.read_words(leaves(derivation))
             prune(derivation, self.rng, self._visit)
         self.clauses = _complete(self.clauses)
         self.clauses += self._passives()
         self._weights = list(itertools.accumulate(map(_weight, self.clauses)))
-        names = dict.fromkeys(filter(_is_bare_name, self.phrases))
-        # What starts one person's name, be it a title or a first name, starts others' too.
-        firsts = {leaves(name)[0].word for name in names if self.is_person(name)}
-        for name in names:
-            first = leaves(name)[0].word
-            if (
-                first in firsts
-                and not self.tagged[key(name), "NN"] + self.tagged[first.lower(), "JJ"]
-            ):
-                self._persons[key(name)] += 1
-        self.people = [name for name in names if self.is_person(name)]
-        self.places = [name for name in dict.fromkeys(self.places) if not self.is_person(name)]
+        names = list(dict.fromkeys(filter(_is_bare_name, self.phrases)))
+        self.lexicon.read_names(names)
+        self.people = list(filter(self.lexicon.is_person, names))
+        self.places = [p for p in dict.fromkeys(self.places) if not self.lexicon.is_person(p)]
         self._places = set(self.places)
         adjuncts = (adjunct for clause in self.clauses for adjunct in clause.adjuncts)
         self.times = list(dict.fromkeys(filter(_is_date, adjuncts)))
         """Adjuncts such as *on Monday* and *last year*."""
         self.index: dict[tuple[str, str], list[Clause]] = defaultdict(list)
-        """Clauses by a role and the head of the phrase in it, and by their frame and verb."""
+        """Clauses by a role and the head of its phrase, by frame, and by frame and verb."""
         for clause in self.clauses:
             self.index["subject", key(clause.subject)].append(clause)
             self.index[clause.frame, clause.verbs[-1].base].append(clause)
@@ -93,23 +74,17 @@ class Stock:
                 self.index[role, key(clause.complements[0])].append(clause)
 
     def _visit(self, node: Node, parts: list[Pruned], pruned: Pruned) -> None:
-        phrase, fresh = pruned.phrase, all(pruned.phrase is not part.phrase for part in parts)
+        phrase = pruned.phrase
+        fresh = phrase is not parts[0].phrase and phrase is not parts[-1].phrase
+        self.lexicon.read_node(node)
         if node.category == NP:
-            if node.children[-1].category == ADNOMINAL:
-                if any(w.word in ("who", "whom") for w in leaves(node.children[-1])[:2]):
-                    self._persons[key(phrase)] += 1
-            elif fresh:
-                self._heads[key(phrase)] += 1
             if fresh and pruned.width <= 10:
                 self.phrases.append(phrase)
             elif is_appositive(node):
                 self._apposition(parts[0], parts[1].phrase)
         elif node.category == CLAUSE and fresh and isinstance(phrase, Node):
-            if phrase.children[0].category == NP:
-                if any(w.word in _SPEAKING for w in leaves(phrase.children[-1])[:1]):
-                    self._persons[key(phrase.children[0])] += 1
-                if pruned.width < UNFIT and (clause := read_clause(phrase)):
-                    self._add(clause)
+            if pruned.width < UNFIT and (clause := read_clause(phrase)):
+                self._add(clause)
         elif pruned.width <= 5 and (found := prepositional(phrase)):
             place = is_name(found[1]) and not is_time(found[1])
             if place and found[0].word in ("in", "near"):
@@ -163,26 +138,6 @@ class Stock:
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def is_person(self, phrase: Derivation) -> bool:
-        """Whether its head often speaks or has *who* after it."""
-        noun = key(phrase)
-        if head(phrase).pos == "PRP":
-            return noun in PERSONAL
-        if not is_name(phrase):
-            return self._persons[noun] > 1 and self._persons[noun] * 25 > self._heads[noun]
-        titled = any(leaf.word in _TITLES for leaf in leaves(phrase))
-        return titled or self._persons[noun] * 25 > self._heads[noun] > 0
-
-    def is_mass(self, noun: Leaf) -> bool:
-        """Whether it is singular, and seldom has a plural."""
-        plurals = self.tagged[inflection(noun.word.lower(), "NNS"), "NNS"]
-        return noun.pos == "NN" and plurals * 10 <= self.tagged[noun.word, "NN"]
-
-    def is_idiomatic(self, phrase: Derivation) -> bool:
-        """Whether it is a count noun without a determiner, as in *take place* or *go to bed*."""
-        parts, noun = nominal(phrase), head(phrase)
-        return bool(parts and not parts.determiner and noun.pos == "NN" and not self.is_mass(noun))
-
     def is_place(self, phrase: Derivation) -> bool:
         return phrase in self._places
 
@@ -197,7 +152,7 @@ class Stock:
             if prepositional(adjunct) or (len(leaves(adjunct)) < 4 and is_time(adjunct))
             if len(leaves(adjunct)) <= 6 and self.chance(0.75)
         ]
-        clause = replace(clause, adjuncts=tuple(kept[:2]))
+        clause = replace(clause, adjuncts=tuple(kept[:2])) if clause.adjuncts else clause
         if self.people and key(clause.subject) in PERSONAL and self.chance(naming):
             return replace(clause, subject=self.rng.choice(self.people))
         return clause

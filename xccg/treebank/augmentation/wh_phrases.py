@@ -32,8 +32,8 @@ _MANY = wordset("many several few numerous some")
 def _noun(stock: Stock, phrase: Derivation) -> Derivation | None:
     """The noun that says what kind of thing a phrase is, as *river* does for *the Ohio River*."""
     common = head(phrase).word.lower()
-    if is_name(phrase) and len(leaves(phrase)) > 1 and not stock.is_person(phrase):
-        return Leaf(N, common, "NN") if stock.tagged[common, "NN"] > 4 else None
+    if is_name(phrase) and len(leaves(phrase)) > 1 and not stock.lexicon.is_person(phrase):
+        return Leaf(N, common, "NN") if stock.lexicon.tagged[common, "NN"] > 4 else None
     noun, parts = plain_noun(phrase), nominal(phrase)
     if noun and parts and parts.modifiers and (found := prepositional(parts.modifiers[0])):
         preposition, complement = found
@@ -53,10 +53,10 @@ def wh_phrase(stock: Stock, phrase: Derivation, category: str, bare: float) -> D
         if head(phrase).pos[:2] not in ("NN", "PR", "DT") or is_time(phrase):
             return None
         unknown = is_name(phrase) and not (parts and parts.determiner) and stock.chance(0.5)
-        return word(category, "who" if unknown or stock.is_person(phrase) else "what", "WP")
+        return word(category, "who" if unknown or stock.lexicon.is_person(phrase) else "what", "WP")
     plural = head(phrase).pos == "NNS"
     counted = "CD" in tags or leaves(phrase)[0].word.lower() in _MANY
-    mass = not parts.determiner and stock.is_mass(head(phrase))
+    mass = not parts.determiner and stock.lexicon.is_mass(head(phrase))
     if direct and stock.chance((0.8 if counted else 0.12) if plural else 0.3 * mass):
         how = word(f"(({category})/N)/(NP/N)", "how", "WRB")
         return forward(how, word("NP/N", "many" if plural else "much", "JJ"), noun)
