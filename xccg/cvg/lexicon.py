@@ -60,7 +60,7 @@ class Lexicon:
 
     def _dense(self, entries: Sequence[tuple[int, int]]) -> Float[np.ndarray, " symbol"]:
         symbols, counts = np.array(entries, np.int64).reshape(-1, 2).T
-        return np.bincount(symbols, counts, len(self._tags))
+        return np.bincount(symbols, counts, len(self._tags)).astype(float)  # Even with no entries.
 
     def _by_tag(self, counts: Float[np.ndarray, " symbol"]) -> Float[np.ndarray, " tag"]:
         return np.bincount(self._tags, counts, self._size)

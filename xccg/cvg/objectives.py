@@ -19,10 +19,10 @@ from xccg.text.vocabulary import Words
 class Candidates(NamedTuple):
     """A padded k-best list. The gold tree is in the last place."""
 
-    root: Int[np.ndarray, "*batch k+1"]
-    base_score: Float[np.ndarray, "*batch k+1"]
-    correct: Int[np.ndarray, "*batch k+1"]
-    predicted: Int[np.ndarray, "*batch k+1"]
+    root: Int[np.ndarray, "*batch tree"]
+    base_score: Float[np.ndarray, "*batch tree"]
+    correct: Int[np.ndarray, "*batch tree"]
+    predicted: Int[np.ndarray, "*batch tree"]
 
 
 class Batch(NamedTuple):
@@ -63,7 +63,7 @@ class RerankingLoss(struct.PyTreeNode):
         is_sentence = jnp.asarray(lists.root[:, 0] != ABSENT)
         return Loss(losses * is_sentence, is_sentence.astype(int), {})
 
-    def list_loss(self, scores: Float[Array, " k+1"], trees: Candidates) -> Float[Array, ""]:
+    def list_loss(self, scores: Float[Array, " tree"], trees: Candidates) -> Float[Array, ""]:
         correct, predicted = jnp.asarray(trees.correct), jnp.asarray(trees.predicted)
         is_gold = jnp.arange(len(scores)) == len(scores) - 1
         # A row of padding keeps one candidate, so that no NaN reaches the gradient.

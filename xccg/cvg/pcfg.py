@@ -45,7 +45,7 @@ class Counts:
     symbols: Sequence[Symbol]
     rules: Counter[tuple[int, int, int]]
     words: Counter[tuple[str, int]]
-    neighbours: Int[np.ndarray, "2 tag+1 symbol"]
+    neighbours: Int[np.ndarray, "2 tag_or_edge symbol"]
     """The tags before and after each symbol. The extra tag is the edge of the sentence."""
 
     def __add__(self, other: Counts) -> Counts:

@@ -8,9 +8,10 @@ from xccg.cvg.batch import LANES, TILES, Steps
 
 _STEP = TILES * LANES
 
-State = Float[Array, "*nodes size+1"]
+State = Float[Array, "*nodes state"]
 """A phrase's vector, then the summed score of its subtree."""
-Weights = Float[Array, "*matrices 2*size+2 size"]
+Slots = Float[Array, "slot state"]
+Weights = Float[Array, "*matrices rows size"]
 """The rows of a composition matrix W, then its bias, then its scoring vector v."""
 
 
@@ -22,7 +23,7 @@ def compose(weights: Weights, left: State, right: State) -> State:
     return jnp.column_stack([parent, score])
 
 
-def _children(states: State, steps: Steps, i: Array | int) -> tuple[State, State]:
+def _children(states: Slots, steps: Steps, i: Array | int) -> tuple[State, State]:
     return states[steps.left[i]], states[steps.right[i]]
 
 
@@ -56,10 +57,10 @@ def _backward(saved: tuple[Weights, State, Steps], errors: State) -> tuple[Weigh
     weights, states, steps = saved
     first, last = len(states) - steps.left.size, steps.used - 1
 
-    def errors_of(errors: State, i: Array) -> State:
+    def errors_of(errors: Slots, i: Array) -> State:
         return jax.lax.dynamic_slice_in_dim(errors, first + i * _STEP, _STEP)
 
-    def step(done: Array, carry: tuple[Weights, State, State]) -> tuple[Weights, State, State]:
+    def step(done: Array, carry: tuple[Weights, Slots, State]) -> tuple[Weights, Slots, State]:
         (gradient, errors, own), i = carry, last - done
         inputs = weights[steps.matrix[i]], *_children(states, steps, i)
         _, pull_back = jax.vjp(jax.vmap(compose), *inputs)

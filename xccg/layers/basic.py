@@ -63,7 +63,7 @@ class WordEmbedding(nn.Module):
 
 def windows(
     rows: Float[Array, "*batch words dim"], size: int
-) -> Float[Array, "*batch starts size*dim"]:
+) -> Float[Array, "*batch starts window"]:
     """Each run of `size` consecutive rows, side by side."""
     starts = rows.shape[-2] - size + 1
     return jnp.concatenate([rows[..., i : i + starts, :] for i in range(size)], axis=-1)

@@ -128,7 +128,7 @@ class _Layer(nn.Module):
 
 
 def _attend(
-    qkv: Float[Array, "batch pieces 3*hidden"], present: Bool[Array, "batch pieces"], heads: int
+    qkv: Float[Array, "batch pieces qkv"], present: Bool[Array, "batch pieces"], heads: int
 ) -> Float[Array, "batch pieces hidden"]:
     by_head = qkv.reshape(*present.shape, 3 * heads, -1).transpose(0, 2, 1, 3)
     query, key, value = jnp.split(by_head, 3, axis=1)

@@ -25,10 +25,10 @@ class Tables(struct.PyTreeNode):
     head: Int[Array, " actions"]
     unit: Int[Array, " actions"]
     """The output unit of a rule or of finish. Each shift has its own, apart from these."""
-    unary: Int[Array, "categories results"]
+    unary: Int[Array, "categories unary_results"]
     pair: Int[Array, "categories categories"]
     """The row of `binary` for a left and a right category. Row 0 is empty."""
-    binary: Int[Array, "pairs results"]
+    binary: Int[Array, "pairs binary_results"]
     units: int = struct.field(pytree_node=False)
     embedded: int = struct.field(pytree_node=False)
     """Categories numbered from here on share the embedding of `RARE_CATEGORY`."""

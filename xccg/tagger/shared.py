@@ -48,7 +48,7 @@ class LightEncoder(nn.Module):
     @nn.compact
     def __call__(
         self, spelling: Spelling, table: Table, train: bool
-    ) -> Float[Array, "batch words dim"]:
+    ) -> Float[Array, "batch words state"]:
         shape = self.shape
         word, capitalisation, row, pieces = (jnp.swapaxes(x, 0, 1) for x in spelling)
         present = word != PADDING

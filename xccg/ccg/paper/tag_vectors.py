@@ -24,7 +24,7 @@ def context_vectors(
     sentence = np.repeat(np.arange(len(lengths)), lengths)
     known = np.flatnonzero(tags != NO_TAG)
 
-    def neighbours(offset: int) -> Int[np.ndarray, "kinds kinds+1"]:
+    def neighbours(offset: int) -> Int[np.ndarray, "kinds neighbours"]:
         """The first column is for no word, or one without a tag."""
         there = np.clip(known + offset, 0, len(tags) - 1)
         inside = (there == known + offset) & (sentence[there] == sentence[known])
