@@ -90,7 +90,9 @@ def test_auto_from_actions_is_what_the_writer_prints(parser):
         ('{"id": 1, "text": "a"}', "jsonl"),
     ]
     for source, mode in sources:
-        for parses in parser.parse(source, 2, mode=mode):
+        lists = list(parser.parse(source, 2, mode=mode))
+        assert len(lists) == (1 if mode else 2)
+        for parses in lists:
             fast = write(parses, "auto")
             assert "derivation" not in vars(parses[0])
             assert fast == FORMATS["auto"].write(

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from tests.commands import ROOT
 from xccg.text.forms import is_peculiar
-from xccg.workspace.storage import BUNDLED_MODELS
 
-MODEL = BUNDLED_MODELS / "ccg"
+MODEL = ROOT / "xccg" / "models" / "ccg"
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,7 @@ def test_lists_are_jackknifed_and_resume_by_the_fold(root, tmp_path):
     second.unlink()
     cached = cached_lists(configure(), root / "train", root / "dev", tmp_path)
     assert first.stat().st_mtime_ns == written
-    assert all(np.array_equal(content[k], v) for k, v in storage.read_arrays(second).items())
+    np.testing.assert_equal(storage.read_arrays(second), content)
     # Only the first fold has sentences without a PP, so the grammar that parsed it lacks them.
     own = cached_lists(configure("lists.folds=1"), root / "train", root / "dev", tmp_path)
     assert cached.train[0].correct[0] < own.train[0].correct[0] == own.train[0].correct[-1]

@@ -49,9 +49,10 @@ def test_annotation_splits_a_label_by_its_parent():
 
 
 def test_a_unary_parent_sorts_after_its_child():
+    pairs = []
     for tree in toy.random_trees(50, seed=0):
         nodes = binarise(tree, Annotation())
         assert nodes[-1].symbol == START
-        for node in nodes:
-            if node.left != NO_CHILD and node.right == NO_CHILD:
-                assert node.symbol > nodes[node.left].symbol
+        pairs += [(n.symbol, nodes[n.left].symbol) for n in nodes if n.left != NO_CHILD == n.right]
+    assert {parent > child for parent, child in pairs if parent != START} == {True}
+    assert {parent > child for parent, child in pairs if parent == START} == {True}

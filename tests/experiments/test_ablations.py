@@ -51,9 +51,9 @@ def train(command, folder, start_from, settings):
 def test_each_config_loads(path):
     settings = read_settings(path)
     system, _ = settings.get("system", ("ccg", ""))
-    if defaults := {"ccg": Config(), "cvg": CvgConfig(), "joint": JointConfig()}.get(system):
-        loaded = flatten(dataclasses.asdict(apply(defaults, settings)))
-        assert all(loaded[key] == value for key, (value, _) in settings.items())
+    defaults = {"ccg": Config(), "cvg": CvgConfig(), "joint": JointConfig()}[system]
+    loaded = flatten(dataclasses.asdict(apply(defaults, settings)))
+    assert all(loaded[key] == value for key, (value, _) in settings.items())
     assert settings
 
 

@@ -42,7 +42,7 @@ def test_fragments_stand_side_by_side():
 
 
 def test_a_terminal_is_sent_no_control_character():
-    assert all(line.isprintable() for line in drawn(phrase(UNPRINTABLE)))
+    assert {line.isprintable() for line in drawn(phrase(UNPRINTABLE))} == {True}
 
 
 def test_panels_fit_and_show_each_step_once():

@@ -138,7 +138,7 @@ def test_jigg_meets_the_needs_of_ccg2lambda():
     parses = [Sentence('a"b', derivation, score) for score in (-1.0, -2.0)]
     root = ElementTree.fromstring(document("jigg", [parses]))
     ids = [element.get("id") for element in root.iter() if element.tag in ("token", "span", "ccg")]
-    assert len(ids) == len(set(ids))
+    assert len(ids) == len(set(ids)) == 4 + 2 * (1 + 7)
     assert all(re.fullmatch(r"\w+", name) for name in ids)
     assert all({"surf", "base", "pos"} <= token.attrib.keys() for token in root.iter("token"))
     first, second = root.iter("ccg")

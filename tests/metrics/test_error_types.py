@@ -40,7 +40,8 @@ def test_each_type_in_both_directions(one, other, expected):
 
 def test_every_bracket_error_of_a_real_parser_gets_exactly_one_type(shared):
     files = (read_penn(shared / "evalb" / name) for name in ("dev300.gld", "berkeley.tst"))
-    for gold, guess in zip(*files, strict=True):
-        if (counts := count(gold, guess)).is_valid:
-            found = error_types(bracketing(gold), bracketing(guess))
-            assert found.total() == counts.gold + counts.predicted - 2 * counts.correct
+    valid = [pair for pair in zip(*files, strict=True) if count(*pair).is_valid]
+    assert len(valid) > 250
+    for gold, guess in valid:
+        counts, found = count(gold, guess), error_types(bracketing(gold), bracketing(guess))
+        assert found.total() == counts.gold + counts.predicted - 2 * counts.correct

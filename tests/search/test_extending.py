@@ -54,7 +54,8 @@ def test_the_new_template_learns_and_the_new_cell_steps(page):
     tokens = world.tokens.pad(Plan(np.array([0]), 1, 16))
     actions = padded([world.inventory.oracle(world.examples[0].derivation)], NO_STEP, max_steps(16))
     objective = GreedyLoss(world.parser.replace(network=network))
-    gradient, _ = differentiate(objective, params, GreedyExample(tokens, actions), None)
+    example = GreedyExample(tokens, actions)
+    gradient, _ = differentiate(objective, params, example, jax.random.key(0))
     read = np.flatnonzero(np.any(gradient["params"]["first_tag"]["embedding"], axis=1))
     assert tokens.pos[0, 0] in read
     assert set(read) <= set(tokens.pos[0])

@@ -23,7 +23,9 @@ def parse(world, sentences, width, beam, k, whole=False, rows=None, urgency=0.0)
 
 @pytest.fixture(scope="module")
 def short():
-    return np.flatnonzero(sample_world().tokens.lengths <= 4)[:3].tolist()
+    chosen = np.flatnonzero(sample_world().tokens.lengths <= 4)[:3].tolist()
+    assert len(chosen) == 3
+    return chosen
 
 
 def test_a_beam_that_holds_everything_equals_plain_enumeration(short):
@@ -69,6 +71,7 @@ def test_urgency_leaves_fewer_fragments_in_a_narrow_beam():
 def test_padding_and_batch_neighbours_change_nothing():
     world = sample_world()
     chosen = np.flatnonzero(world.tokens.lengths <= 8)[:6].tolist()
+    assert len(chosen) == 6
     longest = int(world.tokens.lengths.argmax())
     crowded = parse(world, [longest, *chosen], 16, beam=3, k=5, rows=9)[1:]
     for index, among_others in zip(chosen, crowded, strict=True):

@@ -35,6 +35,7 @@ def test_each_folder_gives_the_standard_sections(folder, split, sections):
 @pytest.mark.parametrize("split", ["train", "dev", "test"])
 def test_parg_is_aligned_by_id_and_agrees_with_the_derivations(split):
     treebank = read_treebank(MINIATURE, split)
+    assert any(listed for _, listed in treebank)
     conventions = detect_conventions(sentence.derivation for sentence, _ in treebank)
     for sentence, listed in treebank:
         found = extract(sentence.derivation, conventions)

@@ -39,7 +39,8 @@ def test_masc_is_normalised_as_the_reference_trees_are(shared, tmp_path):
     documents = [document for document in masc.DOCUMENTS if document.split == "dev"]
     dev = read_documents(tmp_path, documents, masc.normalise)["dev"]
     assert len(dev) == 3081
-    assert set(read_penn(shared / "evalb" / "dev300.traces.gld")) <= {tree for _, tree in dev}
+    known = {tree for _, tree in dev}
+    assert sum(tree in known for tree in read_penn(shared / "evalb" / "dev300.traces.gld")) == 300
 
 
 def test_the_pinned_copy_of_a_document_is_preferred(tmp_path, caplog):
