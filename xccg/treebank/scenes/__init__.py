@@ -1,8 +1,7 @@
-"""Made-up sentences of plain description, with derivations in CCGbank's grammar.
+"""Made-up sentences of plain description, with derivations in CCGbank's grammar."""
 
-A treebank of edited text has few captions, questions and commands. These are drawn from a typed
-lexicon, so that it is the words that tell where a prepositional phrase belongs.
-"""
+# A treebank of edited text has few captions, questions and commands. These are drawn from a typed
+# lexicon, so that it is the words that tell where a prepositional phrase belongs.
 
 import itertools
 import random
