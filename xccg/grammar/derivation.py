@@ -68,7 +68,7 @@ class Sentence(NamedTuple):
     id: str
     derivation: Derivation
     score: float | None = None
-    """A parser's log probability."""
+    """A parser's score; higher is better."""
     offsets: Sequence[tuple[int, int]] | None = None
     """Where each token starts and ends in the raw text, in characters."""
     record: str | int | None = None
