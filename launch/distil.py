@@ -1,46 +1,41 @@
-"""Writes model-labelled trees for `greedy.silver`: a teacher's parses, and made-up scenes.
+"""Has a teacher label text, for `greedy.silver`. The same command resumes.
 
-    python launch/distil.py --teacher runs/minilm --text more.txt --held_out dev.auto,test.auto \\
-        --out silver.auto
+    python launch/distil.py --teacher large --text FOLDER --held_out dev.auto,test.auto --labels DIR
+
+`--out` writes one AUTO file of trees in place of a folder, with no probabilities.
 """
 
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
 from absl import flags
 
-from xccg.ccg.parser import load
 from xccg.cli.main import run_script
-from xccg.experiments.silver import HeldOut, label, read_text, sample
-from xccg.formats.auto import format_auto
-from xccg.grammar.derivation import Sentence, leaves
-from xccg.treebank.scenes import scenes
-from xccg.workspace import runtime, storage
+from xccg.experiments import labelling, silver
+from xccg.workspace import runtime
 
 TEACHER = flags.DEFINE_string("teacher", None, "The CCG model that labels the text.")
-TEXT = flags.DEFINE_list("text", [], "Files of AUTO, or of a sentence to a line.")
+TEXT = flags.DEFINE_list("text", [], "Files of AUTO or of text, or folders of them.")
 WORDS = flags.DEFINE_integer("words", 200_000, "The most words from each file.", lower_bound=1)
-SCENES = flags.DEFINE_integer("scenes", 0, "How many scenes to make up.", lower_bound=0)
 HELD_OUT = flags.DEFINE_list("held_out", None, "Files whose sentences must be left out.")
+LABELS = flags.DEFINE_string("labels", None, "The folder to fill with parses and probabilities.")
+PRODUCTS = flags.DEFINE_enum("products", "float32", ["float32", "bfloat16"], "Of a frozen encoder.")
 OUT = flags.DEFINE_string("out", None, "The AUTO file to write.")
-SEED = flags.DEFINE_integer("seed", 0, "Chooses the sentences and the scenes.")
+SCENES = flags.DEFINE_integer("scenes", 0, "For --out: how many scenes to make up.", lower_bound=0)
+SEED = flags.DEFINE_integer("seed", 0, "For --out: chooses the sentences and the scenes.")
 
 
 def main(_: Sequence[str]) -> None:
     runtime.prepare()
-    held_out = HeldOut(words for path in HELD_OUT.value or () for words in read_text(path))
-    text = [s for p in TEXT.value for s in sample(read_text(p), WORDS.value, held_out, SEED.value)]
-    made_up = scenes(SCENES.value, SEED.value)
-    trees = itertools.chain(
-        (tree for tree in made_up if [leaf.word for leaf in leaves(tree)] not in held_out),
-        label(load(TEACHER.value), text) if text else (),
-    )
-    with storage.replacing(Path(str(OUT.value))) as draft, draft.open("w", encoding="utf-8") as out:
-        for number, tree in enumerate(trees, 1):
-            out.write(format_auto(Sentence(f"silver.{number}", tree)))
+    held_out, files = silver.HeldOut.of(HELD_OUT.value or ()), silver.text_files(TEXT.value)
+    job = silver.Job(TEACHER.value, files, WORDS.value, held_out)
+    if LABELS.value:
+        labelling.label_text(job, Path(LABELS.value), PRODUCTS.value)  # type: ignore[arg-type]
+    else:
+        silver.write_trees(job, Path(str(OUT.value)), SCENES.value, SEED.value)
 
 
 if __name__ == "__main__":
-    flags.mark_flags_as_required(["held_out", "out"])
+    flags.mark_flag_as_required("held_out")
+    flags.mark_flags_as_mutual_exclusive(["labels", "out"], required=True)
     run_script(main)

@@ -3,8 +3,8 @@
 #
 #   sbatch launch/slurm.sbatch --train FILE --dev FILE --workdir DIR [--config FILE]
 #
-# Submit it from an environment that has xccg[cuda]. Every node must see the data and the work
-# directory. JAX gives each task one GPU, so keep the tasks and GPUs of a node equal.
+# Submit it from the checkout, in an environment that has xccg[cuda]. Every node must see the data
+# and the work directory. JAX gives each task one GPU, so keep the tasks and GPUs of a node equal.
 
 #SBATCH --job-name=xccg
 #SBATCH --nodes=2
@@ -18,4 +18,11 @@
 #SBATCH --open-mode=append
 
 set -euo pipefail
-srun env XCCG_CLUSTER=slurm xccg train "$@"
+# Pre-emption sends SIGTERM to this shell too, which must outlive the tasks while they save.
+trap : TERM
+status=0
+srun env XCCG_CLUSTER=slurm python launch/train.py "$@" || status=$?
+if ((status == 143)); then
+  scontrol requeue "$SLURM_JOB_ID"
+fi
+exit "$status"

@@ -3,8 +3,8 @@
 #
 #   launch/tpu_vm.sh NAME ZONE --train FILE --dev FILE --workdir DIR [--config FILE]
 #
-# Every host must have xccg[tpu] installed, as the command $XCCG, and see the data and the work
-# directory under the same absolute paths, on a file system such as NFS. Run it again to resume.
+# Every host must have the checkout at $XCCG_DIR and xccg[tpu] installed for $PYTHON, and see the
+# data and the work directory under the same absolute paths. Run it again to resume.
 
 set -euo pipefail
 if (($# < 3)); then
@@ -13,5 +13,7 @@ if (($# < 3)); then
 fi
 name=$1 zone=$2
 shift 2
+program=${XCCG:+$XCCG train}
+program=${program:-${PYTHON:-python3} ${XCCG_DIR:-xccg}/launch/train.py}
 gcloud compute tpus tpu-vm ssh "$name" --zone="$zone" --worker=all \
-  --command="XCCG_CLUSTER=tpu ${XCCG:-xccg} train $(printf '%q ' "$@")"
+  --command="XCCG_CLUSTER=tpu $program $(printf '%q ' "$@")"

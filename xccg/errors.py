@@ -19,6 +19,14 @@ class InputError(XccgError):
         return f"{self.place}: {self.cause}"
 
 
+class BadValue(InputError, ValueError):
+    """An argument of a Python call has a wrong value."""
+
+
+class BadType(InputError, TypeError):
+    """An argument of a Python call has a wrong type."""
+
+
 class PartlyParsed(XccgError):
     """The run reached its end, but some sentences have only a placeholder in the output."""
 

@@ -8,11 +8,10 @@ import pytest
 
 from tests.commands import ROOT, XCCG, training
 from xccg.ccg.design import Tagged
-from xccg.ccg.model import load_model, save_model
-from xccg.ccg.stages import force_gold, with_gold
-from xccg.tagger.tagging import Ranking
+from xccg.ccg.model import load_model
+from xccg.ccg.stages import with_gold
+from xccg.tagger.tagging import Ranking, force_gold
 from xccg.treebank.corpora import SAMPLE
-from xccg.workspace.workdir import Workdir, checksum
 
 STAGES = ("pos", "supertagger", "greedy", "xf1")
 
@@ -58,8 +57,11 @@ def test_the_jackknife_tags_each_word_once(workdir):
 
 def test_the_gold_supertag_is_forced_in_once():
     candidates = np.array([[3, 5, -1], [3, -1, -1], [1, 2, 3]])
-    force_gold(candidates, np.array([5, 4, 7]))
-    assert candidates.tolist() == [[3, 5, -1], [3, -1, 4], [1, 2, 7]]
+    assert force_gold(candidates, np.array([5, 4, 7])).tolist() == [
+        [3, 5, -1],
+        [3, -1, 4],
+        [1, 2, 7],
+    ]
 
 
 def test_a_forced_supertag_brings_its_own_probability():
@@ -133,22 +135,6 @@ def test_a_model_whose_checkpoints_are_gone_is_not_overwritten(workdir, command,
 def test_saving_a_model_again_leaves_other_files_alone(workdir, tmp_path):
     folder = shutil.copytree(workdir / "greedy", tmp_path / "model")
     (folder / "notes.txt").write_text("mine")
-    save_model(load_model(workdir / "xf1"), folder)
+    load_model(workdir / "xf1").save(folder)
     assert (folder / "notes.txt").read_text() == "mine"
     assert load_model(folder).decoding.beam == 4
-
-
-def test_a_stage_that_saved_nothing_does_not_fix_its_settings(tmp_path):
-    for rate in (1e9, 0.1):
-        Workdir(tmp_path, {"greedy": {"rate": rate}}, seed=0, epochs=1).begin("greedy")
-    record = json.loads((tmp_path / "checkpoints" / "greedy" / "settings.json").read_text())
-    assert record["settings"]["rate"] == 0.1
-
-
-def test_a_folder_s_checksum_covers_only_its_treebank_files(tmp_path):
-    (tmp_path / "train.auto").write_text("a")
-    before = checksum(tmp_path)
-    (tmp_path / "scores.json").write_text("b")
-    assert checksum(tmp_path) == before
-    (tmp_path / "train.auto").write_text("c")
-    assert checksum(tmp_path) != before

@@ -1,25 +1,93 @@
-"""The scripts of `launch/` report faults as the commands do."""
+"""Each script of `launch/` runs, and reports faults as the commands do."""
 
+import json
 import os
 import subprocess
 import sys
 
 import pytest
 
-from tests.commands import ROOT
+from tests.commands import ROOT, training
+from xccg.treebank.corpora import SAMPLE
+
+LAUNCH, DEV = ROOT / "launch", SAMPLE / "dev.auto"
+
+
+def launch(name, *flags, cwd=None, **environment):
+    script = [sys.executable, LAUNCH / f"{name}.py", *map(str, flags)]
+    return subprocess.run(
+        script, cwd=cwd, env=os.environ | environment, capture_output=True, text=True
+    )
 
 
 @pytest.mark.parametrize(
     ("arguments", "cluster", "message"),
     [
         ("train --train=a --dev=b --workdir=c --init=ccg", "yes", "XCCG_CLUSTER: expected"),
-        ("score_tokeniser --trees=missing", "", "missing: cannot be read"),
+        ("report --data=missing --sections=tokeniser", "", "missing: is not a folder"),
     ],
 )
 def test_a_fault_gets_one_line(arguments, cluster, message, tmp_path):
-    name, *flags = arguments.split()
-    script = [sys.executable, ROOT / "launch" / f"{name}.py", *flags]
-    environment = os.environ | {"XCCG_CLUSTER": cluster}
-    done = subprocess.run(script, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    done = launch(*arguments.split(), cwd=tmp_path, XCCG_CLUSTER=cluster)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
     assert message in done.stderr
+
+
+@pytest.mark.parametrize(("verbosity", "shown"), [(-1, []), (1, ["Settings", "Finished"])])
+def test_training_takes_a_flag_file_and_a_verbosity(workdir, tmp_path, verbosity, shown):
+    (tmp_path / "flags").write_text("\n".join(training(workdir)))
+    done = launch("train", f"--flagfile={tmp_path / 'flags'}", f"--verbosity={verbosity}")
+    assert done.returncode == 0, done.stderr
+    assert [word for word in ("Settings", "Finished") if word in done.stderr] == shown
+
+
+def test_evaluation_has_absl_s_help_and_the_command_s_flags():
+    assert "--flagfile" in launch("evaluate", "--helpfull").stdout
+    done = launch("evaluate", "--gold", DEV, "--predicted", DEV, "--parsed-only", "--json")
+    assert json.loads(done.stdout)["lf"] == 100
+
+
+def test_the_report_prints_a_table(workdir):
+    assert "| A" in launch("report", "--data", SAMPLE, f"A={workdir}").stdout
+
+
+def test_distilling_writes_trees(workdir, tmp_path):
+    flags = f"--teacher={workdir}", f"--text={DEV}", f"--held_out={SAMPLE / 'test.auto'}"
+    done = launch("distil", *flags, "--scenes=2", "--words=9", f"--out={tmp_path / 'silver'}")
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "silver").read_text().count("ID=") > 2
+
+
+@pytest.mark.parametrize("name", ["benchmark", "benchmark_cvg"])
+def test_a_benchmark_gives_a_rate(name, workdir, tmp_path):
+    (trees := tmp_path / "trees").write_text("(S (NP (NNS Owls)) (VP (VBP hunt)))")
+    flags = ("--jobs=greedy", f"--model={workdir}") if name == "benchmark" else ()
+    done = launch(name, f"--gold={trees}", "--repeats=1", *flags)
+    assert json.loads(done.stdout)["words_per_second"] > 0
+
+
+def test_building_vectors_asks_for_its_source():
+    assert "--source" in launch("build_vectors").stderr
+
+
+def stand_ins(folder, **bodies):
+    """Programs that log their arguments."""
+    for name, body in bodies.items():
+        (folder / name).write_text(f'#!/bin/sh\necho {name} "$@"\n{body}\n')
+        (folder / name).chmod(0o755)
+    return os.environ | {"PATH": f"{folder}:{os.environ['PATH']}", "SLURM_JOB_ID": "7"}
+
+
+@pytest.mark.parametrize(("status", "after"), [(0, []), (1, []), (143, ["scontrol requeue 7"])])
+def test_slurm_requeues_only_a_job_that_was_told_to_stop(tmp_path, status, after):
+    environment = stand_ins(tmp_path, srun=f"kill -TERM $PPID; exit {status}", scontrol="")
+    script = ["bash", LAUNCH / "slurm.sbatch", "--dev=a"]
+    done = subprocess.run(script, env=environment, capture_output=True, text=True)
+    first = "srun env XCCG_CLUSTER=slurm python launch/train.py --dev=a"
+    assert (done.returncode, done.stdout.splitlines()) == (status, [first, *after])
+
+
+def test_the_tpu_template_calls_the_script_on_every_host(tmp_path):
+    script = ["bash", LAUNCH / "tpu_vm.sh", "pod", "zone", "--dev=a"]
+    printed = subprocess.check_output(script, env=stand_ins(tmp_path, gcloud=""), text=True)
+    assert "--worker=all --command=XCCG_CLUSTER=tpu python3 xccg/launch/train.py --dev=a" in printed

@@ -1,29 +1,29 @@
 import dataclasses
-import json
+import pickle
 import shutil
-import subprocess
-import sys
 
+import jax
 import numpy as np
 import pytest
 
 from tests.commands import ROOT
 from tests.cvg import toy
-from xccg.constituency import transfer
 from xccg.constituency.cache import cached_lists
 from xccg.constituency.config import Config
 from xccg.constituency.model import load_model
 from xccg.constituency.parser import PIECES, load, pieces
 from xccg.constituency.passes import runs
-from xccg.constituency.train import train
+from xccg.constituency.train import stages
 from xccg.constituency.treebank import words_of
 from xccg.cvg.pcfg import MAX_WORDS
 from xccg.errors import InputError
-from xccg.experiments.report.scoring import Scorer
-from xccg.experiments.report.sections import Report, ablation
+from xccg.experiments import transfer
+from xccg.experiments.report.reranking import reranking
+from xccg.experiments.report.scoring import Report, Scorer
+from xccg.experiments.report.sections import ablation
 from xccg.formats.penn import format_penn, parse_penn
 from xccg.training import history
-from xccg.workspace import storage
+from xccg.workspace import driver, storage
 from xccg.workspace.settings import apply, read_settings
 
 CONFIGS = ROOT / "configs" / "cvg"
@@ -37,6 +37,10 @@ TEST = toy.meals(20, seed=2)
 
 def configure(*overrides):
     return apply(Config(), read_settings(None, [*SMALL.split(), *overrides]))
+
+
+def train(config, *paths):
+    driver.run(stages(config, *paths), config, *paths)
 
 
 @pytest.fixture(scope="module")
@@ -201,12 +205,39 @@ def test_the_shipped_configs_train(root, tmp_path, names):
     assert parser.phrase_vectors(TEST[0])[0].vector.shape == (config.scorer.size,)
 
 
-def test_the_report_script_reranks_shorter_lists(root):
-    flags = f"--gold={root / 'dev'}", f"--models={root / 'xf1'}", "--k=1,5", "--oracle=5"
-    script = [sys.executable, ROOT / "launch" / "report_cvg.py", *flags]
-    lines = subprocess.check_output(script, text=True).splitlines()
-    base, whole, one, five, oracle = (json.loads(line)["f1"] for line in lines)
+def test_the_report_reranks_shorter_lists(root, tmp_path):
+    shutil.copy(root / "dev", tmp_path / "dev.mrg")
+    table, _ = reranking(Report(Scorer(tmp_path, ["dev"]), {"A": [root / "xf1"]}, ks=[1, 5]))
+    base, whole, one, _, five, oracle = (row[1].value for row in table.rows)
     assert base == one < five == whole == oracle == 100
+
+
+@pytest.mark.parametrize("stage", ["margin", "guide"])
+def test_a_checkpoint_is_a_model(root, stage):
+    directory = root / "checkpoints" / stage
+    scores = history.scores(directory)
+    ours = load_model(directory / str(scores.index(max(scores))))
+    theirs, name = {"margin": ("margin", "scorer"), "guide": ("guided", "guide")}[stage]
+    theirs = load_model(root / theirs)
+    halved = jax.tree.map(np.float16, ours.params[name])
+    jax.tree.map(np.testing.assert_array_equal, halved, theirs.params[name])
+    assert stage == "guide" or ours.weighting == theirs.weighting
+
+
+def test_it_parses_as_the_ccg_parser_does(root):
+    parser = load(root)
+    [[best, _]] = parser.parse("He eats  spaghetti with pork.", nbest=2)
+    tree, score, complete = best
+    assert (best.id, best.tokens[2], best.offsets[2]) == ("1", "spaghetti", (9, 18))
+    assert (best.score, best.complete, best.format("penn")) == (
+        score,
+        True,
+        f"{format_penn(tree)}\n",
+    )
+    assert pickle.loads(pickle.dumps(best)).format("json") == best.format("json")
+    assert [p[0].tree for p in parser.parse(sentences=[best.tokens])] == [tree]
+    for label, complete in (("S", True), ("NP", False)):
+        assert next(parser.parse([best.tokens], 1, 8, root=[label]))[0].complete == complete
 
 
 def test_an_ablation_starts_from_another_run_and_is_reported(root, tmp_path):

@@ -2,10 +2,10 @@
 
 import random
 
-from xccg.constituency.transfer import Pair, gold_tree
 from xccg.constituency.treebank import words_of
 from xccg.cvg.binarisation import Annotation, binarise
 from xccg.cvg.pcfg import Derivation, Pcfg, count, symbols_of
+from xccg.experiments.transfer import Pair, gold_tree
 from xccg.grammar.tree import Tree
 
 TOOLS = ["fork", "spoon", "knife"]

@@ -13,6 +13,7 @@ from xccg.ccg.model import load_model
 from xccg.ccg.paper.config import Config
 from xccg.ccg.paper.tag_vectors import context_vectors
 from xccg.constituency.config import Config as CvgConfig
+from xccg.errors import InputError
 from xccg.shift_reduce.network import ParserNetwork, ParserShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.text.vocabulary import Words
@@ -75,16 +76,49 @@ def test_a_rival_objective_learns_from_another_run_s_greedy_model(
     assert 0.5 < last["gold_survived"] <= 1
 
 
-def test_a_user_s_loss_trains_and_is_not_needed_to_parse(workdir, command, tmp_path, monkeypatch):
+def test_a_user_s_loss_trains_logs_and_belongs_to_its_stage(
+    workdir, command, tmp_path, monkeypatch
+):
+    (tmp_path / "own_weight.py").write_text("WEIGHT = 1\n")
     (tmp_path / "own_loss.py").write_text(
-        "def greedy_again(candidates):\n    return -candidates.gold.score\n"
+        "from own_weight import WEIGHT\n"
+        "def greedy_again(candidates):\n"
+        "    return -WEIGHT * candidates.gold.score, {'two': 2}\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
     settings = {"xf1.loss": "own_loss:greedy_again", "xf1.force_gold": True, "xf1.max_words": 8}
-    train(command, tmp_path / "run", workdir, own_settings("recall") | settings)
-    first, last = (r["train"]["loss"] for r in history.read(tmp_path / "run/checkpoints/xf1"))
-    assert 0 < last < first
+    settings |= own_settings("recall")
+    train(command, tmp_path / "run", workdir, settings)
+    first, last = (r["train"] for r in history.read(tmp_path / "run/checkpoints/xf1"))
+    assert 0 < last["loss"] < first["loss"]
+    assert last["two"] == 2
     assert "own_loss" not in (tmp_path / "run/xf1/model.json").read_text()
+
+    (tmp_path / "own_weight.py").write_text("WEIGHT = 2\n")
+    with pytest.raises(AssertionError, match=r"xf1 stage was run with other code for xf1\.loss"):
+        train(command, tmp_path / "run", workdir, settings)
+
+
+def test_a_user_s_network_is_named_in_a_config(workdir, command, tmp_path, monkeypatch):
+    (tmp_path / "own_network.py").write_text(
+        "import flax.linen as nn\n"
+        "from xccg.shift_reduce.network import ParserNetwork\n"
+        "class Biased(ParserNetwork):\n"
+        "    @nn.compact\n"
+        "    def __call__(self, tokens, train=False):\n"
+        "        policy = super().__call__(tokens, train)\n"
+        "        own = self.param('own', nn.initializers.zeros, policy.bias.shape)\n"
+        "        return policy.replace(bias=policy.bias + own)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = {"parser.network": "own_network:Biased", "greedy.epochs": 1, "xf1.epochs": 0}
+    train(command, tmp_path / "run", workdir, settings | {"greedy.max_words": 8})
+    assert load_model(tmp_path / "run").params["parser"]["params"]["own"].any()
+
+    manifest = tmp_path / "run/greedy/model.json"
+    manifest.write_text(manifest.read_text().replace("own_network:Biased", "builtins:print"))
+    with pytest.raises(InputError, match="builtins:print is not a subclass"):
+        load_model(tmp_path / "run")
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,14 @@ import pytest
 from tests.commands import ROOT
 from xccg.errors import InputError
 from xccg.experiments.report.output import read_report, write_report
-from xccg.experiments.report.sections import SECTIONS, gain
+from xccg.experiments.report.sections import gain
 from xccg.experiments.report.table import FORMATS, Table, mean
+from xccg.formats.auto import format_auto
+from xccg.formats.penn import parse_penn
+from xccg.grammar.derivation import Sentence
 from xccg.metrics.dependency_scores import Counts
 from xccg.training import history
+from xccg.treebank.conversion import convert_tree
 from xccg.treebank.corpora import SAMPLE
 
 OPTIONS = {"beams": ["4"], "betas": ["0.09"], "peers": [f"Gold={SAMPLE}/{{}}.auto"]}
@@ -28,6 +32,43 @@ def test_the_three_formats():
     assert r"a\_b$|$$\beta$ & 2.00 $\pm$ 1.00 \\" in FORMATS["tex"](table).splitlines()
 
 
+@pytest.mark.parametrize("name", ["+a", "@a", "=1+1", "-a", " =a"])
+def test_a_name_stays_text_in_a_spreadsheet(name):
+    table = Table("t", ["Run", name], [[name, mean([-1])]])
+    assert FORMATS["csv"](table) == f"Run,'{name}\n'{name},-1\n"
+
+
+def test_a_failed_run_gets_a_marked_row_and_an_unfinished_one_too(workdir, tmp_path, capsys):
+    (tmp_path / "broken").mkdir()
+    killed = shutil.copytree(workdir, tmp_path / "killed")
+    shutil.rmtree(killed / "xf1")
+    record = json.loads((killed / "run.json").read_text())
+    (killed / "run.json").write_text(json.dumps(record | {"finished": False}))
+    runs = [str(tmp_path / "broken"), str(killed)]
+    write_report(read_report(SAMPLE, ["dev"], runs, **OPTIONS), ["ablation"])
+    names = [line.split(" | ")[0] for line in capsys.readouterr().out.splitlines()[2:4]]
+    assert names == ["| killed (unfinished)", "| broken (failed or unfinished)"]
+
+
+def test_the_sections_about_a_treebank_need_no_run(tmp_path, capsys):
+    tree = "(TOP (S (NP-SBJ (NNS Owls)) (VP (VBP do) (RB n't) (VP (VB sing))) (. .)))\n"
+    for split in ("train", "dev", "test"):
+        (tmp_path / f"{split}.mrg").write_text(tree * 2)
+        derivation = convert_tree(parse_penn(tree))
+        (tmp_path / f"{split}.auto").write_text(format_auto(Sentence("1", derivation)))
+    write_report(read_report(tmp_path, ["dev"], [], **OPTIONS), ["conversion", "tokeniser"])
+    printed = capsys.readouterr().out
+    assert "| Trees with a derivation, % | 50 |" in printed
+    assert "| Tokens | 10 | 100.00 | 100.00 | 100.00 |" in printed
+
+
+def test_categories_are_scored_against_tagged_files(workdir, command, tmp_path, capsys):
+    text = command("parse", f"--model={workdir}", "--format=tagged", stdin="the dog saw cats")[1]
+    (tmp_path / "pets.stagged").write_text(f"{text}the|DT|wrong {text.partition(' ')[2]}")
+    write_report(read_report(tmp_path, ["dev"], [f"A={workdir}"], **OPTIONS), ["categories"])
+    assert capsys.readouterr().out.rstrip().endswith(" | 87.50 |")
+
+
 def test_a_gain_is_averaged_over_seeds_and_paired_within_them():
     def seeds(*correct):
         return [[Counts(10, 10, each)] * 5 for each in correct]
@@ -40,18 +81,23 @@ def test_a_gain_is_averaged_over_seeds_and_paired_within_them():
 
 @pytest.fixture(scope="module")
 def reported(workdir, tmp_path_factory):
-    pytest.importorskip("matplotlib")
     root = tmp_path_factory.mktemp("report")
     run = shutil.copytree(workdir, root / "run")
     runs = [f"Ours={run}", f"Ours={run}", f"Again={run}"]
     report = read_report(SAMPLE, ["dev"], runs, **OPTIONS, speed=True)
-    write_report(report, list(SECTIONS), out=root)
+    write_report(
+        report,
+        ["ablation", "supertaggers", "beams", "final", "epochs", "models", "checkpoints"],
+        out=root,
+    )
     return root
 
 
 def rows(root, name):
     lines = (root / f"{name}.csv").read_text("utf-8").splitlines()
-    return {next(iter(row.values())): row for row in csv.DictReader(lines)}
+    return {
+        next(iter(row.values())).replace(" (start kept)", ""): row for row in csv.DictReader(lines)
+    }
 
 
 def test_the_tables_agree_with_evaluate_and_with_training(reported, command):
@@ -60,7 +106,12 @@ def test_the_tables_agree_with_evaluate_and_with_training(reported, command):
     final, again = rows(reported, "final"), rows(reported, "ablation-dev")["Again"]
     assert float(final["Expected F1, beam 4, β 0.09"]["Dev LF"]) == lf
     assert (float(again["LF"]), again["Gain"], again["p"]) == (lf, "0", "1")
-    assert max(float(row["Ours"]) for row in rows(reported, "epochs-xf1").values()) == lf
+    logged = history.scores(reported / "run/checkpoints/xf1")
+    assert max(logged) == lf
+    by_epoch = [float(row["Ours"]) for row in rows(reported, "epochs-xf1").values()]
+    assert by_epoch == pytest.approx(logged[1:], abs=1e-3)
+    assert len(rows(reported, "models-dev")) == 2
+    assert {"Again: greedy/3", "Again: xf1/2"} <= set(rows(reported, "checkpoints-dev"))
     assert final["Gold"]["Dev LF"] == "100"
     assert final["Greedy, beam 1 (Xu et al. 2016, on CCGbank)"]["Dev LF"] == "84.61"
     assert rows(reported, "beams")["4"]["β = 0.09"] == final["Greedy, beam 4, β 0.09"]["Dev LF"]

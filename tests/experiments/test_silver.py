@@ -1,7 +1,7 @@
 import pytest
 
 import xccg
-from xccg.experiments.silver import HeldOut, label, read_text, sample
+from xccg.experiments.silver import HeldOut, label, sample, sentences_of
 from xccg.grammar.derivation import is_complete, leaves
 from xccg.treebank.corpora import SAMPLE
 
@@ -33,19 +33,19 @@ def test_a_sample_is_seeded_and_has_no_repeat_scrap_or_held_out_sentence():
 
 def test_text_is_read_from_lines_or_from_trees(tmp_path):
     (tmp_path / "text").write_text("Owls don't sing.\nMice run\n")
-    assert list(map(list, read_text(tmp_path / "text"))) == [
+    assert list(map(list, sentences_of(tmp_path / "text"))) == [
         ["Owls", "do", "n't", "sing", "."],
         ["Mice", "run"],
     ]
     trees = (SAMPLE / "dev.auto").read_text()
-    assert sum(map(len, read_text(SAMPLE / "dev.auto"))) == trees.count("<L ")
+    assert sum(map(len, sentences_of(SAMPLE / "dev.auto"))) == trees.count("<L ")
 
 
 @pytest.mark.parametrize("text", ["", "(S (NP (NNS Owls)) (VP (VBP hunt)))", "<c> Owls|NNS|N"])
 def test_other_formats_are_not_taken_for_text(tmp_path, text):
     (tmp_path / "dev").write_text(text)
     with pytest.raises(xccg.XccgError, match="dev: holds neither AUTO"):
-        read_text(tmp_path / "dev")
+        sentences_of(tmp_path / "dev")
 
 
 def test_labels_are_complete_parses_of_the_text():

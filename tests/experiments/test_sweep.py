@@ -8,6 +8,7 @@ from tests.commands import ROOT, training
 from xccg.errors import InputError, XccgError
 from xccg.experiments import sweep
 from xccg.experiments.report.scoring import group_runs
+from xccg.experiments.training import configure
 from xccg.treebank.corpora import SAMPLE
 
 
@@ -35,13 +36,34 @@ def test_a_bad_axis_is_named(axis, cause):
         sweep.plan([], [axis])
 
 
+@pytest.mark.parametrize("axis", ["xf1.beam=4,0", "xf1.loss=margin,mine:lost", "xf1.bean=1"])
+def test_a_bad_setting_stops_a_sweep_before_its_first_run(axis, tmp_path):
+    with pytest.raises(InputError, match="no run was started"):
+        sweep.sweep(sweep.plan([], [axis]), SAMPLE / "train.auto", SAMPLE / "dev.auto", tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("axis", "values"),
+    [
+        ('["pos words", "queue"]', ["pos words", "queue"]),
+        ('["pos", "words"],["queue"]', ["pos words", "queue"]),
+        ('[["pos", "words"], []]', ["pos words", ""]),
+    ],
+)
+def test_a_grid_value_may_be_a_list(axis, values):
+    runs = sweep.plan([], [f"parser.without={axis}"])
+    assert [configure(None, run.overrides).parser.without for run in runs] == values
+
+
 def test_a_sweep_goes_on_past_a_failure_and_shares_stages(workdir, tmp_path, monkeypatch):
     monkeypatch.setattr(sweep.jax, "clear_caches", lambda: None)  # Other tests want them.
-    runs = sweep.plan([ROOT / "tests/tiny.toml"], ["xf1.beam=0,4"], [f"start_from={workdir}"])
-    with pytest.raises(XccgError, match=r"1 of 2 runs failed:\n  tiny\+xf1.beam-0: .*whole number"):
+    grid = ["words.vectors=lost,english"]
+    runs = sweep.plan([ROOT / "tests/tiny.toml"], grid, [f"start_from={workdir}"])
+    with pytest.raises(XccgError, match=r"1 of 2 runs failed:\n  tiny\+words.vectors-lost: lost"):
         sweep.sweep(runs, SAMPLE / "train.auto", SAMPLE / "dev.auto", tmp_path)
     failed, finished = (tmp_path / run.name for run in runs)
-    assert "xf1.beam" in (failed / sweep.FAILURE).read_text()
+    assert "lost" in (failed / sweep.FAILURE).read_text()
     # An epoch that was trained again would have taken another number of seconds.
     log = "checkpoints/xf1/metrics.jsonl"
     assert (finished / log).read_text() == (workdir / log).read_text()

@@ -46,6 +46,7 @@ def stage(scores=None, targets=(1.0, 2.0, 3.0), seen=None):
         plan=lambda rng: rng.permutation(targets),
         batch=lambda target: np.full(2, target, np.float32),
         evaluate=evaluate,
+        from_scratch=True,
     )
 
 
@@ -70,6 +71,15 @@ def test_a_resumed_run_equals_an_unbroken_one_and_a_finished_one_is_not_redone(t
     seen = []
     assert fit(stage(seen=seen), SCHEDULE, tmp_path / "b", seed=0, epochs=3)["w"] == unbroken["w"]
     assert not seen
+
+
+@pytest.mark.parametrize(("scores", "best"), [([5, 4, 5], 0), ([5, 6, 4, 4], 1)])
+def test_the_start_competes_with_the_epochs(tmp_path, scores, best):
+    seen, schedule = [], dataclasses.replace(SCHEDULE, patience=2)
+    trained = dataclasses.replace(stage(scores, seen=seen), from_scratch=False)
+    for _ in range(2):
+        assert fit(trained, schedule, tmp_path, seed=0, epochs=9)["w"][0] == seen[best]
+    assert len(set(seen)) == len(scores)
 
 
 def test_patience_stops_a_run_for_good(tmp_path):

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from xccg.checksums import sha256
 from xccg.cli.main import main
 from xccg.errors import InputError
 from xccg.treebank.corpora import CORPORA, SAMPLE, prepare
-from xccg.treebank.download import Archive, checksum, unpack, write_files
+from xccg.treebank.download import Archive, unpack, write_files
 
 SPLITS = ("train", "dev", "test")
 
@@ -174,4 +175,4 @@ def test_the_sample_needs_no_source(tmp_path, capsys):
 @pytest.mark.parametrize("name", ["ud2ccg-en", "ud2ccg-sv"])
 def test_the_pinned_checksums_are_those_of_the_published_archives(shared, name):
     [archive] = CORPORA[name].archives
-    assert checksum(shared / "ud2ccg" / archive.name) == archive.sha256
+    assert sha256(shared / "ud2ccg" / archive.name) == archive.sha256

@@ -1,8 +1,10 @@
 """Locks, records, and stages that runs share, on a model with one weight."""
 
 import dataclasses
+import gzip
 import json
 import logging
+import shutil
 import subprocess
 import sys
 import threading
@@ -21,8 +23,12 @@ from xccg.training import history
 from xccg.training.loop import Stage
 from xccg.training.optimiser import Schedule
 from xccg.treebank.corpora import SAMPLE
+from xccg.workspace import driver
+from xccg.workspace.identity import Checksum, matches
 from xccg.workspace.records import claim, starts
-from xccg.workspace.workdir import Workdir, checksum
+from xccg.workspace.settings import RunSettings
+
+TWO = Schedule(2, 0)
 
 
 class Square(struct.PyTreeNode):
@@ -31,23 +37,29 @@ class Square(struct.PyTreeNode):
 
 
 @dataclasses.dataclass(frozen=True)
-class Defaults:
+class Defaults(RunSettings):
     added_later: int = 0
 
 
-def run(root, start_from="", first=1, second=1, epochs=2, patience=0, scored=None, **settings):
+def run(root, start_from="", first=1, second=1, schedule=TWO, scored=None, config=None, **settings):
     """Trains two stages, and returns the names of those that it had to train itself."""
-    stages = {"a": {"first": first, **settings}, "b": {"second": second}}
-    workdir, trained = Workdir(root, stages, 0, 9, Defaults(), start_from), []
-    params = {"w": np.float32(0)}
-    for name in stages:
+    trained, params = [], {"w": np.float32(0)}
 
-        def evaluate(params, name=name):
+    def train(session):
+        def evaluate(params):
             trained.append(name)
             return {"score": scored(name) if scored else float(params["w"])}
 
-        stage = Stage(name, params, Square(), lambda rng: [0], lambda _: np.ones(1, "f"), evaluate)
-        params = workdir.fit(stage, Schedule(epochs if name == "a" else 1, patience))
+        name, ones = session.stage.name, np.ones(1, "f")
+        task = Stage(name, dict(params), Square(), lambda _: [0], lambda _: ones, evaluate, True)
+        params.update(session.fit(task))
+
+    stages = [
+        driver.Stage("a", {"first": first, **settings}, [], schedule, train=train),
+        driver.Stage("b", {"second": second}, ["a"], Schedule(1), train=train),
+    ]
+    config = Defaults(start_from=str(start_from), **config or {})
+    driver.run(stages, config, SAMPLE / "dev.auto", SAMPLE / "dev.auto", root)
     return sorted(set(trained))
 
 
@@ -64,8 +76,9 @@ def first_run(tmp_path_factory):
         ({}, []),
         ({"second": 2}, ["b"]),
         ({"first": 2}, ["a", "b"]),
-        ({"epochs": 1}, ["a", "b"]),
-        ({"epochs": 3}, ["a", "b"]),
+        ({"schedule": Schedule(1, 0)}, ["a", "b"]),
+        ({"schedule": Schedule(3, 0)}, ["a", "b"]),
+        ({"config": {"keep_checkpoints": "all"}}, ["a"]),
         ({"added_later": 0}, []),
         ({"added_later": 1}, ["a", "b"]),
     ],
@@ -75,10 +88,10 @@ def test_only_stages_that_would_be_alike_are_copied(first_run, tmp_path, change,
 
 
 def test_a_stage_that_ran_out_of_patience_serves_a_run_with_more_epochs(tmp_path):
-    run(tmp_path / "old", epochs=5, patience=1, scored=lambda _: 0.0)
+    run(tmp_path / "old", schedule=Schedule(5, 1), scored=lambda _: 0.0)
     assert len(history.read(tmp_path / "old/checkpoints/a")) == 2
-    assert run(tmp_path / "new", tmp_path / "old", epochs=8, patience=1) == []
-    assert run(tmp_path / "patient", tmp_path / "old", epochs=3, patience=2) == ["a", "b"]
+    assert run(tmp_path / "new", tmp_path / "old", schedule=Schedule(8, 1)) == []
+    assert run(tmp_path / "patient", tmp_path / "old", schedule=Schedule(3, 2)) == ["a", "b"]
 
 
 def test_a_record_older_than_a_key_had_its_default(first_run):
@@ -103,7 +116,7 @@ def test_a_sibling_waits_for_a_shared_stage(tmp_path, monkeypatch):
         started.set()
         return float(waiting.wait(60))
 
-    monkeypatch.setattr(logging.getLogger("xccg.workspace.workdir"), "info", hear)
+    monkeypatch.setattr(logging.getLogger("xccg.workspace.locks"), "info", hear)
     with ThreadPoolExecutor() as pool:
         one = pool.submit(run, tmp_path / "one", tmp_path, scored=hold)
         assert started.wait(60)
@@ -123,9 +136,9 @@ def test_a_directory_in_use_is_refused_and_a_killed_run_frees_it(tmp_path):
             pass
         other.kill()
     for value in (1, 2):
-        with claim(tmp_path, Defaults(value), *data):
+        with claim(tmp_path, Defaults(added_later=value), *data):
             pass
-    assert [start["config"] for start in starts(tmp_path)] == [{"added_later": n} for n in (1, 2)]
+    assert [start["config"]["added_later"] for start in starts(tmp_path)] == [1, 2]
 
 
 def test_training_takes_the_lock(command, tmp_path):
@@ -139,5 +152,44 @@ def test_a_run_records_what_it_was_made_of(workdir):
     start = json.loads((workdir / "run.json").read_text())["starts"][0]
     assert (start["config"]["seed"], start["config"]["parser"]["hidden_size"]) == (0, 24)
     assert start["versions"]["jax"] == jax.__version__
-    assert start["data"]["dev"]["checksum"] == checksum(SAMPLE / "dev.auto")
+    assert start["data"]["dev"]["checksum"] == Checksum.of(SAMPLE / "dev.auto")
     assert start["commit"] is None or len(start["commit"].removesuffix("-dirty")) == 40
+
+
+def test_a_stage_that_saved_nothing_does_not_fix_its_settings(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        run(tmp_path, first=9, scored=lambda _: 1 / 0)
+    assert run(tmp_path) == ["a", "b"]
+
+
+def test_all_checkpoints_can_be_kept(tmp_path):
+    run(tmp_path, schedule=Schedule(3, 0), config={"keep_checkpoints": "all"})
+    assert all((tmp_path / "checkpoints" / "a" / epoch).is_dir() for epoch in "123")
+
+
+def test_the_cap_on_epochs_shortens_an_annealed_rate(tmp_path):
+    run(tmp_path / "short", schedule=Schedule(2, 0, anneal=True))
+    run(tmp_path / "capped", schedule=Schedule(9, 0, anneal=True), config={"epochs": 2})
+    short, capped = (history.scores(tmp_path / n / "checkpoints/a") for n in ("short", "capped"))
+    assert short == capped
+
+
+@pytest.mark.parametrize("damage", ["", "{", "[]", '{"starts": 1}'])
+def test_a_damaged_record_does_not_block_a_run(first_run, tmp_path, damage):
+    root = shutil.copytree(first_run, tmp_path / "run")
+    (root / "run.json").write_text(damage)
+    assert run(root) == []
+    assert len(starts(root)) == 1
+
+
+def test_a_checksum_covers_the_text_of_treebank_files_however_it_is_saved(tmp_path):
+    (path := tmp_path / "train.auto").write_bytes(b"a\nb\n")
+    plain = Checksum.of(tmp_path)
+    assert plain == plain.of_bytes
+    (tmp_path / "scores.json").write_text("c")
+    for saved in (b"a\r\nb\r\n", b"a\nb", "a\nb\n".encode("utf-16"), gzip.compress(b"a\nb\n")):
+        path.write_bytes(saved)
+        assert Checksum.of(tmp_path) == plain
+        assert matches(Checksum.of(path).of_bytes, Checksum.of(path))
+    path.write_bytes(b"a\nc\n")
+    assert not matches(plain, Checksum.of(tmp_path))

@@ -4,13 +4,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from xccg.ccg.corpus import Basis, choose_conventions, oracles, read_examples
+from xccg.ccg.corpus import BasicSettings, choose_conventions, oracles, read_examples
 from xccg.errors import InputError
 from xccg.metrics.dependency_scores import analyse, count, percent, scores
 from xccg.shift_reduce.inventory import collect
 
 
-def check_treebank(config: Basis, path: str | Path) -> dict[str, Any]:
+def check_treebank(config: BasicSettings, path: str | Path) -> dict[str, Any]:
     """Figures for a training file, or for the training sections of CCGbank."""
     malformed: list[InputError] = []
     examples = read_examples(path, "train", malformed)

@@ -1,4 +1,4 @@
-"""The settings that both designs have: those of decoding, and of the global stage."""
+"""The settings of decoding, and of the parser's own stages."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -23,6 +23,24 @@ class Decoding:
     for one with any feature. Empty allows all."""
     candidates: Annotated[int, Bounds(0, RANKED)] = 0
     """The most supertags of a word in the first search. 0 lets β decide."""
+
+
+@dataclass(frozen=True)
+class GreedySettings(Schedule):
+    epochs: Positive = 30
+    batch_words: Positive = 1024
+    learning_rate: float = 0.003
+    decay: Probability = 0.85
+    beta: Probability = 0.00025
+    candidates: Candidates = 16
+    """The most supertags of a word."""
+    bptt: int = 0
+    """Gradients are cut every so many actions. 0 never cuts them."""
+    max_words: Positive = 64
+    pretrain_tags: bool = False
+    """Start POS and category embeddings from their contexts in the treebank, not at random."""
+    watch_beam: Annotated[int, Bounds(0, 1024)] = 0
+    """Unless 0, each epoch also logs dev LF at this beam. Beam 1 still chooses the epoch."""
 
 
 @dataclass(frozen=True)

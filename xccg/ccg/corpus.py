@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from xccg.ccg.design import Basis
 from xccg.errors import InputError
 from xccg.formats.auto import is_auto
 from xccg.formats.textfile import peek
@@ -93,7 +94,18 @@ def oracles(
     return actions, causes
 
 
-class Basis(Protocol):
+def usable_oracles(
+    inventory: Inventory, examples: Sequence[Example], place: object
+) -> dict[int, list[int]]:
+    actions, unusable = oracles(inventory, examples)
+    for cause, trees in unusable.most_common():
+        _log.info("Only the taggers learn from %d trees: %s", trees, cause)
+    if not actions:
+        raise InputError(place, "none of its trees is usable")
+    return actions
+
+
+class BasicSettings(Protocol):
     """The part of a config that every CCG system has."""
 
     @property
@@ -104,16 +116,13 @@ class Basis(Protocol):
     def grammar(self) -> GrammarSettings: ...
 
 
-def choose_conventions(config: Basis, examples: Sequence[Example]) -> Conventions:
+def choose_conventions(config: BasicSettings, examples: Sequence[Example]) -> Conventions:
     if config.conventions == "detect":
         return detect_conventions(example.derivation for example in examples)
     return CONVENTIONS[config.conventions]
 
 
-def design_basis(
-    config: Basis, examples: Sequence[Example]
-) -> tuple[WordEncoder, tuple[str, ...], Inventory, Conventions]:
-    """The fields of a `Design` that are read off the training data."""
+def design_basis(config: BasicSettings, examples: Sequence[Example]) -> Basis:
     words = Counter(leaf.word for example in examples for leaf in example.leaves)
     encoder = WordEncoder.build(
         ((example.document, example.words) for example in examples),

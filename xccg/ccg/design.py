@@ -2,9 +2,10 @@
 
 import abc
 import functools
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
 
 import flax.linen as nn
 import numpy as np
@@ -19,6 +20,9 @@ from xccg.shift_reduce.tables import NO_ACTION, Tables, compile_tables
 from xccg.tagger.tagging import Ranking
 from xccg.text.vocabulary import WordEncoder
 from xccg.training.batching import Ragged
+
+Basis = tuple[WordEncoder, tuple[str, ...], Inventory, Conventions]
+"""The first fields of a `Design`, which are read off the training data."""
 
 
 class Tagged(NamedTuple):
@@ -55,6 +59,7 @@ class Retry(NamedTuple):
 class Design(abc.ABC):
     """All of a model but its weights: what is fixed before training starts."""
 
+    name: ClassVar[str]
     networks: ClassVar[tuple[str, ...]]
     """The names under which its weights are kept. One of them is `parser`."""
     retries: ClassVar[tuple[Retry, ...]]
@@ -69,6 +74,25 @@ class Design(abc.ABC):
     def parser(self) -> BatchedParser:
         tables = compile_tables(self.inventory)
         return BatchedParser(self.parser_network(tables), tables)
+
+    @property
+    def is_compact(self) -> bool:
+        """Whether its weights are stored in half precision."""
+        return False
+
+    def describe(self) -> dict[str, Any]:
+        """What the manifest needs to `restore` it, beyond the fields that every design has."""
+        return {"shapes": asdict(self.shapes)}
+
+    def save_files(self, directory: Path) -> None:  # noqa: B027
+        """Writes whatever else it needs beside the manifest."""
+
+    @classmethod
+    @abc.abstractmethod
+    def restore(
+        cls, basis: Basis, manifest: Mapping[str, Any], path: Path, base: str | Path | None
+    ) -> Self:
+        """`path` is the manifest's, and `base` a folder with a frozen encoder."""
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> Ragged:
         words = self.spell([word for sentence in sentences for word in sentence])

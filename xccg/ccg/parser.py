@@ -1,34 +1,31 @@
 """Parsing with a trained CCG model."""
 
 import functools
-import io
 import itertools
 import logging
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, overload
 
 import numpy as np
 
-from xccg.bounds import MAX_CCG_TOKENS, MAX_LINE_LENGTH
+from xccg.bounds import MAX_CCG_TOKENS
+from xccg.ccg import result
 from xccg.ccg.config import Decoding
 from xccg.ccg.decoding import Hypothesis, search
 from xccg.ccg.design import Tagged
 from xccg.ccg.model import Model, load_model
 from xccg.ccg.result import Parse
-from xccg.errors import InputError
-from xccg.formats.textfile import BLOCK, split_lines
+from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.derivation import Sentence
 from xccg.shift_reduce.inventory import Inventory, Production
-from xccg.streaming.chunks import NBest, in_chunks, pausing
+from xccg.streaming.chunks import NBest, in_chunks
+from xccg.streaming.parser import StreamingParser
 from xccg.text.forms import respell_negations
-from xccg.text.inputs import LINE_END, InputSentence, from_strings, from_tokens, read_sentences
+from xccg.text.inputs import InputSentence, from_tokens
 from xccg.text.tagged import Given
 from xccg.training.sharding import local_scale
-from xccg.workspace import storage
+from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting, apply
 
 CHUNK_WORDS = 20_000
@@ -41,64 +38,20 @@ UNSEARCHED = -1e9
 """The score of a sentence left in words: below any other, yet finite, as JSON needs."""
 _log = logging.getLogger(__name__)
 
-Mode = Literal["text", "lines", "tokens", "tagged", "jsonl"]
-Source = Iterable[str] | Iterable[Sequence[str]]
 
-
-class Parser:
-    """Turns sentences into n-best lists of derivations, lazily and in order."""
+class Parser(StreamingParser[Parse]):
+    formats = FORMATS
 
     def __init__(self, model: Model) -> None:
-        self._model, self._design = model, model.design
+        self._model, self._design, self.source = model, model.design, model.source
         self.conventions = model.design.conventions
         self.decoding = model.decoding
 
-    @overload
-    def parse(  # type: ignore[overload-overlap]
-        self,
-        source: str,
-        nbest: int = 1,
-        *,
-        root: Iterable[str] | None = None,
-        mode: Mode | None = None,
-        batch_size: int | None = None,
-    ) -> list[NBest[Parse]]: ...
-    @overload
-    def parse(
-        self,
-        source: Source,
-        nbest: int = 1,
-        *,
-        root: Iterable[str] | None = None,
-        mode: Mode | None = None,
-        batch_size: int | None = None,
-    ) -> Iterator[NBest[Parse]]: ...
-    def parse(
-        self,
-        source: Source,
-        nbest: int = 1,
-        *,
-        root: Iterable[str] | None = None,
-        mode: Mode | None = None,
-        batch_size: int | None = None,
-    ) -> Iterable[NBest[Parse]]:
-        """The best parses of each sentence: in a list for a string, and else as they are made.
+    def search_with(self, settings: Mapping[str, Setting]) -> Decoding:
+        return apply(self.decoding, settings)
 
-        `source` is a string or an open file of running text, or any iterable of token lists. A
-        `mode` reads text as `xccg parse --input` does, and allows any iterable of strings. `root`
-        lists the categories that a whole sentence may have. `batch_size` is the most sentences to
-        read ahead. A sentence that is empty or past a limit gets an empty list, with an `error`.
-        """
-        decoding = apply(self.decoding, {"nbest": Setting(nbest, "nbest")})
-        if root:
-            decoding = replace(decoding, root=root if isinstance(root, str) else " ".join(root))
-        sentences = _read(source, mode)
-        if batch_size is not None:
-            if batch_size < 1:
-                raise InputError("batch_size", f"must be at least 1, not {batch_size}")
-            sentences = pausing(sentences, batch_size)
-        lists = itertools.chain.from_iterable(self.parse_chunks(sentences, decoding))
-        return list(lists) if isinstance(source, str) else lists
+    def write(self, parses: NBest[Parse], name: str, search: Decoding) -> str:
+        return result.write(parses, name)
 
     def parse_tokens(
         self, sentences: Iterable[Sequence[str]], decoding: Decoding | None = None
@@ -166,22 +119,5 @@ class Parser:
         return inventory, [Hypothesis(list(range(len(given))), UNSEARCHED, complete)]
 
 
-def _read(source: Any, mode: Mode | None) -> Iterator[InputSentence]:
-    if isinstance(source, os.PathLike):
-        raise TypeError("to parse a file, open it and pass the open file")
-    if isinstance(source, str):
-        lines: Iterable[tuple[int, str]] = enumerate(LINE_END.split(source), 1)
-    elif isinstance(source, io.TextIOBase):
-        lines = split_lines(iter(lambda: source.readline(BLOCK), ""), MAX_LINE_LENGTH)
-    elif mode is None:
-        return from_tokens(source)
-    elif mode in ("lines", "tokens", "tagged"):
-        return from_strings(source, mode)
-    else:
-        lines = enumerate((line.removesuffix("\n") for line in source), 1)
-    return read_sentences(lines, mode or "text", str(getattr(source, "name", "<text>")))
-
-
-def load(model: str | Path | None = None, base: str | Path | None = None) -> Parser:
-    """Opens a model or work directory, or by default the bundled English model."""
-    return Parser(load_model(storage.find_model(model), base))
+def load(model: str | Path | Source | None = None, base: str | Path | None = None) -> Parser:
+    return Parser(load_model(model, base))

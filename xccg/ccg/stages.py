@@ -1,13 +1,12 @@
 """The parser's two training stages: greedy, then expected F1."""
 
 import logging
-import pkgutil
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from jaxtyping import Int, PyTree
 
-from xccg.ccg.config import Decoding, ExpectedF1Settings
+from xccg.ccg.config import Decoding, ExpectedF1Settings, GreedySettings
 from xccg.ccg.corpus import Example, oracles
 from xccg.ccg.decoding import search
 from xccg.ccg.design import Design, Tagged
@@ -22,12 +21,15 @@ from xccg.shift_reduce.links import compile_links, encode_gold
 from xccg.shift_reduce.objectives import (
     ExpectedF1Example,
     ExpectedF1Loss,
+    GreedyExample,
+    GreedyLoss,
     Reference,
 )
 from xccg.shift_reduce.tables import NO_ACTION
-from xccg.tagger.tagging import NO_TAG, Ranking
+from xccg.tagger.tagging import NO_TAG, Ranking, force_gold
 from xccg.training.batching import Lengths, Plan, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
+from xccg.workspace.plugins import resolve
 
 Evaluate = Callable[[PyTree], dict[str, float]]
 _log = logging.getLogger(__name__)
@@ -54,18 +56,9 @@ def gold_tags(design: Design, name: str, examples: Sequence[Example]) -> Int[np.
     return np.array([ids.get(tag, NO_TAG) for tag in gold], np.int32)
 
 
-def force_gold(
-    candidates: Int[np.ndarray, "words candidates"], gold: Int[np.ndarray, " words"]
-) -> None:
-    """Puts each word's gold supertag among its candidates, in the last place if need be."""
-    missing = (gold != NO_TAG) & ~(candidates == gold[:, None]).any(axis=1)
-    candidates[missing, -1] = gold[missing]
-
-
 def with_gold(tokens: Ragged, ranking: Ranking, gold: Int[np.ndarray, " words"]) -> Ragged:
     """A forced supertag brings its own probability, or that of the last to be ranked."""
-    candidates = tokens.values.candidates.copy()
-    force_gold(candidates, gold)
+    candidates = np.asarray(force_gold(tokens.values.candidates, gold))
     own = np.where(ranking.tags == gold[:, None], ranking.ratio, ranking.ratio[:, -1:])
     forced = candidates != tokens.values.candidates
     ratio = np.where(forced, own.max(axis=1, keepdims=True), tokens.values.ratio)
@@ -98,6 +91,32 @@ def gold_sequences(oracles: dict[int, list[int]], sentences: int) -> Ragged:
     return Ragged(actions, [len(sequence) for sequence in sequences])
 
 
+def greedy_stage(
+    design: Design,
+    settings: GreedySettings,
+    params: PyTree,
+    tagged: Tagged,
+    supertags: Int[np.ndarray, " words"],
+    oracles: dict[int, list[int]],
+    evaluate: Evaluate,
+) -> Stage:
+    tokens = offered("greedy", tagged, settings.beta, settings.candidates)
+    tokens = with_gold(tokens, tagged.supertags, supertags)
+    actions = gold_sequences(oracles, len(tagged.lengths))
+    widths = usable_widths("greedy", tagged.lengths, list(oracles), settings.max_words)
+    return Stage(
+        name="greedy",
+        params=params,
+        objective=GreedyLoss(design.parser, settings.bptt),
+        plan=lambda rng: plan_batches(widths, settings.batch_words, oracles, rng),
+        batch=lambda plan: GreedyExample(
+            tokens.pad(plan), actions.pad(plan, max_steps(plan.width), NO_STEP)
+        ),
+        evaluate=evaluate,
+        from_scratch=True,
+    )
+
+
 def find_loss(name: str) -> GlobalLoss:
     """A built-in loss, or a user's `module:function`. Only training ever imports one."""
     if name in LOSSES:
@@ -106,11 +125,7 @@ def find_loss(name: str) -> GlobalLoss:
         raise InputError(
             "xf1.loss", f"must be {', '.join(LOSSES)} or module:function, not {name!r}"
         )
-    try:
-        function = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        hint = "; is it on PYTHONPATH?" * isinstance(error, ModuleNotFoundError)
-        raise InputError("xf1.loss", f"cannot import {name}: {error}{hint}") from None
+    function = resolve(name, "xf1.loss")
     if not callable(function):
         raise InputError("xf1.loss", f"{name} is not a function")
     return function

@@ -4,6 +4,7 @@ import argparse
 import json
 
 from xccg.cli.train import add_config_arguments
+from xccg.errors import InputError
 
 _SHOWN = 10
 
@@ -16,13 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from xccg.ccg.check import check_treebank
-    from xccg.ccg.joint.config import JointConfig
-    from xccg.ccg.paper.config import Config
-    from xccg.workspace.settings import apply, read_settings
+    from xccg.experiments.training import configure
 
-    settings = read_settings(args.config, args.set)
-    is_joint = "system" in settings and settings["system"].value == "joint"
-    config = apply(JointConfig(), settings) if is_joint else apply(Config(), settings)
+    if (config := configure(args.config, args.set)).system == "cvg":
+        raise InputError(args.config or "--set", "names the CVG, and this checks CCG treebanks")
     report = check_treebank(config, args.treebank)
     if args.json:
         print(json.dumps(report))

@@ -36,13 +36,13 @@ class _Capped(logging.Filter):
 
 
 @contextlib.contextmanager
-def _messages() -> Iterator[_Capped]:
+def _messages(shown: int) -> Iterator[_Capped]:
     """Sends the package's log to standard error, and leaves it as it was afterwards."""
     log, handler, cap = logging.getLogger("xccg"), logging.StreamHandler(sys.stderr), _Capped()
     handler.addFilter(cap)
     handlers, propagate, level = log.handlers, log.propagate, log.level
     log.handlers, log.propagate = [handler], False
-    log.setLevel(logging.INFO)
+    log.setLevel(shown)
     try:
         yield cap
     finally:
@@ -50,13 +50,13 @@ def _messages() -> Iterator[_Capped]:
         log.setLevel(level)
 
 
-def guarded(job: Callable[[], object]) -> int:
+def guarded(job: Callable[[], object], level: int = logging.INFO) -> int:
     """Runs a job with messages on standard error, and turns how it ended into an exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         try:
-            with _messages() as cap:
+            with _messages(level) as cap:
                 job()
         finally:
             _flush()
@@ -72,11 +72,19 @@ def guarded(job: Callable[[], object]) -> int:
     return 0
 
 
-def run_script(main: Callable[[Sequence[str]], object]) -> None:
+def run_script(main: Callable[[Sequence[str]], object], takes_arguments: bool = False) -> None:
     """Runs an absl script of `launch/`, with the messages and exit statuses of a command."""
     from absl import app
+    from absl.logging import converter, get_verbosity
 
-    app.run(lambda argv: guarded(lambda: main(argv)))
+    def run(argv: Sequence[str]) -> int:
+        if argv[1:] and not takes_arguments:
+            raise app.UsageError(f"unexpected argument {argv[1]!r}")
+        level = converter.absl_to_standard(get_verbosity())
+        logging.root.setLevel(logging.WARNING)  # --verbosity is not for JAX's own log.
+        return guarded(lambda: main(argv), level)
+
+    app.run(run)
 
 
 def _flush() -> None:

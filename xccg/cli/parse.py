@@ -7,7 +7,7 @@ import itertools
 import logging
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,30 +15,24 @@ from xccg.bounds import MAX_LINE_LENGTH
 from xccg.cli.decoding import (
     add_base_argument,
     add_decoding_arguments,
-    decoding_from,
-    refuse_decoding,
 )
 from xccg.errors import InputError, PartlyParsed
-from xccg.formats.escaping import json_text
-from xccg.formats.penn import format_penn
 from xccg.formats.textfile import STDIN, place, read_lines
 from xccg.formats.writers import FORMATS, Format
 from xccg.text.inputs import MODES, InputSentence, Shard, read_sentences
 
 if TYPE_CHECKING:
-    from xccg.ccg.parser import Parser
-    from xccg.constituency.parser import CvgParser
     from xccg.streaming.chunks import NBest
     from xccg.streaming.output import Chunks, Progress
+    from xccg.streaming.parser import StreamingParser
 
-TREE_FORMATS = ("penn", "json")
 _log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="default: standard input")
-    add("--model", metavar="DIR", help="a model or work directory, or ccg (default), large or cvg")
+    add("--model", metavar="DIR", help="a model, run or checkpoint, or ccg (default), large or cvg")
     add_base_argument(parser)
     add("--input", choices=MODES, default="text", help="default: text")
     add("--field", default="text", metavar="NAME", help="of a JSONL record (default: text)")
@@ -52,74 +46,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 class Printer(NamedTuple):
-    """What differs between the two kinds of parser."""
+    parser: StreamingParser[Any]
+    search: Any
+    name: str
+    """Of the format."""
 
-    parse: Callable[[Iterable[InputSentence]], Iterator[list[NBest[Any]]]]
-    write: Callable[[NBest[Any]], str]
-    form: Format
-    settings: dict[str, str]
+    @property
+    def form(self) -> Format:
+        return self.parser.formats[self.name]
+
+    def write(self, parses: NBest[Any]) -> str:
+        if parses.error:
+            return self.form.unparsed(parses.id, parses.error, parses.sentence.record)
+        return self.parser.write(parses, self.name, self.search)
 
     def chunks(self, sentences: Iterable[InputSentence]) -> Chunks:
-        chunks = ([(ps.sentence, self.write(ps)) for ps in run] for run in self.parse(sentences))
+        runs = self.parser.parse_chunks(sentences, self.search)
+        chunks = ([(parses.sentence, self.write(parses)) for parses in run] for run in runs)
         if not self.form.assemble:
             yield from chunks
         elif whole := list(itertools.chain.from_iterable(chunks)):
             yield whole
 
 
-def _derivations(parser: Parser, args: argparse.Namespace) -> Printer:
-    from xccg.ccg import result
+def _printer(parser: StreamingParser[Any], args: argparse.Namespace) -> Printer:
+    from xccg.streaming.parser import search_flags
 
-    name = args.format or ("text" if args.output is None and sys.stdout.isatty() else "auto")
-    if name not in FORMATS:
-        raise InputError(f"--format {name}", f"a CCG model prints {', '.join(FORMATS)}")
-    form, decoding = FORMATS[name], decoding_from(args, parser)
-
-    def write(parses: NBest[Any]) -> str:
-        if parses.error:
-            return form.unparsed(parses.id, parses.error, parses.sentence.record)
-        return result.write(parses, name)
-
-    return Printer(
-        lambda sentences: parser.parse_chunks(sentences, decoding),
-        write,
-        form,
-        {"--format": name, "search": repr(decoding)},
-    )
-
-
-def _trees(parser: CvgParser, args: argparse.Namespace) -> Printer:
-    refuse_decoding(args, "a CVG")
-    if args.format not in (None, *TREE_FORMATS):
-        raise InputError(f"--format {args.format}", f"a CVG prints {', '.join(TREE_FORMATS)}")
-    if args.nbest < 1:
-        raise InputError("--nbest", f"must be at least 1, not {args.nbest}")
-
-    def penn(parses: NBest[Any]) -> str:
-        trees = "\n".join(format_penn(parse.tree) for parse in parses)
-        return trees + ("\n\n" if args.nbest > 1 else "\n")
-
-    return Printer(
-        lambda sentences: parser.parse_chunks(sentences, args.nbest),
-        _json_trees if args.format == "json" else penn,
-        FORMATS["json"],  # Neither format has a header or a footer.
-        {"--format": args.format or "penn", "search": str(args.nbest)},
-    )
-
-
-def _json_trees(parses: NBest[Any]) -> str:
-    if parses.error:
-        return FORMATS["json"].unparsed(parses.id, parses.error, parses.sentence.record)
-    sentence = parses.sentence
-    tokens: list[dict[str, Any]] = [{"word": word} for word in sentence.words]
-    for token, (start, end) in zip(tokens, sentence.offsets or (), strict=False):
-        token.update(start=start, end=end)
-    names = {"id": sentence.id} | ({} if sentence.record is None else {"record": sentence.record})
-    records = (
-        names | {"score": score, "complete": complete, "tokens": tokens, "tree": format_penn(tree)}
-        for tree, score, complete in parses
-    )
-    return "".join(json_text(record) + "\n" for record in records)
+    drawn = "text" in parser.formats and args.output is None and sys.stdout.isatty()
+    name = args.format or ("text" if drawn else next(iter(parser.formats)))
+    if name not in parser.formats:
+        raise InputError(f"--format {name}", f"this model prints {', '.join(parser.formats)}")
+    return Printer(parser, parser.search_with(search_flags(vars(args))), name)
 
 
 def _shard(text: str) -> Shard:
@@ -151,7 +108,6 @@ def _check_output(args: argparse.Namespace) -> None:
 
 def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress:
     from xccg.streaming.output import OutputFile, Receipt, write_stream
-    from xccg.workspace import storage
 
     sentences, path = _sentences(args, shard), args.output
     if path is None:
@@ -159,8 +115,9 @@ def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress
     if path.exists() and not path.is_file():  # A device or a named pipe must not be replaced.
         with path.open("w", encoding="utf-8") as stream:
             return write_stream(stream, printer.form, printer.chunks(sentences))
-    model = storage.checksum(storage.find_model(args.model))
-    job = printer.settings | {"--model": model, "--input": args.input, "--shard": args.shard}
+    assert printer.parser.source
+    job = {"--format": printer.name, "search": repr(printer.search), "--input": args.input}
+    job |= {"--model": printer.parser.source.checksum(), "--shard": args.shard}
     inputs, receipt = [Path(name) for name in args.files], None
     # A pipe cannot be read once to compare it and again to parse it.
     if (args.resume or shard.parts > 1) and inputs and all(map(Path.is_file, inputs)):
@@ -180,12 +137,9 @@ def run(args: argparse.Namespace) -> None:
     _check_output(args)
 
     from xccg import api
-    from xccg.ccg.parser import Parser
     from xccg.workspace import runtime
 
     runtime.prepare()
-    parser = api.load(args.model, args.base)
-    printer = _derivations(parser, args) if isinstance(parser, Parser) else _trees(parser, args)
-    progress = _print(printer, args, shard)
+    progress = _print(_printer(api.load(args.model, args.base), args), args, shard)
     if progress.unparsed:
         raise PartlyParsed(f"{progress.unparsed} of {progress.sentences} sentences were not parsed")

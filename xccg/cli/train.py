@@ -1,7 +1,6 @@
 """Train a parser on a treebank, or resume its training."""
 
 import argparse
-import json
 
 from xccg.cli.decoding import add_base_argument
 
@@ -30,10 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from xccg import api
+    from xccg.experiments.training import train
     from xccg.workspace import runtime
 
     runtime.prepare(training=True)
-    named = {"init": args.init, "base": args.base}
-    given = [f"{key}={json.dumps(name, ensure_ascii=False)}" for key, name in named.items() if name]
-    api.train(args.train, args.dev, args.workdir, args.config, [*args.set, *given])
+    train(args.train, args.dev, args.workdir, args.config, args.set, init=args.init, base=args.base)

@@ -1,6 +1,5 @@
 """The first stage of training: the base grammar, and its k-best lists cached on disk."""
 
-import hashlib
 import itertools
 import logging
 from collections import Counter, defaultdict
@@ -11,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from xccg.checksums import short
 from xccg.constituency import grammar_file
 from xccg.constituency.config import Config
 from xccg.constituency.treebank import read_trees, tree_files, words_of
@@ -22,8 +22,9 @@ from xccg.errors import InputError
 from xccg.text.forms import is_peculiar, normalise
 from xccg.text.words import WordSettings, choose_vectors
 from xccg.workspace import storage
+from xccg.workspace.identity import comparable
+from xccg.workspace.locks import lead, locked
 from xccg.workspace.settings import part
-from xccg.workspace.workdir import comparable, exclusive, lead
 
 FORMAT = 1
 _log = logging.getLogger(__name__)
@@ -123,7 +124,7 @@ def _home(config: Config, root: Path, name: str) -> Path:
 def cached_lists(config: Config, train_path: Path, dev_path: Path, root: Path) -> Cached:
     """Makes whichever lists the cache lacks, a fold at a time, and reads them all."""
     key = repr((FORMAT, list_settings(config, train_path, dev_path)))
-    directory = _home(config, root, hashlib.sha256(key.encode()).hexdigest()[:16])
+    directory = _home(config, root, short(key))
     folds = [directory / f"fold-{i}.npz" for i in range(1, max(config.lists.folds, 1) + 1)]
     dev = directory / "dev.npz"
 
@@ -132,7 +133,7 @@ def cached_lists(config: Config, train_path: Path, dev_path: Path, root: Path) -
 
     def fill() -> None:
         if not finished():  # A finished cache may be read-only.
-            with exclusive(directory / ".lock", "lists"):
+            with locked(directory / ".lock", "lists"):
                 if not finished():
                     return _fill(config, train_path, dev_path, folds, dev)
         _log.info("lists: already finished")

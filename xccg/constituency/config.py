@@ -10,6 +10,7 @@ from xccg.cvg.pcfg import MAX_WORDS
 from xccg.cvg.scorer import ScorerShape
 from xccg.text.words import WordSettings
 from xccg.training.optimiser import Schedule
+from xccg.workspace.settings import RunSettings
 
 
 @dataclass(frozen=True)
@@ -72,13 +73,8 @@ class GuideSettings(GuideShape, Schedule):
 
 
 @dataclass(frozen=True)
-class Config:
+class Config(RunSettings):
     system: Literal["cvg"] = "cvg"
-    seed: int = 0
-    epochs: Positive = 1000
-    """Caps the epochs of every stage."""
-    start_from: str = ""
-    """A work directory, or a folder of them, from which to copy the stages that would be alike."""
     choose_weight: bool = True
     """Choose the weight of the base parser's score on dev, or else keep that of training."""
     words: WordSettings = WordSettings(min_count=3, min_documents=3)

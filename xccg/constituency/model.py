@@ -17,9 +17,10 @@ from xccg.cvg.guide import Guide, GuideShape, span_classes, tag_count
 from xccg.cvg.pcfg import Counts, Pcfg
 from xccg.cvg.scorer import Scorer, ScorerShape
 from xccg.errors import InputError
-from xccg.formats.vectors import read_vectors, write_vectors
-from xccg.text.vocabulary import Vocabulary, WordEncoder
+from xccg.text.vocabulary import WordEncoder
 from xccg.workspace import storage
+from xccg.workspace.models import Source, find_model, writing
+from xccg.workspace.plugins import network
 from xccg.workspace.settings import restore
 
 FORMAT = 1
@@ -62,7 +63,8 @@ class Design:
     @property
     def scorer(self) -> Scorer:
         sizes = len(self.encoder.words), len(self.encoder.suffixes), 1 + len(self.pairs)
-        return Scorer(self.shapes.scorer, *sizes)
+        shape = self.shapes.scorer
+        return network(shape.network, "scorer.network", Scorer)(shape, *sizes)
 
     @property
     def guide(self) -> Guide:
@@ -85,49 +87,37 @@ class Model:
     params: dict[str, PyTree]
     """The weights of the `scorer`, and of the `guide` if there is one."""
     weighting: Weighting
+    source: Source | None = None
+
+    def save(self, directory: Path) -> None:
+        design = self.design
+        manifest = {
+            "format": FORMAT,
+            "system": "cvg",
+            "networks": sorted(self.params),
+            "weighting": dataclasses.asdict(self.weighting),
+            "shapes": dataclasses.asdict(design.shapes),
+            "pairs": design.pairs,
+        }
+        with writing(directory, manifest, design.encoder, self.params, np.float16) as draft:
+            write_grammar(draft, design.counts)
 
 
-def save_model(model: Model, directory: Path) -> None:
-    """Weights are stored in half precision."""
-    design, encoder = model.design, model.design.encoder
-    manifest = {
-        "format": FORMAT,
-        "system": "cvg",
-        "networks": sorted(model.params),
-        "weighting": dataclasses.asdict(model.weighting),
-        "shapes": dataclasses.asdict(design.shapes),
-        "pairs": design.pairs,
-        "words": encoder.words.items,
-        "suffixes": encoder.suffixes.items,
-    }
-    halved = jax.tree.map(lambda array: np.asarray(array, np.float16), model.params)
-    with storage.replacing(directory) as draft:
-        storage.write_json(draft / storage.MANIFEST, manifest)
-        storage.write_arrays(draft / storage.WEIGHTS, halved)
-        write_vectors(draft / storage.VECTORS, encoder.vectors, compact=True)
-        write_grammar(draft, design.counts)
-
-
-def load_model(name: str | Path = "cvg") -> Model:
-    """Reads a model directory, the best model of a work directory, or the bundled model."""
-    directory = storage.find_model(name)
-    path = directory / storage.MANIFEST
-    manifest = storage.read_json(path, FORMAT)
+def load_model(name: str | Path | Source = "cvg") -> Model:
+    source = find_model(name)
+    manifest = storage.read_json(path := source.manifest, FORMAT)
     if manifest.get("system") != "cvg":
-        raise InputError(directory, "is not a CVG model")
-    counts, vectors = read_grammar(directory), read_vectors(directory / storage.VECTORS)
+        raise InputError(source.directory, "is not a CVG model")
     with storage.reading(path):
         design = Design(
-            counts,
-            WordEncoder(Vocabulary(manifest["words"]), Vocabulary(manifest["suffixes"]), vectors),
+            read_grammar(source.directory),
+            source.encoder(manifest),
             tuple((left, right) for left, right in manifest["pairs"]),
             restore(Shapes(), manifest["shapes"], path),
         )
         design.table  # noqa: B018  Building it checks the pairs against the grammar.
         weighting = restore(Weighting(), manifest["weighting"], path)
         networks = sorted({"scorer", *manifest["networks"]})
-        like = jax.eval_shape(
-            lambda: {n: design.initialise(n, jax.random.key(0)) for n in networks}
-        )
-    params = storage.read_arrays(directory / storage.WEIGHTS, like)
-    return Model(design, jax.device_put(jax.tree.map(np.float32, params)), weighting)
+    if "guide" not in networks:
+        weighting = Weighting(source.dev_figures().get("pcfg_weight", weighting.base))
+    return Model(design, source.params(design.initialise, networks, "scorer"), weighting, source)

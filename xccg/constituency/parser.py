@@ -1,22 +1,28 @@
 """The CVG as a parser: tokens in, Penn-style trees and phrase vectors out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
 
-from xccg.bounds import MAX_TOKENS
+from xccg.bounds import MAX_TOKENS, Positive
 from xccg.constituency.model import Model, load_model
 from xccg.constituency.passes import network_scores, pack, propose, slot_states
+from xccg.constituency.result import TREE_FORMATS, Parse, Scored
 from xccg.constituency.treebank import words_of
 from xccg.cvg.binarisation import PHRASE, binarise
 from xccg.cvg.forest import select, unbinarise
 from xccg.cvg.pcfg import MAX_WORDS, UNPARSED, Derivation
+from xccg.errors import InputError
 from xccg.grammar.tree import ROOT, Tree
-from xccg.streaming.chunks import NBest, in_chunks, pausing
-from xccg.text.inputs import InputSentence, from_tokens
+from xccg.streaming.chunks import NBest, in_chunks
+from xccg.streaming.parser import StreamingParser
+from xccg.text.inputs import InputSentence
+from xccg.workspace.models import Source
+from xccg.workspace.settings import Setting, apply
 
 PIECES = f"{UNPARSED.name}-PIECES"
 """The label over the pieces of a sentence that is too long for the chart."""
@@ -26,12 +32,11 @@ _CHUNK_WORDS = 8000
 _BREAKS = ((".", "?", "!"), (";", ":", "--"), (",",))
 
 
-class Parse(NamedTuple):
-    tree: Tree
-    score: float
-    """Comparable only between the trees of one sentence."""
-    complete: bool = True
-    """False if the sentence was parsed in pieces, or the grammar has no tree for it."""
+@dataclass(frozen=True)
+class Search:
+    nbest: Positive = 1
+    root: str = ""
+    """The labels that a whole sentence may have, separated by spaces. Empty allows all."""
 
 
 class Phrase(NamedTuple):
@@ -53,41 +58,56 @@ def pieces(words: Sequence[str]) -> Iterator[Sequence[str]]:
         yield words[start:]
 
 
-def _join(parses: list[Parse]) -> Parse:
+def _join(parses: list[Scored]) -> Scored:
     joined = Tree(PIECES, tuple(tree for each in parses for tree in each.tree.children))
     tree = Tree(ROOT, (joined,) if parses else ())
-    return Parse(tree, sum((each.score for each in parses), 0.0), complete=False)
+    return Scored(tree, sum((each.score for each in parses), 0.0), complete=False)
 
 
-class CvgParser:
+def _rooted(found: list[Scored], labels: list[str]) -> list[Scored]:
+    """The trees with one of these labels on top, or else the others, as not complete."""
+    fitting = [each for each in found if {t.label for t in each.tree.children} <= {*labels}]
+    return fitting or [each._replace(complete=False) for each in found]
+
+
+class CvgParser(StreamingParser[Parse]):
+    """Within the limits on input a sentence always has a tree, and never more than the model's k.
+
+    One of over `MAX_WORDS` tokens gets one, with its pieces joined under `PIECES`.
+    """
+
+    formats = TREE_FORMATS
+
     def __init__(self, model: Model) -> None:
-        self.model = model
+        self.model, self.source = model, model.source
 
-    def parse(
-        self, sentences: Iterable[Sequence[str]], nbest: int = 1, batch_size: int = _CHUNK
-    ) -> Iterator[NBest[Parse]]:
-        """Yields each sentence's best trees, best first, reading up to `batch_size` ahead.
+    def search_with(self, settings: Mapping[str, Setting]) -> Search:
+        if foreign := [flag for key, (_, flag) in settings.items() if not hasattr(Search, key)]:
+            raise InputError(foreign[0], "steers a CCG model, and does not go with a CVG")
+        return apply(Search(), settings)
 
-        Within the limits on input there is always one, and never more than the model's k. A
-        sentence of over `MAX_WORDS` tokens gets one, with its pieces joined under `PIECES`.
-        """
-        if min(nbest, batch_size) < 1:
-            raise ValueError("nbest and batch_size must be at least 1")
-        for chunk in self.parse_chunks(pausing(from_tokens(sentences), batch_size), nbest):
-            yield from chunk
+    def write(self, parses: NBest[Parse], name: str, search: Search) -> str:
+        return "".join(p.format(name) for p in parses) + "\n" * (
+            name == "penn" and search.nbest > 1
+        )
 
     def parse_chunks(
-        self, sentences: Iterable[InputSentence], nbest: int
+        self, sentences: Iterable[InputSentence], search: Search
     ) -> Iterator[list[NBest[Parse]]]:
+        roots = search.root.split()
+        nbest = self.model.design.shapes.pcfg.k if roots else search.nbest
+
         def parse_chunk(chunk: list[InputSentence]) -> Iterator[list[Parse]]:
             cut = [list(pieces(sentence.words)) for sentence in chunk]
             results = self._parse_pieces([piece for own in cut for piece in own], nbest)
-            for own in cut:
-                yield next(results) if len(own) == 1 else [_join([next(results)[0] for _ in own])]
+            for sentence, own in zip(chunk, cut, strict=True):
+                found = next(results) if len(own) == 1 else [_join([next(results)[0] for _ in own])]
+                found = _rooted(found, roots)[: search.nbest] if roots else found
+                yield [Parse.of(each, sentence) for each in found]
 
         return in_chunks(parse_chunk, sentences, MAX_TOKENS, _CHUNK_WORDS, threads=1)
 
-    def _parse_pieces(self, pieces: list[Sequence[str]], nbest: int) -> Iterator[list[Parse]]:
+    def _parse_pieces(self, pieces: list[Sequence[str]], nbest: int) -> Iterator[list[Scored]]:
         design = self.model.design
         for start in range(0, len(pieces), _CHUNK):
             chunk = pieces[start : start + _CHUNK]
@@ -99,7 +119,7 @@ class CvgParser:
                 trees = unbinarise(select(forest, order), design.pcfg.labels, words)
                 complete = not design.pcfg.is_fallback(forest)
                 yield [
-                    Parse(t, float(scores[i]), complete) for t, i in zip(trees, order, strict=True)
+                    Scored(t, float(scores[i]), complete) for t, i in zip(trees, order, strict=True)
                 ]
 
     def phrase_vectors(self, tree: Tree) -> list[Phrase]:
@@ -118,6 +138,6 @@ class CvgParser:
         ]
 
 
-def load(name: str | Path = "cvg") -> CvgParser:
+def load(name: str | Path | Source = "cvg") -> CvgParser:
     """The parser of a model directory or work directory; by default, the bundled English one."""
     return CvgParser(load_model(name))

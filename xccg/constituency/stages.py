@@ -132,4 +132,4 @@ def guide_stage(
     def plan(rng: np.random.Generator) -> list[Plan]:
         return plan_batches(widths, batch_words, rng=rng)
 
-    return Stage("guide", params, GuideLoss(design.guide), plan, batch, evaluate)
+    return Stage("guide", params, GuideLoss(design.guide), plan, batch, evaluate, from_scratch=True)

@@ -1,15 +1,17 @@
-"""Training the CVG: k-best lists, the margin, expected F1, and the guide."""
+"""The CVG's stages: k-best lists, the margin, expected F1, and the guide."""
 
 import dataclasses
+import functools
 import logging
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 from jaxtyping import PyTree
 
 from xccg.constituency.cache import Cached, cached_lists, documents, list_settings
 from xccg.constituency.config import Config, RerankerSchedule
-from xccg.constituency.model import Design, Model, Shapes, Weighting, save_model
+from xccg.constituency.model import Design, Model, Shapes, Weighting
 from xccg.constituency.passes import propose
 from xccg.constituency.stages import (
     BASE_WEIGHTS,
@@ -25,23 +27,15 @@ from xccg.cvg.lists import Judge
 from xccg.cvg.objectives import RerankingLoss
 from xccg.text.vocabulary import WordEncoder
 from xccg.text.words import choose_vectors
-from xccg.workspace.records import claim
-from xccg.workspace.settings import part
-from xccg.workspace.workdir import Workdir, lead
+from xccg.workspace.driver import Session, Stage
+from xccg.workspace.identity import comparable
+from xccg.workspace.settings import Setting, apply, part
 
 _log = logging.getLogger(__name__)
 
 
-def _open_workdirs(config: Config, lists: dict[str, dict], root: Path) -> tuple[Workdir, Workdir]:
-    """The reranker and the guide do not depend on each other, so each may go on without it."""
-    settings = dataclasses.asdict(config)
-    common = lists | {"system": config.system}
-    margin = {key: settings[key] for key in ("choose_weight", "scorer", "margin")}
-    reranker = {"margin": common | margin, "xf1": {"xf1": settings["xf1"]}}
-    del settings["guide"]["weight"], settings["guide"]["threshold"]
-    guide = {"guide": common | {"guide": settings["guide"]}}
-    options = config.seed, config.epochs, Config(), config.start_from
-    return Workdir(root, reranker, *options), Workdir(root, guide, *options)
+def configure(settings: Mapping[str, Setting]) -> Config:
+    return apply(Config(), settings)
 
 
 def make_design(config: Config, cached: Cached) -> Design:
@@ -56,56 +50,91 @@ def make_design(config: Config, cached: Cached) -> Design:
     return Design(cached.counts, encoder, pairs, shapes)
 
 
-def _add_guide(config: Config, workdir: Workdir, cached: Cached, model: Model) -> Model:
-    """The reranker is kept as it is: a guide's lists of its own training data would be too good."""
-    design, settings = model.design, config.guide
-    fresh = design.initialise("guide", workdir.key("guide"))
-    stage = guide_stage(design, fresh, cached.train, cached.dev, settings.batch_words)
-    params = model.params | {"guide": workdir.fit(stage, settings)}
-    weighting = Weighting(model.weighting.base, settings.weight, settings.threshold)
+class Training:
+    """What the stages hand on to one another."""
 
-    forests = propose(Model(design, params, weighting), [each.words for each in cached.dev])
-    judge = Judge(design.pcfg.labels)
-    dev = [judge(e.words, f, gold_tree(e)) for e, f in zip(cached.dev, forests, strict=True)]
-    weights = BASE_WEIGHTS if config.choose_weight else [weighting.base]
-    scores = reranking_scorer(design, dev, weights)(params["scorer"])
-    alone = list_f1(dev, [each.forest.scores for each in dev])
-    _log.info("guided: dev f1 %.2f, and %.2f before reranking", scores["f1"], alone)
-    return Model(design, params, dataclasses.replace(weighting, base=scores["pcfg_weight"]))
+    model: Model
+    f1: float
+    """The model's on dev."""
 
+    def __init__(self, config: Config, *paths: Path) -> None:
+        self.config, self.paths = config, paths
 
-def train(config: Config, train_path: Path, dev_path: Path, root: Path) -> None:
-    """Runs or resumes every stage, and writes the models `margin`, `xf1` and `guided` in `root`."""
-    workdirs = _open_workdirs(config, list_settings(config, train_path, dev_path), root)
-    with claim(root, config, train_path, dev_path):
-        _run_stages(config, cached_lists(config, train_path, dev_path, root), *workdirs)
-    _log.info("Finished. Parse with: xccg parse --model %s", root)
+    @functools.cached_property
+    def cached(self) -> Cached:
+        return cached_lists(self.config, *self.paths)
 
-
-def _run_stages(config: Config, cached: Cached, workdir: Workdir, guide_workdir: Workdir) -> None:
-    design = make_design(config, cached)
-    _log.info(
-        "%d training lists, %d matrices; the PCFG's dev f1 is %.2f",
-        *(len(cached.train), 1 + len(design.pairs)),
-        list_f1(cached.dev, [each.forest.scores for each in cached.dev]),
-    )
-
-    def fit(name: str, settings: RerankerSchedule, loss: RerankingLoss, params: PyTree) -> Model:
-        weights = BASE_WEIGHTS if config.choose_weight else [settings.pcfg_weight]
-        evaluate = reranking_scorer(design, cached.dev, weights)
-        stage = reranking_stage(
-            name, design, params, loss, cached.train, settings.batch_words, evaluate
+    def lists(self, session: Session) -> None:
+        cached, design = self.cached, make_design(self.config, self.cached)
+        _log.info(
+            "%d training lists, %d matrices; the PCFG's dev f1 is %.2f",
+            *(len(cached.train), 1 + len(design.pairs)),
+            list_f1(cached.dev, [each.forest.scores for each in cached.dev]),
         )
-        params = workdir.fit(stage, settings)
-        model = Model(design, {"scorer": params}, Weighting(evaluate(params)["pcfg_weight"]))
-        lead(save_model, model, workdir.root / name)
-        return model
+        fresh = design.initialise("scorer", session.key("margin"))
+        self.model = Model(design, {"scorer": fresh}, Weighting())
 
-    margin, xf1 = config.margin, config.xf1
-    loss = RerankingLoss(design.scorer, margin.target, margin.l2, margin.pcfg_weight, margin.kappa)
-    model = fit("margin", margin, loss, design.initialise("scorer", workdir.key("margin")))
-    if xf1.epochs:
-        loss = RerankingLoss(design.scorer, "expected_f1", xf1.l2, xf1.pcfg_weight)
-        model = fit("xf1", xf1, loss, model.params["scorer"])
-    if config.guide.epochs:
-        lead(save_model, _add_guide(config, guide_workdir, cached, model), workdir.root / "guided")
+    def _rerank(self, session: Session, settings: RerankerSchedule, loss: RerankingLoss) -> Model:
+        design, name = self.model.design, session.stage.name
+        weights = BASE_WEIGHTS if self.config.choose_weight else [settings.pcfg_weight]
+        evaluate = reranking_scorer(design, self.cached.dev, weights)
+        data = self.cached.train, settings.batch_words, evaluate
+        task = reranking_stage(name, design, self.model.params["scorer"], loss, *data)
+        params = session.fit(dataclasses.replace(task, from_scratch=name == "margin"), self.model)
+        self.f1, weight = evaluate(params).values()
+        self.model = Model(design, {"scorer": params}, Weighting(weight))
+        return self.model
+
+    def margin(self, session: Session) -> Model:
+        own, scorer = self.config.margin, self.model.design.scorer
+        loss = RerankingLoss(scorer, own.target, own.l2, own.pcfg_weight, own.kappa)
+        return self._rerank(session, own, loss)
+
+    def xf1(self, session: Session) -> Model:
+        own, scorer = self.config.xf1, self.model.design.scorer
+        return self._rerank(
+            session, own, RerankingLoss(scorer, "expected_f1", own.l2, own.pcfg_weight)
+        )
+
+    def _with_guide(self, guide: PyTree) -> Model:
+        settings, model = self.config.guide, self.model
+        weighting = Weighting(model.weighting.base, settings.weight, settings.threshold)
+        return Model(model.design, model.params | {"guide": guide}, weighting)
+
+    def guide(self, session: Session) -> None:
+        design, cached = self.model.design, self.cached
+        fresh = design.initialise("guide", session.key("guide"))
+        task = guide_stage(design, fresh, cached.train, cached.dev, self.config.guide.batch_words)
+        self.joined = self._with_guide(session.fit(task, self._with_guide(fresh)))
+
+    def guided(self, session: Session) -> Model:
+        """The reranker stays as it is: a guide's lists of its own training data are too good."""
+        model, lists, judge = self.joined, self.cached.dev, Judge(self.model.design.pcfg.labels)
+        forests = propose(model, [each.words for each in lists])
+        dev = [judge(e.words, f, gold_tree(e)) for e, f in zip(lists, forests, strict=True)]
+        weights = BASE_WEIGHTS if self.config.choose_weight else [model.weighting.base]
+        f1, weight = reranking_scorer(model.design, dev, weights)(model.params["scorer"]).values()
+        alone = list_f1(dev, [each.forest.scores for each in dev])
+        _log.info("guided: dev f1 %.2f, and %.2f before reranking", f1, alone)
+        if f1 < self.f1:
+            _log.warning("guided: the model is better on dev without its guide, and is kept so")
+            return self.model
+        return dataclasses.replace(
+            model, weighting=dataclasses.replace(model.weighting, base=weight)
+        )
+
+
+def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
+    lists = list_settings(config, train, dev) | {"system": config.system}
+    run, settings = Training(config, train, dev, root), comparable(config, train, dev)
+    margin = {key: settings[key] for key in ("choose_weight", "scorer", "margin")}
+    del settings["guide"]["weight"], settings["guide"]["threshold"]
+    xf1, guide = {"xf1": settings["xf1"]}, {"guide": settings["guide"]}
+    unguided = not config.guide.epochs
+    return [
+        Stage("lists", lists, train=run.lists),
+        Stage("margin", margin, ["lists"], config.margin, train=run.margin),
+        Stage("xf1", xf1, ["margin"], config.xf1, skipped=not config.xf1.epochs, train=run.xf1),
+        Stage("guide", guide, ["lists"], config.guide, skipped=unguided, train=run.guide),
+        Stage("guided", {}, ["xf1", "guide"], skipped=unguided, train=run.guided),
+    ]

@@ -33,6 +33,8 @@ class ScorerShape:
     """A leaf mixes the word's whole vector, suffix and case, or else is its vector's start."""
     dropout: Share = 0.1
     """On the leaves."""
+    network: str = ""
+    """Your own class in place of the network, as `module:Class`."""
 
 
 def _near_average(key: PRNGKeyArray, shape: tuple[int, ...]) -> Weights:

@@ -1,33 +1,52 @@
 """Silver trees: open text as a teacher parses it, kept apart from all that is held out."""
 
+import itertools
 import random
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple, Self
 
-from xccg.ccg.parser import Parser
+from xccg.ccg.parser import Parser, load
+from xccg.checksums import short
 from xccg.errors import InputError
-from xccg.formats.auto import is_auto, read_auto
+from xccg.formats.auto import format_auto, is_auto, read_auto
 from xccg.formats.deps import is_deps
 from xccg.formats.parg import is_parg
 from xccg.formats.penn import is_penn
 from xccg.formats.textfile import peek, place, read_lines
-from xccg.grammar.derivation import Derivation, leaves
+from xccg.grammar.derivation import Derivation, Sentence, leaves
 from xccg.text.forms import normalise
 from xccg.text.inputs import read_sentences
+from xccg.treebank.scenes import scenes
+from xccg.workspace import storage
 
 Words = Sequence[str]
 _LENGTHS = range(4, 41)
 _WINDOW = 8
+_NOT_TEXT = re.compile(r"\.|readme|licen[cs]e", re.IGNORECASE)
 
 
-def read_text(path: str | Path) -> list[Words]:
-    """The sentences of an AUTO file, without their trees, or of a file with one to a line."""
+def text_files(paths: Iterable[str | Path]) -> list[Path]:
+    """The files, and those in any folder, but for its README, licences and hidden files."""
+    files = []
+    for path in map(Path, paths):
+        inside = (p for p in sorted(path.rglob("*")) if p.is_file() and not _NOT_TEXT.match(p.name))
+        if not (found := list(inside) if path.is_dir() else [path]):
+            raise InputError(path, "is a folder with no text")
+        files += found
+    return files
+
+
+def sentences_of(path: str | Path, paragraphs: bool = False) -> Iterator[Words]:
+    """Those of an AUTO file, without their trees, or of a file with one, or some, to a line."""
     file = peek(path)
     if is_auto(file.first):
-        return [[leaf.word for leaf in leaves(s.derivation)] for s in read_auto(file)]
+        return ([leaf.word for leaf in leaves(s.derivation)] for s in read_auto(file))
     if not file.first or any(known(file.first) for known in (is_penn, is_parg, is_deps)):
         raise InputError(place(path), "holds neither AUTO trees nor a sentence to a line")
-    return [sentence.words for sentence in read_sentences(read_lines(file), "lines", place(path))]
+    lines = (each for n, line in read_lines(file) for each in ((n, line), (n, "")))
+    return (s.words for s in read_sentences(lines, "text" if paragraphs else "lines", place(path)))
 
 
 class HeldOut:
@@ -39,6 +58,13 @@ class HeldOut:
     def __init__(self, sentences: Iterable[Words]) -> None:
         self._runs = {run for words in sentences for run in self._runs_of(words)}
 
+    @classmethod
+    def of(cls, paths: Iterable[str | Path]) -> Self:
+        return cls(words for path in text_files(paths) for words in sentences_of(path))
+
+    def checksum(self) -> str:
+        return short(" ".join(sorted(self._runs)))
+
     @staticmethod
     def _runs_of(words: Words) -> set[str]:
         forms = ("".join(filter(str.isalnum, normalise(word).lower())) for word in words)
@@ -47,6 +73,14 @@ class HeldOut:
 
     def __contains__(self, words: Words) -> bool:
         return not self._runs.isdisjoint(self._runs_of(words))
+
+
+class Job(NamedTuple):
+    teacher: str | None
+    files: Sequence[Path]
+    words: int
+    """The most from each file."""
+    held_out: HeldOut
 
 
 def sample(sentences: Iterable[Words], words: int, held_out: HeldOut, seed: int) -> Iterator[Words]:
@@ -64,3 +98,17 @@ def label(teacher: Parser, sentences: Iterable[Words]) -> Iterator[Derivation]:
     for parses in teacher.parse(sentences):
         if parses and parses[0].complete:
             yield parses[0].derivation
+
+
+def write_trees(job: Job, path: Path, scene_count: int = 0, seed: int = 0) -> None:
+    """One AUTO file: made-up scenes, and the teacher's parses of a sample of each file."""
+    text = [
+        s for file in job.files for s in sample(sentences_of(file), job.words, job.held_out, seed)
+    ]
+    made_up = scenes(scene_count, seed)
+    trees = itertools.chain(
+        (tree for tree in made_up if [leaf.word for leaf in leaves(tree)] not in job.held_out),
+        label(load(job.teacher), text) if text else (),
+    )
+    with storage.replacing(path) as draft, draft.open("w", encoding="utf-8") as out:
+        out.writelines(format_auto(Sentence(f"silver.{n}", t)) for n, t in enumerate(trees, 1))

@@ -2,11 +2,11 @@
 
 import contextlib
 import gc
-import hashlib
 import itertools
 import json
 import logging
 import re
+import tomllib
 import traceback
 from collections import Counter
 from collections.abc import Sequence
@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 import jax
 
-from xccg import api
+from xccg.checksums import short
 from xccg.errors import InputError, XccgError
+from xccg.experiments import training
 from xccg.training.sharding import is_leader
 from xccg.workspace.settings import read_settings
 
@@ -31,18 +32,28 @@ class Run(NamedTuple):
     overrides: list[str]
 
 
+def _axis(axis: str) -> list[str]:
+    """Reads `key=a,b`, or a TOML list, whose values may hold commas or be lists of words."""
+    key, _, text = (part.strip() for part in axis.partition("="))
+    values = [value.strip() for value in text.split(",")]
+    if text.startswith(("[", '"', "'")):
+        try:
+            items = tomllib.loads(f"items = [{text}]")["items"]
+        except ValueError as error:
+            raise InputError(f"--grid {axis}", f"malformed TOML: {error}") from None
+        items = items[0] if len(items) == 1 and isinstance(items[0], list) else items
+        values = [json.dumps(item, ensure_ascii=False, default=str) for item in items]
+    if not (key and text and values):
+        raise InputError(f"--grid {axis}", "expected key=value,value")
+    return [f"{key}={value}" for value in values]
+
+
 def plan(configs: Sequence[str], grid: Sequence[str], overrides: Sequence[str] = ()) -> list[Run]:
-    """Each config under each combination of the grid's `key=value,value` axes."""
-    axes = []
-    for axis in grid:
-        key, _, values = (part.strip() for part in axis.partition("="))
-        if not key or not values:
-            raise InputError(f"--grid {axis}", "expected key=value,value")
-        axes.append([f"{key}={value.strip()}" for value in values.split(",")])
+    """Each config under each combination of the grid's axes."""
     runs = []
-    for config, *point in itertools.product(configs or [""], *axes):
+    for config, *point in itertools.product(configs or [""], *map(_axis, grid)):
         parts = Path(config).stem or "default", *point
-        name = "+".join(re.sub(r"[^\w.-]+", "-", part) for part in parts)
+        name = "+".join(re.sub(r"[^\w.-]+", "-", part.rstrip('"]')) for part in parts)
         runs.append(Run(name, config or None, [*overrides, *point]))
     [(name, count)] = Counter(run.name for run in runs).most_common(1)
     if count > 1:
@@ -54,17 +65,22 @@ def _train(run: Run, train: Path, dev: Path, root: Path) -> None:
     """A run starts from the sweep's folder, so its own `start_from` is linked into that."""
     source, _ = read_settings(run.config, run.overrides).get("start_from", ("", ""))
     if source and (target := Path(str(source)).resolve()) != root.resolve():
-        link = root / f".from-{hashlib.sha256(bytes(target)).hexdigest()[:8]}"
+        link = root / f".from-{short(bytes(target))[:8]}"
         if not (target.is_dir() or link.is_symlink()):
             raise InputError(source, "start_from names no such folder")
         with contextlib.suppress(FileExistsError):
             link.symlink_to(target, target_is_directory=True)
     overrides = [*run.overrides, f"start_from={json.dumps(str(root), ensure_ascii=False)}"]
-    api.train(train, dev, root / run.name, run.config, overrides)
+    training.train(train, dev, root / run.name, run.config, overrides)
 
 
 def sweep(runs: Sequence[Run], train: Path, dev: Path, root: Path) -> None:
     """Trains or resumes each run in turn. One that fails is reported once the rest have ended."""
+    for run in runs:  # A bad setting should not wait for the runs before it.
+        try:
+            training.configure(run.config, run.overrides)
+        except InputError as error:
+            raise InputError(run.name, f"{error}; no run was started") from None
     root.mkdir(parents=True, exist_ok=True)
     failures = []
     for number, run in enumerate(runs, 1):

@@ -30,6 +30,8 @@ class RecurrentShape:
     """`scaled` keeps the variance of each layer; `paper` is uniform in ±2, over the fan-in."""
     dropout: Share = 0.25
     """On the input layer."""
+    network: str = ""
+    """Your own class in place of the network, as `module:Class`."""
 
     def weights(self, fan_in: int, gain: float = 1.0) -> nn.initializers.Initializer:
         paper = self.initialisation == "paper"

@@ -1,6 +1,7 @@
 """Objectives over one k-best list. `found` marks the entries that hold a parse."""
 
 from collections.abc import Callable
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -8,8 +9,8 @@ from jaxtyping import Array, Bool, Float, Real
 
 from xccg.search.candidates import Candidates, Contest
 
-GlobalLoss = Callable[[Candidates], Float[Array, ""]]
-"""The loss of one sentence. A config may name any such function as `module:function`."""
+GlobalLoss = Callable[[Candidates], Any]
+"""One sentence's loss, or that and its metrics. A config names it as `module:function`."""
 
 
 def f1_score(

@@ -30,6 +30,8 @@ class ContextualShape:
     """On the category embeddings. The encoder drops parts of its own states."""
     prior_weight: float = 0.5
     """Of the log ratio of each shift's supertag, in a parse's score."""
+    network: str = ""
+    """Your own class in place of the network, as `module:Class`."""
 
 
 class Criticised(Recurrent):

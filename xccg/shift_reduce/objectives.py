@@ -113,8 +113,15 @@ class ExpectedF1Loss(struct.PyTreeNode):
 
         by_action = along(edges, pool, actions)
         total = self.loss(Candidates(pool.found, pool.of(scores), by_action, counts, reward, gold))
-        if jnp.shape(total) != ():
-            raise InputError("xf1.loss", f"must return one number, not shape {jnp.shape(total)}")
+        total, own = total if isinstance(total, tuple) and len(total) == 2 else (total, {})
+        if (
+            not isinstance(own, dict)
+            or any(map(jnp.shape, (total, *own.values())))
+            or "loss" in own
+        ):
+            cause = "must return one number, or that and a dictionary of other named numbers"
+            raise InputError("xf1.loss", cause)
+        statistics |= {name: jnp.float32(value) for name, value in own.items()}
         loss = Loss(total, jnp.ones(()), statistics)
         return jax.tree.map(lambda value: jnp.where(system.length > 0, value, 0.0), loss)
 

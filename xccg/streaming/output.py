@@ -11,13 +11,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-import filelock
-
+from xccg.checksums import sha256
 from xccg.errors import InputError, XccgError
 from xccg.formats.writers import Format
 from xccg.text.inputs import InputSentence
-from xccg.treebank.download import checksum
 from xccg.workspace import storage
+from xccg.workspace.locks import locked
 
 Chunks = Iterable[list[tuple[InputSentence, str]]]
 """Runs of sentences, each with its text. A format that is assembled takes a single run."""
@@ -91,25 +90,15 @@ class OutputFile:
         return sentences
 
     def write(self, form: Format, chunks: Chunks) -> Progress:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._alone():
-            return self._write(form, chunks)
-
-    @contextlib.contextmanager
-    def _alone(self) -> Iterator[None]:
-        """Two runs, such as shards given one name, would mix their text in the partial file."""
-        name = Path(f"{self._path}.lock")
-        lock = filelock.FileLock(name)
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            raise InputError(self._path, "is being written by another run") from None
-        try:
-            yield
-        finally:
-            with contextlib.suppress(OSError):
-                name.unlink()
-            lock.release()
+        # Two runs, such as shards given one name, would mix their text in the partial file.
+        with locked(
+            lock := Path(f"{self._path}.lock"), self._path, "is being written by another run"
+        ):
+            try:
+                return self._write(form, chunks)
+            finally:
+                with contextlib.suppress(OSError):
+                    lock.unlink()
 
     def _write(self, form: Format, chunks: Chunks) -> Progress:
         progress = self._progress
@@ -153,19 +142,19 @@ class Receipt:
     def __init__(self, path: Path, job: Mapping[str, Any], inputs: Iterable[Path]) -> None:
         self._path = path.resolve()
         self._record = self._path.with_name(f".{self._path.name}.done")
-        self._job = {**job, "inputs": [checksum(file) for file in inputs]}
+        self._job = {**job, "inputs": [sha256(file) for file in inputs]}
 
     def read(self) -> Progress | None:
         """The counts of the run that finished, if its job, its input and its file are unchanged."""
         with contextlib.suppress(InputError), storage.reading(self._record):
             record = storage.read_json(self._record)
-            if record["job"] == self._job and record["output"] == checksum(self._path):
+            if record["job"] == self._job and record["output"] == sha256(self._path):
                 return Progress(int(record["sentences"]), int(record["unparsed"]))
         return None
 
     def write(self, progress: Progress) -> None:
         counts = {"sentences": progress.sentences, "unparsed": progress.unparsed}
-        record = {"job": self._job, "output": checksum(self._path), **counts}
+        record = {"job": self._job, "output": sha256(self._path), **counts}
         storage.write_json(self._record, record)
 
 

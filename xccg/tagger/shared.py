@@ -12,7 +12,7 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED, Positive, Share
 from xccg.layers.lstm import BiLstm
-from xccg.tagger.pieces import AdaptedEncoder, Frozen, PretrainedEncoder
+from xccg.tagger.pieces import Frozen
 from xccg.tagger.tagging import Ranking, top_tags
 from xccg.text.forms import CAPITALISATIONS
 from xccg.text.subwords import Spelling
@@ -37,6 +37,8 @@ class EncoderShape:
     dropout: Share = 0.2
     word_dropout: Share = 0.2
     """How often a word is read as unknown in training."""
+    network: str = ""
+    """Your own class in place of the light encoder, as `module:Class`."""
 
 
 class LightEncoder(nn.Module):
@@ -79,7 +81,7 @@ class Reading(NamedTuple):
 
 
 class SharedNetwork(nn.Module):
-    encoder: LightEncoder | PretrainedEncoder | AdaptedEncoder
+    encoder: nn.Module
     tags: int
     supertags: int
 

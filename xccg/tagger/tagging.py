@@ -50,6 +50,11 @@ class Ranking(NamedTuple):
     ratio: Float[np.ndarray, "*words k"]
     """Each tag's probability over that of the best."""
 
+    @property
+    def probability(self) -> Float[np.ndarray, "*words k"]:
+        """Among the ranked tags, which leave the others next to nothing."""
+        return self.ratio / self.ratio.sum(axis=-1, keepdims=True)
+
     def within(self, beta: float) -> Bool[np.ndarray, "*words k"]:
         """Multi-tagging: the tags within a factor β of the best (section 5.1)."""
         return self.ratio >= beta
@@ -61,6 +66,14 @@ def top_tags(logits: Float[Array, "*words tags"], k: int) -> Ranking:
     # A slice in place of this maximum would make XLA sort every row whole.
     ranking = ids, jnp.exp(best - best.max(axis=1, keepdims=True))
     return Ranking(*(x.reshape(*words, -1) for x in ranking))  # type: ignore[arg-type]
+
+
+def force_gold(
+    candidates: Int[Array | np.ndarray, "*words k"], gold: Int[Array | np.ndarray, "*words"]
+) -> Int[Array, "*words k"]:
+    """Puts each word's gold tag among its candidates, in the last place if need be."""
+    missing = ~(candidates == gold[..., None]).any(axis=-1) & (gold != NO_TAG)
+    return jnp.asarray(candidates).at[..., -1].set(jnp.where(missing, gold, candidates[..., -1]))
 
 
 @functools.partial(jax.jit, static_argnames=("tagger", "k"))

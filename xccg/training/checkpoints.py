@@ -16,10 +16,10 @@ from jaxtyping import PyTree
 from orbax.checkpoint import checkpoint_managers
 
 from xccg.errors import InputError
+from xccg.training.history import PARTIAL
 from xccg.training.sharding import barrier, is_leader, poll
 
 SCORE = "score"
-_PARTIAL = "part-of-epoch-"
 _OUT_OF_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)))
 _ORBAX = threading.RLock()
 """Orbax numbers its operations for the whole process, so threads take turns with it."""
@@ -40,8 +40,19 @@ def _score(metrics: dict[str, float]) -> float:
 
 
 def has_checkpoint(directory: Path) -> bool:
-    paths = *directory.glob("*"), *directory.glob(f"{_PARTIAL}*/*")
+    paths = *directory.glob("*"), *directory.glob(f"{PARTIAL}*/*")
     return any(path.name.isdigit() for path in paths)
+
+
+def saved_epochs(directory: Path) -> list[int]:
+    return sorted(int(path.name) for path in directory.glob("*") if path.name.isdigit())
+
+
+def read_weights(checkpoint: Path) -> PyTree:
+    """The averaged weights, which are those that dev scores. Nothing is written or locked."""
+    item = checkpoint / ("state" if checkpoint.parent.name.startswith(PARTIAL) else "default")
+    with _reading(checkpoint), ocp.StandardCheckpointer() as checkpointer:
+        return checkpointer.restore(item)["averaged"]
 
 
 def _detail(error: Exception) -> str:
@@ -85,14 +96,14 @@ class Checkpoints:
     makes the same calls.
     """
 
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, keep_all: bool = False) -> None:
         self.directory = directory.resolve()
-        keep = checkpoint_managers.AnyPreservationPolicy(
-            [checkpoint_managers.LatestN(1), checkpoint_managers.BestN(get_metric_fn=_score, n=1)]
-        )
+        latest = checkpoint_managers.LatestN(None if keep_all else 1)
+        best = checkpoint_managers.BestN(get_metric_fn=_score, n=1)
+        keep = checkpoint_managers.AnyPreservationPolicy([latest, best])
         self._manager = _open(self.directory, preservation_policy=keep, best_fn=_score)
         with _reading(self.directory):
-            if self.latest is not None and self.best is None:
+            if self.latest is not None and self._manager.best_step() is None:
                 raise ValueError("its dev scores are missing")
 
     def __enter__(self) -> Self:
@@ -107,9 +118,10 @@ class Checkpoints:
     def latest(self) -> int | None:
         return self._manager.latest_step()
 
-    @property
-    def best(self) -> int | None:
-        return self._manager.best_step()
+    def best(self, start: float) -> int:
+        """The epoch that scored best, or 0 if none beat the score of the `start`."""
+        best = self._manager.best_step()
+        return best if best and self._manager.metrics(best)[SCORE] > start else 0
 
     def save(self, epoch: int, state: PyTree, score: float) -> None:
         score = poll(score)[0]  # Processes that differed by a rounding could stop at other epochs.
@@ -118,7 +130,7 @@ class Checkpoints:
             # Orbax would count a tie as a new best, and a run on a plateau would never stop.
             self._manager.save(epoch, args=args, metrics={SCORE: score - 1e-9 * epoch})
         if is_leader():
-            for partial in self.directory.glob(f"{_PARTIAL}*"):
+            for partial in self.directory.glob(f"{PARTIAL}*"):
                 shutil.rmtree(partial, ignore_errors=True)
         barrier("saved")
 
@@ -133,14 +145,14 @@ class Checkpoints:
             state=ocp.args.StandardSave(jax.device_get(state)),
             progress=ocp.args.JsonSave(progress._asdict()),
         )
-        manager = _open(self.directory / f"{_PARTIAL}{epoch}", max_to_keep=1)
+        manager = _open(self.directory / f"{PARTIAL}{epoch}", max_to_keep=1)
         with _writing(self.directory):
             manager.save(progress.batches, args=args)
         manager.close()
 
     def restore_partial(self, epoch: int, state: PyTree) -> tuple[PyTree, Progress]:
         """Where this epoch was broken off, or else its start, which is `state`."""
-        directory = self.directory / f"{_PARTIAL}{epoch}"
+        directory = self.directory / f"{PARTIAL}{epoch}"
         if not has_checkpoint(directory):
             return state, Progress()
         args = ocp.args.Composite(

@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import io
 import json
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +14,8 @@ from xccg.errors import InputError
 from xccg.training.sharding import is_leader
 
 METRICS, EVENTS = "metrics.jsonl", "events.out.tfevents.xccg"
+PARTIAL = "part-of-epoch-"
+_START = "start.json"
 Record = dict[str, Any]
 
 
@@ -63,6 +66,32 @@ def read(directory: Path) -> list[Record]:
             record = json.loads(line)
             records[int(record["epoch"])] = record
     return list(records.values())
+
+
+def write_start(directory: Path, scores: dict[str, float] | None) -> None:
+    """Records the dev scores of the weights that a stage starts from, if they were scored."""
+    if is_leader():
+        _write(directory / _START, "wb", _line({"dev": scores or {}}))
+
+
+def start_score(directory: Path) -> float:
+    with contextlib.suppress(FileNotFoundError, ValueError, LookupError, StopIteration):
+        return next(iter(json.loads((directory / _START).read_bytes())["dev"].values()))
+    return -math.inf
+
+
+def scores(directory: Path) -> list[float]:
+    """The figure that chooses among epochs, for the start and then for each epoch."""
+    return [start_score(directory), *(next(iter(r["dev"].values())) for r in read(directory))]
+
+
+def last_epoch(directory: Path, epochs: int, patience: int) -> int | None:
+    """Where a run with these limits and the logged scores stops, if the log goes that far."""
+    logged = scores(directory)
+    for done in range(1, len(logged)):
+        if done == epochs or 0 < patience <= done - logged.index(max(logged[: done + 1])):
+            return done
+    return None
 
 
 def rewind(directory: Path, epoch: int) -> None:

@@ -16,9 +16,9 @@ from tqdm import tqdm
 from xccg.errors import InputError, XccgError
 from xccg.search.objective import Loss
 from xccg.training import history
-from xccg.training.checkpoints import Checkpoints, Progress
+from xccg.training.checkpoints import Checkpoints, Progress, has_checkpoint
 from xccg.training.optimiser import Objective, Schedule, TrainState, differentiate, start, update
-from xccg.training.sharding import distribute, is_leader, localise, replicate
+from xccg.training.sharding import barrier, distribute, is_leader, localise, replicate
 from xccg.training.termination import Termination
 
 _log = logging.getLogger(__name__)
@@ -37,25 +37,37 @@ class Stage:
     """Builds a batch from its description alone, since a resumed epoch skips those done."""
     evaluate: Callable[[PyTree], dict[str, float]]
     """Scores weights on dev. The first figure decides which epoch is best."""
+    from_scratch: bool = False
+    """The first weights are random, so they are not scored, and never returned."""
 
 
 def fit(
-    stage: Stage, schedule: Schedule, directory: Path, seed: int, epochs: int, frozen: bool = False
+    stage: Stage,
+    schedule: Schedule,
+    directory: Path,
+    seed: int,
+    epochs: int,
+    frozen: bool = False,
+    keep_all: bool = False,
 ) -> PyTree:
     """Trains up to `epochs`, resuming from `directory`, and returns the best weights on dev.
 
-    An epoch depends only on the seed and on the checkpoint before it, so a run that is killed and
-    resumed ends with the same weights as an unbroken one. SIGTERM saves within the epoch, and
-    then raises `SystemExit`. A `frozen` stage is only loaded.
+    Those may be the weights that it started from. An epoch depends only on the seed and on the
+    checkpoint before it, so a run that is killed and resumed ends with the same weights as an
+    unbroken one. SIGTERM saves within the epoch, and then raises `SystemExit`. A `frozen` stage is
+    only loaded.
 
     Training uses every device. Each process evaluates, and gets weights that it may use alone.
     """
     state = start(schedule, stage.params)
-    with Termination() as termination, Checkpoints(directory) as checkpoints:
+    with Termination() as termination, Checkpoints(directory, keep_all) as checkpoints:
         done = checkpoints.latest or 0
+        if epochs and not frozen and not has_checkpoint(directory):
+            _score_start(stage, directory)
+        first = history.start_score(directory)
 
         def converged() -> bool:
-            return 0 < schedule.patience <= (checkpoints.latest or 0) - (checkpoints.best or 0)
+            return 0 < schedule.patience <= (checkpoints.latest or 0) - checkpoints.best(first)
 
         if frozen and not done:
             raise InputError(directory, "is empty, but later stages were built on it; remove them")
@@ -94,8 +106,20 @@ def fit(
             )
             if termination.requested():
                 break
-        best = checkpoints.best
-        return stage.params if best is None else checkpoints.restore(best, state).averaged
+        if best := checkpoints.best(first):
+            _log.info("%s: epoch %d is best on dev", stage.name, best)
+            return checkpoints.restore(best, state).averaged
+        if checkpoints.latest:
+            _log.warning("%s: no epoch beat the start on dev, so its weights are kept", stage.name)
+        return stage.params
+
+
+def _score_start(stage: Stage, directory: Path) -> None:
+    scores = None if stage.from_scratch else stage.evaluate(stage.params)
+    if scores:
+        _log.info("%s: start, dev %s", stage.name, _figures(scores, 2))
+    history.write_start(directory, scores)
+    barrier("start scored")
 
 
 class _Outcome(NamedTuple):
@@ -144,6 +168,7 @@ def _epoch(
             gradient, loss = differentiate(stage.objective, state.params, batch, step_key)
             state, finite[index] = update(schedule, state, gradient, loss, rate)
             losses.append(loss)
+            _log.debug("%s: epoch %d, batch %d of %d", stage.name, epoch, index + 1, len(plans))
             check(index - 1)  # One step behind, so that the device never waits for the host.
             clock.append(time.monotonic())
             bar.update()

@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from xccg.checksums import sha256
 from xccg.errors import InputError
 from xccg.treebank import craft, documents, masc, ud2ccg
 from xccg.treebank.download import (
     ARCHIVE_SUFFIXES,
     Archive,
-    checksum,
     download,
     unpack,
     write_files,
@@ -104,6 +104,6 @@ def _local_archives(corpus: Corpus, source: Path) -> list[Path]:
         if not archives and not any(source.rglob(f"*{corpus.suffix}")):
             archives = sorted(p for p in source.iterdir() if p.name.endswith(ARCHIVE_SUFFIXES))
     for path in archives:
-        if pinned.get(path.name) and checksum(path) != pinned[path.name]:
+        if pinned.get(path.name) and sha256(path) != pinned[path.name]:
             _log.warning("%s: the checksum differs from the pinned release's", path)
     return archives

@@ -1,7 +1,6 @@
 """Corpora that keep one file of Penn-style trees per document."""
 
 import logging
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
+from xccg.checksums import crc32
 from xccg.errors import InputError
 from xccg.formats.auto import format_auto
 from xccg.formats.penn import format_penn, read_penn
@@ -38,13 +38,6 @@ def listed_documents(corpus: str) -> list[Document]:
     return [Document(*line.split("\t")) for line in listing.read_text("utf-8").splitlines()]
 
 
-def _crc32(path: Path) -> str:
-    try:
-        return f"{zlib.crc32(path.read_bytes()):08x}"
-    except OSError as error:
-        raise InputError(path, f"cannot be read: {error.strerror}") from error
-
-
 def _locate(folder: Path, documents: Sequence[Document]) -> list[Path]:
     copies = defaultdict(list)
     for path in sorted(folder.rglob("*")):
@@ -54,7 +47,7 @@ def _locate(folder: Path, documents: Sequence[Document]) -> list[Path]:
         raise InputError(folder, cause)
     paths, changed = [], []
     for document in documents:
-        pinned = [path for path in copies[document.file] if _crc32(path) == document.crc32]
+        pinned = [path for path in copies[document.file] if crc32(path) == document.crc32]
         paths.append((pinned or copies[document.file])[0])
         if not pinned:
             changed.append(document.file)

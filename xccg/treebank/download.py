@@ -1,6 +1,5 @@
 """Fetching and unpacking archives, and writing files whole or not at all."""
 
-import hashlib
 import http.client
 import lzma
 import shutil
@@ -14,6 +13,7 @@ from typing import IO, NamedTuple
 
 from tqdm import tqdm
 
+from xccg.checksums import sha256
 from xccg.errors import InputError
 
 ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".zip")
@@ -32,11 +32,6 @@ class Archive(NamedTuple):
         return self.url.rpartition("/")[2]
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def download(archive: Archive, path: Path) -> None:
     """Saves the archive at `path` if it arrives whole and has the pinned checksum."""
     partial = _partial(path)
@@ -46,7 +41,7 @@ def download(archive: Archive, path: Path) -> None:
         except (OSError, http.client.HTTPException) as error:
             cause = f"cannot be downloaded: {getattr(error, 'reason', error)}"
             raise InputError(archive.url, f"{cause}; use --from with a local copy") from error
-        if archive.sha256 and (found := checksum(partial)) != archive.sha256:
+        if archive.sha256 and (found := sha256(partial)) != archive.sha256:
             raise InputError(archive.url, f"has the checksum {found}, not {archive.sha256}")
         partial.replace(path)
     finally:

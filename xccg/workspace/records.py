@@ -4,24 +4,28 @@ import contextlib
 import dataclasses
 import datetime
 import importlib.metadata
+import logging
 import platform
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
 import jax
 
 from xccg.errors import InputError
 from xccg.training.sharding import is_leader
 from xccg.workspace import storage
-from xccg.workspace.workdir import checksum
+from xccg.workspace.identity import Checksum
+from xccg.workspace.locks import locked
 
 FORMAT = 1
 RECORD = "run.json"
 _PACKAGES = ("xccg", "jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy", "numba")
 _CHECKOUT = Path(__file__).parents[2]
+_LAST_STAGES = {"xf1": "xf1", "guide": "guided"}
+"""The stages that may follow a run's first model, and the models that they leave."""
+_log = logging.getLogger(__name__)
 
 
 def _commit() -> str | None:
@@ -47,12 +51,33 @@ def _versions() -> dict[str, str]:
     return versions
 
 
+def _read(root: Path) -> dict[str, Any]:
+    """No model or checkpoint depends on the record, so a damaged one counts as empty."""
+    try:
+        with storage.reading(path := root / RECORD):
+            record = storage.read_json(path) if path.exists() else {"starts": []}
+            return record | {"starts": [dict(start) for start in record["starts"]]}
+    except InputError as error:
+        _log.warning("%s; going on without it", error)
+        return {"starts": []}
+
+
 def starts(root: Path) -> list[dict[str, Any]]:
     """What a run recorded each time it was started or resumed, oldest first."""
-    if not (path := root / RECORD).exists():
-        return []
-    with storage.reading(path):
-        return list(storage.read_json(path, FORMAT)["starts"])
+    return _read(root)["starts"]
+
+
+def is_unfinished(root: Path) -> bool:
+    record = _read(root)
+    if "finished" in record:
+        return not record["finished"]
+    # An older record does not say, but a stage that was planned or begun has then left no model.
+    config = record["starts"][-1].get("config", {}) if record["starts"] else {}
+    return any(
+        (config.get(stage, {}).get("epochs") or (root / "checkpoints" / stage).exists())
+        and not (root / model / storage.MANIFEST).exists()
+        for stage, model in _LAST_STAGES.items()
+    )
 
 
 def _describe(config: Any, train: Path, dev: Path) -> dict[str, Any]:
@@ -62,24 +87,18 @@ def _describe(config: Any, train: Path, dev: Path) -> dict[str, Any]:
         "commit": _commit(),
         "versions": _versions(),
         "devices": [device.device_kind for device in jax.devices()],
-        "data": {name: {"path": str(p), "checksum": checksum(p)} for name, p in data.items()},
+        "data": {name: {"path": str(p), "checksum": Checksum.of(p)} for name, p in data.items()},
         "config": dataclasses.asdict(config),
     }
 
 
 @contextlib.contextmanager
 def claim(root: Path, config: Any, train: Path, dev: Path) -> Iterator[None]:
-    """Keeps other runs out of `root`, and adds this start, with its resolved config, to the record.
-
-    The lock is the system's, so a run that is killed leaves none behind.
-    """
-    with contextlib.ExitStack() as stack:
+    """Keeps other runs out of `root`, and records this start and whether it reaches its end."""
+    with locked(root / ".lock", root, "another run is using this work directory"):
+        record = {"format": FORMAT, "starts": [*starts(root), _describe(config, train, dev)]}
         if is_leader():
-            root.mkdir(parents=True, exist_ok=True)
-            try:
-                stack.enter_context(filelock.FileLock(root / ".lock", timeout=0))
-            except filelock.Timeout:
-                raise InputError(root, "another run is using this work directory") from None
-            record = [*starts(root), _describe(config, train, dev)]
-            storage.write_json(root / RECORD, {"format": FORMAT, "starts": record})
+            storage.write_json(root / RECORD, record | {"finished": False})
         yield
+        if is_leader():
+            storage.write_json(root / RECORD, record | {"finished": True})

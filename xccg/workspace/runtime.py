@@ -39,7 +39,7 @@ def prepare(training: bool = False) -> None:
 
 
 def _quieten_orbax() -> None:
-    absl_logging.set_verbosity(absl_logging.ERROR)
+    absl_logging.get_absl_logger().setLevel(logging.ERROR)
 
     # After a save has failed, its other writes report to an event loop that is gone.
     def report(unraisable: Any) -> None:

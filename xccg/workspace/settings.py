@@ -10,7 +10,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
-from xccg.bounds import Bounds
+from flax import traverse_util
+
+from xccg.bounds import Bounds, Positive
 from xccg.errors import InputError
 from xccg.formats.textfile import read_lines
 
@@ -25,13 +27,22 @@ class Setting(NamedTuple):
     """The file or flag that gave it."""
 
 
-def flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+@dataclasses.dataclass(frozen=True)
+class RunSettings:
+    """The keys that every system's config has."""
+
+    seed: int = 0
+    epochs: Positive = 1000
+    """Caps the epochs of every stage, and so shortens an annealed rate."""
+    start_from: str = ""
+    """A work directory, or a folder of them, from which to copy the stages that would be alike."""
+    keep_checkpoints: Literal["best", "all"] = "best"
+    """`best` keeps a stage's best checkpoint and its latest."""
+
+
+def flatten(tree: Mapping[str, Any]) -> dict[str, Any]:
     """Nested tables as one, with dotted keys."""
-    flat: dict[str, Any] = {}
-    for key, value in tree.items():
-        is_table = isinstance(value, Mapping)
-        flat |= flatten(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
-    return flat
+    return traverse_util.flatten_dict(dict(tree), sep=".")
 
 
 def read_settings(path: str | Path | None, overrides: Iterable[str] = ()) -> dict[str, Setting]:
@@ -123,6 +134,8 @@ def _checked(kind: Any, value: Any) -> Any:
         if value not in typing.get_args(kind):
             raise ValueError("one of " + ", ".join(map(str, typing.get_args(kind))))
         return value
+    if kind is str and isinstance(value, list) and all(isinstance(word, str) for word in value):
+        return " ".join(value)  # The keys that take several words.
     if kind not in (int, float):
         if type(value) is not kind:
             raise ValueError("true or false" if kind is bool else "a string")

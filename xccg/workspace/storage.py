@@ -3,7 +3,6 @@
 import contextlib
 import json
 import shutil
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,9 +16,6 @@ from xccg.errors import InputError
 from xccg.formats.vectors import DAMAGE
 
 MANIFEST, WEIGHTS, VECTORS = "model.json", "weights.npz", "vectors.npz"
-BUNDLED_MODELS = Path(__file__).parents[1] / "models"
-STAGES = ("guided", "xf1", "greedy", "margin")
-"""The models that either system may leave in a work directory, best first."""
 _FAULTS = (*DAMAGE, LookupError, TypeError, AttributeError, ArithmeticError)
 _IMPOSTORS = {
     b"<": "it holds a web page, which may be all that a download fetched",
@@ -73,16 +69,6 @@ def _discard(path: Path) -> None:
         path.unlink()
 
 
-def checksum(directory: Path) -> str:
-    """Tells one model from another, wherever each is kept."""
-    value = 0
-    for name in (MANIFEST, WEIGHTS):
-        with (directory / name).open("rb") as file:
-            while block := file.read(1 << 20):
-                value = zlib.crc32(block, value)
-    return f"{value:08x}"
-
-
 def write_json(path: Path, content: Any) -> None:
     with replacing(path) as draft:
         draft.write_text(json.dumps(content, ensure_ascii=False, indent=1) + "\n", "utf-8")
@@ -105,24 +91,15 @@ def write_arrays(path: Path, tree: PyTree) -> None:
 
 
 def read_arrays(path: Path, like: PyTree | None = None) -> PyTree:
-    """The inverse of `write_arrays`. The arrays must be finite, and shaped as `like`'s are."""
+    """The inverse of `write_arrays`."""
     with reading(path), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-        arrays = dict(archive)
-        for name, wanted in traverse_util.flatten_dict(like or {}, sep="/").items():
-            if arrays[name].shape != wanted.shape or not np.isfinite(arrays[name]).all():
-                raise ValueError(f"{name} is not a finite array of shape {wanted.shape}")
-        return traverse_util.unflatten_dict(arrays, sep="/")
+        tree = traverse_util.unflatten_dict(dict(archive), sep="/")
+        check_arrays(tree, like or {})
+        return tree
 
 
-def find_model(name: str | Path | None) -> Path:
-    """A model directory, given itself, its work directory, or the name of a bundled model."""
-    folder = Path(name or "ccg")
-    bundled = BUNDLED_MODELS / folder.name
-    if name is None or (str(name) == folder.name and not folder.exists() and bundled.is_dir()):
-        folder = bundled
-    if not folder.is_dir():
-        raise InputError(folder, "no such model directory")
-    for candidate in (folder, *(folder / stage for stage in STAGES)):
-        if (candidate / MANIFEST).exists():
-            return candidate
-    raise InputError(folder, f"holds no {MANIFEST} and no finished training stage")
+def check_arrays(tree: PyTree, like: PyTree) -> None:
+    arrays = traverse_util.flatten_dict(tree, sep="/")
+    for name, wanted in traverse_util.flatten_dict(like, sep="/").items():
+        if arrays[name].shape != wanted.shape or not np.isfinite(arrays[name]).all():
+            raise ValueError(f"{name} is not a finite array of shape {wanted.shape}")

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from tests.pretrained.conftest import checkpoint, tensors  # noqa: F401
-from xccg import api
 from xccg.ccg.corpus import Example, read_dependencies, read_examples
 from xccg.ccg.decoding import search
-from xccg.ccg.joint.adapt import extend
 from xccg.ccg.joint.config import JointConfig
+from xccg.ccg.joint.start import extend
 from xccg.ccg.model import load_model
 from xccg.errors import InputError
+from xccg.experiments.training import train
 from xccg.formats.auto import parse_auto
 from xccg.grammar.derivation import leaves
 from xccg.training import history
@@ -33,7 +33,7 @@ NOVEL = (
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     root = tmp_path_factory.mktemp("joint")
-    api.train(*DATA, root, TINY)
+    train(*DATA, root, TINY)
     return root
 
 
@@ -58,6 +58,30 @@ def test_only_the_global_stage_trains_the_critic_and_it_leaves_the_encoder(run):
     assert not greedy["parser"]["params"]["critic"].any()
     assert xf1["parser"]["params"]["critic"].any()
     jax.tree.map(np.testing.assert_array_equal, greedy["tagger"], xf1["tagger"])
+
+
+@pytest.mark.parametrize("stage", ["greedy", "xf1"])
+def test_a_checkpoint_is_a_model(run, stage):
+    scores = history.scores(run / "checkpoints" / stage)
+    best = load_model(run / "checkpoints" / stage / str(scores.index(max(scores)) or "start"))
+    jax.tree.map(np.testing.assert_array_equal, best.params, load_model(run / stage).params)
+
+
+def test_a_user_s_encoder_is_named_in_a_config(tmp_path, monkeypatch):
+    (tmp_path / "own_encoder.py").write_text(
+        "import flax.linen as nn\n"
+        "class Bag(nn.Module):\n"
+        "    shape: object\n"
+        "    words: int\n"
+        "    @nn.compact\n"
+        "    def __call__(self, spelling, table, train):\n"
+        "        states = nn.Embed(self.words, 11, name='bag')(spelling.word)\n"
+        "        return states * (spelling.word > 0)[..., None]\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = "encoder.network=own_encoder:Bag", "epochs=1", "xf1.epochs=0", "greedy.max_words=6"
+    train(*DATA, tmp_path / "run", TINY, settings)
+    assert list(load_model(tmp_path / "run").params["tagger"]["params"]["encoder"]) == ["bag"]
 
 
 def test_a_sentence_is_parsed_alike_alone_and_packed_among_others(run):
@@ -109,9 +133,13 @@ def test_init_learns_a_new_category(run, tmp_path, command):
     trees.write_text(f"{NOVEL}\n" * 40)
     flags = f"--train={trees}", f"--dev={trees}", f"--workdir={tmp_path}/run", f"--init={run}"
     flags += "--set=greedy.learning_rate=0.05", "--set=greedy.batch_words=32"
-    flags += ("--set=init_dropout=0.01",)
-    assert command("train", *flags)[0] == 0
-    assert load_model(tmp_path / "run" / "greedy").design.shapes.encoder.dropout == 0.01
+    flags += "--set=init_dropout=0.01", "--set=decoding.beam=3", "--set=encoder.layers=7"
+    status, _, messages = command("train", *flags)
+    assert status == 0
+    assert "--set encoder.layers=7: encoder.layers stays" in messages
+    adapted = load_model(tmp_path / "run" / "greedy")
+    assert adapted.design.shapes.encoder.dropout == 0.01
+    assert adapted.decoding == dataclasses.replace(load_model(run).decoding, beam=3)
     skipping = "--set=greedy.epochs=0", "--set=xf1.epochs=1"
     assert "has a greedy stage" in command("train", *flags, *skipping)[2]
     assert "<T S[new] " in command("parse", f"--model={tmp_path}/run", stdin="zorp zorp")[1]
@@ -152,7 +180,7 @@ def test_dependencies_without_their_words_are_refused(tmp_path, text, fault):
 def test_silver_trees_teach_the_model_and_leave_its_vocabulary(run, tmp_path):
     unknown = re.sub(r"(<L \S+ \S+ \S+) \S+", r"\1 zorp", DATA[1].read_text(), count=3)
     (tmp_path / "silver.auto").write_text(unknown + DATA[1].read_text() * 8)
-    api.train(*DATA, tmp_path, TINY, [f"greedy.silver={tmp_path}/silver.auto", "xf1.epochs=0"])
+    train(*DATA, tmp_path, TINY, [f"greedy.silver={tmp_path}/silver.auto", "xf1.epochs=0"])
     without, taught = (history.read(r / "checkpoints" / "greedy")[-1] for r in (run, tmp_path))
     assert taught["dev"]["cat"] > without["dev"]["cat"]
     words = (load_model(root / "greedy").design.encoder.words.items for root in (run, tmp_path))
@@ -162,7 +190,7 @@ def test_silver_trees_teach_the_model_and_leave_its_vocabulary(run, tmp_path):
 def test_a_pretrained_encoder_is_tuned_and_saved_whole(checkpoint, tmp_path_factory):  # noqa: F811
     root = tmp_path_factory.mktemp("pretrained")
     settings = f"pretrained={checkpoint}", "words.vectors=none", "greedy.epochs=2", "xf1.epochs=0"
-    api.train(*DATA, root, TINY, settings)
+    train(*DATA, root, TINY, settings)
     for file in checkpoint.iterdir():
         file.unlink()
     first, last = history.read(root / "checkpoints" / "greedy")

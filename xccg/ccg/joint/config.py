@@ -11,6 +11,7 @@ from xccg.shift_reduce.inventory import GrammarSettings
 from xccg.tagger.shared import EncoderShape
 from xccg.text.words import WordSettings
 from xccg.training.optimiser import Schedule
+from xccg.workspace.settings import RunSettings
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,10 @@ class JointSettings(Schedule):
 
 
 @dataclass(frozen=True)
-class JointConfig:
+class JointConfig(RunSettings):
     system: Literal["joint"] = "joint"
-    seed: int = 0
-    epochs: Positive = 1000
-    """Caps the epochs of every stage."""
-    start_from: str = ""
-    """A work directory, or a folder of them, from which to copy the stages that would be alike."""
     init: str = ""
-    """A joint model to go on training. Its shapes, vectors, conventions and decoding are kept."""
+    """A joint model to go on training. Its shapes, vectors and conventions are kept."""
     base: str = ""
     """A folder with the frozen encoder of that model, in place of the Hub."""
     init_dropout: Share = 0.0

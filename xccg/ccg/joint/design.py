@@ -2,14 +2,15 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import jax
 import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
-from xccg.ccg.design import Design, Retry, Tagged
+from xccg.ccg.design import Basis, Design, Retry, Tagged
 from xccg.pretrained.adapters import AdapterShape, Products, with_products
 from xccg.pretrained.base import Base
 from xccg.pretrained.bert import BertShape
@@ -30,6 +31,8 @@ from xccg.training.batching import (
     plan_batches,
 )
 from xccg.training.sharding import local_scale, shard_locally
+from xccg.workspace.plugins import network
+from xccg.workspace.settings import restore
 
 _TAGGER_WORDS = 2048
 
@@ -51,6 +54,7 @@ class Pretrained(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class JointDesign(Design):
+    name = "joint"
     networks = ("tagger", "parser")
     retries = (
         Retry(beam=16, beta=0.0, urgency=1.0),
@@ -64,6 +68,33 @@ class JointDesign(Design):
     """The supertags that the training data has with each POS tag."""
     pretrained: Pretrained | None = None
 
+    @property
+    def is_compact(self) -> bool:
+        return bool(self.base)
+
+    def describe(self) -> dict[str, Any]:
+        manifest = super().describe() | {"dictionary": self.dictionary}
+        if self.base:
+            return manifest | {"base": self.base._asdict()}
+        return manifest | ({"pretrained": asdict(self.pretrained.shape)} if self.pretrained else {})
+
+    def save_files(self, directory: Path) -> None:
+        if self.pretrained and not self.base:
+            self.pretrained.pieces.save(directory)
+
+    @classmethod
+    def restore(
+        cls, basis: Basis, manifest: Mapping[str, Any], path: Path, base: str | Path | None
+    ) -> Self:
+        pretrained = None
+        if "base" in manifest:
+            shape, frozen, pieces = (named := Base(**manifest["base"])).fetch(base)
+            pretrained = Pretrained(shape, pieces, named, frozen)
+        elif "pretrained" in manifest:
+            pretrained = Pretrained(BertShape(**manifest["pretrained"]), Pieces.load(path.parent))
+        shapes = restore(JointShapes(), manifest["shapes"], path)
+        return cls(*basis, shapes, dict(manifest["dictionary"]), pretrained)
+
     @functools.cached_property
     def _speller(self) -> Speller:
         hashed = functools.partial(affixes, buckets=self.shapes.encoder.affixes)
@@ -72,7 +103,9 @@ class JointDesign(Design):
     @functools.cached_property
     def tagger(self) -> SharedTagger:
         shape = self.shapes.encoder
-        encoder: Any = LightEncoder(shape, len(self.encoder.words))
+        encoder = network(shape.network, "encoder.network", LightEncoder)(
+            shape, len(self.encoder.words)
+        )
         fixed: Any = np.pad(self.encoder.vectors.matrix, ((1, 0), (0, 0)))
         if self.pretrained:
             bert, pieces, base, frozen = self.pretrained
@@ -82,9 +115,9 @@ class JointDesign(Design):
                 bert = replace(bert, dropout=shape.dropout)
                 encoder = AdaptedEncoder(bert, *ends, shape.dropout, self.shapes.adapters)
                 fixed = Frozen(pieces.table, frozen)
-        network = SharedNetwork(encoder, len(self.pos_tags), len(self.inventory.supertags))
+        shared = SharedNetwork(encoder, len(self.pos_tags), len(self.inventory.supertags))
         with jax.ensure_compile_time_eval():
-            return SharedTagger(network, jax.device_put(fixed))
+            return SharedTagger(shared, jax.device_put(fixed))
 
     @property
     def base(self) -> Base | None:
@@ -108,7 +141,7 @@ class JointDesign(Design):
         return pieces[words.starts + words.lengths] - pieces[words.starts] + MARKERS
 
     def plan(self, words: Ragged, scale: int) -> list[Plan]:
-        if not self.pretrained:
+        if not (self.pretrained or self.shapes.encoder.network):  # It must reset at padding.
             return pack_batches(words.lengths, _TAGGER_WORDS, scale)
         if self.base:
             spoken = np.flatnonzero(words.lengths)
@@ -139,13 +172,15 @@ class JointDesign(Design):
 
     def parser_network(self, tables: Tables) -> ContextualNetwork:
         sizes = len(self.inventory.supertags), tables.embedded, tables.units
-        return ContextualNetwork(self.shapes.parser, *sizes)
+        shape = self.shapes.parser
+        return network(shape.network, "parser.network", ContextualNetwork)(shape, *sizes)
 
     def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
         words = jax.tree.map(lambda leaf: leaf[None], self.spell(["word"] * 4))
         if name == "tagger":
             return jax.jit(self.tagger.network.init)(key, words, self.tagger.fixed)
-        bert = self.pretrained and self.pretrained.shape.hidden
-        states = np.zeros((1, 4, bert or 2 * self.shapes.encoder.hidden_size), np.float32)
+        apply = self.tagger.network.init_with_output
+        reading, _ = jax.eval_shape(apply, key, words, self.tagger.fixed)
+        states = np.zeros(reading.states.shape, np.float32)
         tokens = Tokens(words, words.word, words.pieces, np.ones(words.pieces.shape), states)
         return jax.jit(self.parser.network.init)(key, tokens)

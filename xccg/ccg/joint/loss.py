@@ -1,22 +1,35 @@
-"""The loss that trains the encoder, both taggers and the parser at once."""
+"""The stage that trains the encoder, both taggers and the parser at once."""
 
+import logging
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from flax import struct
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
+from xccg.ccg.corpus import usable_oracles
+from xccg.ccg.joint.config import JointSettings
+from xccg.ccg.joint.design import JointDesign
+from xccg.ccg.joint.mixture import Mixture
+from xccg.ccg.stages import Evaluate, gold_sequences, gold_tags
+from xccg.search.lattice import NO_STEP
 from xccg.search.objective import Loss
 from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.contextual import Criticised
+from xccg.shift_reduce.inventory import max_steps
 from xccg.shift_reduce.objectives import GreedyLoss
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.state import ShiftReduce
 from xccg.tagger.shared import SharedTagger
-from xccg.tagger.tagging import NO_TAG, cross_entropy, top_tags
+from xccg.tagger.tagging import cross_entropy, force_gold, top_tags
 from xccg.text.subwords import Spelling
 from xccg.text.vocabulary import PADDING
+from xccg.training.batching import Plan, Ragged, fill_batches, fitted_widths, plan_batches
+from xccg.training.loop import Stage
+
+_log = logging.getLogger(__name__)
 
 
 class JointExample(NamedTuple):
@@ -31,9 +44,7 @@ def _offer(
     logits: Float[Array, "*words supertags"], gold: Int[Array, "*words"], k: int
 ) -> tuple[Int[Array, "*words k"], Float[Array, "*words k"]]:
     """The k best supertags, with the gold one last if it is not among them, and their ratios."""
-    best = jnp.asarray(top_tags(logits, k).tags)
-    missing = ~(best == gold[..., None]).any(axis=-1) & (gold != NO_TAG)
-    candidates = best.at[..., -1].set(jnp.where(missing, gold, best[..., -1]))
+    candidates = force_gold(top_tags(logits, k).tags, gold)
     scores = jnp.take_along_axis(logits, candidates, axis=-1)
     return candidates, jnp.exp(scores - scores[..., :1])
 
@@ -70,3 +81,42 @@ class JointLoss(struct.PyTreeNode):
         }
         total = losses["supertags"] + self.pos_weight * losses["pos"] + losses["actions"]
         return Loss(total, present.sum(axis=-1), losses)
+
+
+def joint_stage(
+    design: JointDesign,
+    settings: JointSettings,
+    params: PyTree,
+    mixture: Mixture,
+    evaluate: Evaluate,
+) -> Stage:
+    examples = mixture.examples
+    usable = usable_oracles(design.inventory, examples, "--train")
+    actions = gold_sequences(usable, len(examples))
+    words = design.encode([example.words for example in examples])
+    tags = [gold_tags(design, name, examples) for name in ("pos", "supertagger")]
+    tagged = Ragged((words.values, *tags), words.lengths)
+    room = design.room(words)
+    widths = fitted_widths(room, settings.max_words, fine=True)
+    if left_out := (widths == 0).sum():
+        _log.info("greedy: leaving out %d sentences beyond max_words", left_out)
+
+    def plan(rng: np.random.Generator) -> list[Plan]:
+        drawn = mixture.draw(rng)
+        if design.base:
+            return fill_batches(room, settings.batch_words, drawn[widths[drawn] > 0], rng)
+        return plan_batches(widths, settings.batch_words, drawn, rng)
+
+    def batch(plan: Plan) -> JointExample:
+        spelling, pos, supertags = tagged.pad(plan)
+        gold = actions.pad(plan, max_steps(plan.width), NO_STEP)
+        return JointExample(spelling, pos, supertags, gold)
+
+    return Stage(
+        name="greedy",
+        params=params,
+        objective=JointLoss(design.tagger, design.parser, settings.candidates, settings.pos_weight),
+        plan=plan,
+        batch=batch,
+        evaluate=evaluate,
+    )

@@ -1,14 +1,16 @@
 """The paper's design: a POS tagger, a supertagger and a parser, each with its own weights."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
 
 import jax
 import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED
-from xccg.ccg.design import Design, Retry, Tagged
+from xccg.ccg.design import Basis, Design, Retry, Tagged
 from xccg.shift_reduce.network import ParserNetwork, ParserShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.tables import Tables
@@ -17,6 +19,8 @@ from xccg.tagger.tagging import Ranking, rank_tags
 from xccg.text.vocabulary import Words
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
 from xccg.training.sharding import local_scale, shard_locally
+from xccg.workspace.plugins import network
+from xccg.workspace.settings import restore
 
 _TAGGER_WORDS = 1024
 
@@ -30,6 +34,7 @@ class Shapes:
 
 @dataclass(frozen=True, eq=False)
 class PaperDesign(Design):
+    name = "paper"
     networks = ("pos", "supertagger", "parser")
     # This parser does not see the supertagger's probabilities, and is a poor judge of the unlikely
     # supertags that a low β lets in. The last resort takes any that fit.
@@ -41,6 +46,10 @@ class PaperDesign(Design):
     )
 
     shapes: Shapes
+
+    @classmethod
+    def restore(cls, basis: Basis, manifest: Mapping[str, Any], path: Path, base: object) -> Self:
+        return cls(*basis, restore(Shapes(), manifest["shapes"], path))
 
     def spell(self, words: Iterable[str]) -> Words:
         return self.encoder(words)
@@ -64,10 +73,11 @@ class PaperDesign(Design):
     def tagger(self, name: str) -> Tagger:
         tags = self.pos_tags if name == "pos" else self.inventory.supertags
         sizes = len(self.encoder.words), len(self.encoder.suffixes), len(tags)
-        return Tagger(getattr(self.shapes, name), *sizes)
+        shape = getattr(self.shapes, name)
+        return network(shape.network, f"{name}.network", Tagger)(shape, *sizes)
 
     def parser_network(self, tables: Tables) -> ParserNetwork:
-        return ParserNetwork(
+        return network(self.shapes.parser.network, "parser.network", ParserNetwork)(
             self.shapes.parser,
             words=len(self.encoder.words),
             tags=len(self.pos_tags),

@@ -4,11 +4,10 @@ import functools
 import logging
 import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
 import jax
 import numpy as np
-from jaxtyping import PyTree
+from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.ccg.corpus import Example
 from xccg.ccg.design import Tagged
@@ -20,32 +19,34 @@ from xccg.training.batching import Indices, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
 from xccg.training.termination import side_by_side
 from xccg.workspace import storage
-from xccg.workspace.workdir import Workdir, lead
+from xccg.workspace.driver import Session
+from xccg.workspace.locks import lead
 
 TAGGERS = ("pos", "supertagger")
 _log = logging.getLogger(__name__)
 
 
+def fold_names(config: Config, sentences: int) -> list[str]:
+    return [f"fold-{number}" for number in range(1, min(config.folds, sentences) + 1)]
+
+
 class TaggerTrainer:
     def __init__(
         self,
-        workdir: Workdir,
         config: Config,
         design: PaperDesign,
         train: Sequence[Example],
         dev: Sequence[Example],
     ) -> None:
-        self.workdir, self.config, self.design = workdir, config, design
+        self.config, self.design = config, design
         self.train, self.dev = (design.encode([e.words for e in split]) for split in (train, dev))
         self.train_tags = {name: gold_tags(design, name, train) for name in TAGGERS}
         self.dev_tags = {name: gold_tags(design, name, dev) for name in TAGGERS}
 
-    def fit(self, name: str, fold: str | None = None, among: Indices | None = None) -> PyTree:
-        """Trains a tagger on all sentences, or for a fold on some of them."""
-        stage, within = self.stage(name, fold, among), fold and "jackknife"
-        return self.workdir.fit(stage, getattr(self.config, name), within)
-
-    def stage(self, name: str, fold: str | None = None, among: Indices | None = None) -> Stage:
+    def stage(
+        self, name: str, title: str, key: PRNGKeyArray, among: Indices | None = None
+    ) -> Stage:
+        """For a tagger of all sentences, or for that of a fold, which has only some."""
         design, settings = self.design, getattr(self.config, name)
         data = Ragged(TaggedWords(self.train.values, self.train_tags[name]), self.train.lengths)
 
@@ -54,38 +55,32 @@ class TaggerTrainer:
             return {"accuracy": 100 * float(np.mean(best == self.dev_tags[name]))}
 
         widths = fitted_widths(data.lengths, settings.max_words)
-        title = name if fold is None else f"{fold}-{name}"
         return Stage(
             name=title,
-            params=design.initialise(name, self.workdir.key(title)),
+            params=design.initialise(name, key),
             objective=TaggerLoss(design.tagger(name)),
             plan=lambda rng: plan_batches(widths, settings.batch_words, among, rng),
             batch=data.pad,
             evaluate=evaluate,
+            from_scratch=True,
         )
 
-    def jackknife(self) -> Tagged:
+    def jackknife(self, session: Session) -> Tagged:
         """Tags each fold with taggers trained on the others, so that the tags have real errors.
 
         Folds are runs of consecutive sentences, which keeps most documents within one.
         """
-        sentences = np.arange(len(self.train.lengths))
-        folds = np.array_split(sentences, min(self.config.folds, len(sentences)))
-        names = [f"fold-{number}" for number in range(1, len(folds) + 1)]
-
-        def finished(directory: Path) -> bool:
-            return all((directory / f"{name}.npz").exists() for name in names)
-
-        with self.workdir.stage("jackknife", finished):
-            parts = side_by_side(
-                [functools.partial(self._fold, *fold) for fold in zip(names, folds, strict=True)]
-            )
+        names = fold_names(self.config, sentences := len(self.train.lengths))
+        folds = zip(names, np.array_split(np.arange(sentences), len(names)), strict=True)
+        parts = side_by_side([functools.partial(self._fold, session, *fold) for fold in folds])
         whole = jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
         pos, supertags = (Ranking(**whole[name]) for name in TAGGERS)
         return Tagged(self.train.lengths, self.train.values, pos.tags[:, 0], supertags)
 
-    def _fold(self, fold: str, held_out: Indices) -> dict[str, dict[str, np.ndarray]]:
-        directory = self.workdir.directory("jackknife")
+    def _fold(
+        self, session: Session, fold: str, held_out: Indices
+    ) -> dict[str, dict[str, np.ndarray]]:
+        directory = session.directory
         path = directory / f"{fold}.npz"
         if path.exists():
             _log.info("%s: already finished", fold)
@@ -94,7 +89,8 @@ class TaggerTrainer:
             _, places = self.train.locate(held_out)
             rankings = {}
             for name in TAGGERS:
-                params = self.fit(name, fold, others)
+                task = self.stage(name, title := f"{fold}-{name}", session.key(title), others)
+                params = session.fit(task, schedule=getattr(self.config, name))
                 ranking = self.design.rank(name, params, self.train, held_out)
                 rankings[name] = {key: value[places] for key, value in ranking._asdict().items()}
             lead(storage.write_arrays, path, rankings)

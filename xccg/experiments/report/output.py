@@ -1,6 +1,7 @@
 """From the values of flags to a report, and from a report to printed tables and files."""
 
 import logging
+import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,23 @@ from typing import Any
 from xccg.ccg.config import Decoding
 from xccg.errors import InputError
 from xccg.experiments.report.plots import Plot, draw
-from xccg.experiments.report.scoring import Scorer, group_runs
-from xccg.experiments.report.sections import SECTIONS, Report
+from xccg.experiments.report.scoring import Report, Scorer, group_runs, usable
 from xccg.experiments.report.table import FORMATS
 from xccg.workspace.settings import apply, read_settings
 
+SECTIONS = {
+    name: f"xccg.experiments.report.{module}:{name}"
+    for module, names in {
+        "sections": "ablation supertaggers beams final epochs",
+        "models": "models categories checkpoints",
+        "reranking": "reranking transfer",
+        "conversion": "conversion",
+        "tokeniser": "tokeniser",
+        "diagrams": "lambeq",
+    }.items()
+    for name in names.split()
+}
+"""Each is a function from a `Report` to tables and plots."""
 _log = logging.getLogger(__name__)
 
 
@@ -31,21 +44,25 @@ def read_report(
     betas: Sequence[str],
     peers: Sequence[str],
     beam: str | None = None,
-    **switches: bool,
+    ks: Sequence[str] = (),
+    **options: Any,
 ) -> Report:
     for flag, values in (("--splits", splits), ("--beams", beams), ("--betas", betas)):
         if not values:
             raise InputError(flag, "is empty")
     if unnamed := [peer for peer in peers if "=" not in peer]:
         raise InputError(f"--peer {unnamed[0]}", "expected NAME=FILE")
+    groups, failed = usable(group_runs(runs))
     return Report(
         Scorer(data, splits),
-        group_runs(runs),
+        groups,
         [_checked("beam", text, "--beams") for text in beams],
         [_checked("beta", text, "--betas") for text in betas],
         None if beam is None else _checked("beam", beam, "--beam"),
         dict(peer.split("=", 1) for peer in peers),
-        **switches,
+        ks=[_checked("nbest", text, "--k") for text in ks],
+        failed=failed,
+        **options,
     )
 
 
@@ -57,7 +74,9 @@ def write_report(
         raise InputError("--sections", f"no '{unknown[0]}'; choose from {', '.join(SECTIONS)}")
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
-    for item in (item for name in sections for item in SECTIONS[name](report)):
+    for item in (
+        item for name in sections for item in pkgutil.resolve_name(SECTIONS[name])(report)
+    ):
         if not isinstance(item, Plot):
             print(FORMATS[printed](item), flush=True)
             for suffix, render in FORMATS.items() if out is not None else ():

@@ -10,7 +10,15 @@ from xccg.ccg.config import Decoding
 from xccg.errors import InputError
 from xccg.experiments.report import published
 from xccg.experiments.report.plots import Panel, Plot
-from xccg.experiments.report.scoring import Groups, Scorer, is_cvg, model_in, plain
+from xccg.experiments.report.scoring import (
+    BRACKET_COLUMNS,
+    COLUMNS,
+    Report,
+    is_cvg,
+    marks,
+    model_in,
+    plain,
+)
 from xccg.experiments.report.table import Cell, Mean, Table, mean
 from xccg.metrics import brackets
 from xccg.metrics.dependency_scores import Counts, scores
@@ -19,29 +27,8 @@ from xccg.training import history
 
 Seeds = Sequence[Sequence[Any]]
 """For each seed, the counts of each sentence."""
-COLUMNS = {"lp": "LP", "lr": "LR", "lf": "LF", "cat": "CAT", "complete": "Complete"}
-BRACKET_COLUMNS = {"precision": "P", "recall": "R", "f1": "F1"}
 AMBIGUITY_BETAS = (0.09, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002)
 """The paper's range for Figure 3a."""
-
-
-@dataclasses.dataclass(frozen=True)
-class Report:
-    scorer: Scorer
-    groups: Groups
-    beams: Sequence[int] = (1, 2, 4, 6, 8, 16)
-    betas: Sequence[float] = (0.09, 0.08, 0.07, 0.06)
-    beam: int | None = None
-    """For `ablation`, in place of each model's own."""
-    peers: Mapping[str, str] = dataclasses.field(default_factory=dict)
-    whole: bool = False
-    speed: bool = False
-    published: bool = True
-
-    @property
-    def runs(self) -> list[Path]:
-        """The seeds of the first row, which are all that the tables of one system read."""
-        return next(iter(self.groups.values()))
 
 
 def _titles(splits: Sequence[str], columns: Sequence[str]) -> list[str]:
@@ -92,6 +79,7 @@ def ablation(report: Report) -> Iterator[Table]:
             compare = _bracket_gain if cvg else gain
             test = [""] * 3 if seeds is control else compare(seeds, control)
             rows.append([name, *_means(seeds, columns, score), *test])
+        rows += [[name, *[""] * (len(columns) + 3)] for name in report.failed]
         for name, f1 in published.BRACKET_F1.items() if cvg and report.published else ():
             figures = published.cells([None, None, f1.get(split), None, None, None], ".1f")
             rows.append([f"{name} ({published.SOCHER})", *figures])
@@ -154,6 +142,8 @@ def final(report: Report) -> Iterator[Table]:
     """Table 4, and what expected F1 gains. The first seed chooses the greedy beam and β on dev."""
     scorer, runs, splits = report.scorer, report.runs, report.scorer.splits
     greedy, xf1 = runs[0] / "greedy", runs[0] / "xf1"
+    if unfinished := [run for run in runs if not (run / "xf1").is_dir()]:
+        raise InputError(unfinished[0], "has no xf1 model: the run is unfinished, or left it out")
     grid = itertools.product(report.beams, report.betas)
     beam, beta = max(grid, key=lambda choice: _dev_lf(report, runs[:1], *choice).value)
     systems = [("greedy", plain(greedy)), ("greedy", plain(greedy, beam=beam, beta=beta))]
@@ -163,6 +153,7 @@ def final(report: Report) -> Iterator[Table]:
 
     def title(stage: str, decoding: Decoding) -> str:
         name = f"{'Greedy' if stage == 'greedy' else 'Expected F1'}, beam {decoding.beam}"
+        name += marks([run / stage for run in runs])
         return f"{name}, β {decoding.beta:g}{', whole' * decoding.whole}"
 
     counts: dict[str, list[list[list[Counts]]]] = {}
@@ -229,8 +220,3 @@ def epochs(report: Report) -> Iterator[Table | Plot]:
     if not panels:
         raise InputError(report.runs[0], "has logged no epoch of a parser")
     yield Plot("epochs", panels)
-
-
-SECTIONS: dict[str, Callable[[Report], Iterator[Table | Plot]]] = {
-    section.__name__: section for section in (ablation, supertaggers, beams, final, epochs)
-}

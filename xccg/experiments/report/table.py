@@ -40,11 +40,19 @@ def as_markdown(table: Table) -> str:
     return "".join(f"| {line} |\n" for line in lines)
 
 
+def _as_text(cell: Cell) -> str:
+    """A spreadsheet would take a cell that starts with one of these for a formula."""
+    return "'" * str(cell).lstrip(" ").startswith(tuple("=+-@\t\r")) + str(cell)
+
+
 def as_csv(table: Table) -> str:
     """Figures stay plain numbers, so a deviation gets a column of its own."""
     columns: list[Sequence[object]] = []
     for title, *cells in zip(table.header, *table.rows, strict=True):
-        columns.append([title, *(f"{c.value:.6g}" if isinstance(c, Mean) else c for c in cells)])
+        title = _as_text(title)
+        columns.append(
+            [title, *(f"{c.value:.6g}" if isinstance(c, Mean) else _as_text(c) for c in cells)]
+        )
         deviations = [cell.deviation if isinstance(cell, Mean) else None for cell in cells]
         if any(each is not None for each in deviations):
             columns.append([f"{title} sd", *("" if d is None else f"{d:.6g}" for d in deviations)])

@@ -1,4 +1,4 @@
-"""The jobs of `benchmark.py`. Each imports what it needs, in a process of its own."""
+"""The benchmark's jobs. Each imports what it needs, in a process of its own."""
 
 import dataclasses
 import functools
@@ -15,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from launch.timing import Bench, Figures, seconds, spacy_rate
+from xccg.experiments.benchmark.timing import Bench, Figures, seconds, spacy_rate
 from xccg.text.inputs import from_tokens, read_sentences
 
 
@@ -194,22 +194,23 @@ def training(bench: Bench) -> Figures:
 
 def folds(bench: Bench) -> Figures:
     """Seconds for an epoch of three of the paper's supertaggers, in turn and side by side."""
+    import numpy as np
+
     from xccg.ccg.config import Schedule
-    from xccg.ccg.corpus import read_examples
     from xccg.ccg.paper.config import Config
-    from xccg.ccg.paper.taggers import TaggerTrainer
-    from xccg.ccg.paper.train import make_design
+    from xccg.ccg.paper.train import Training
     from xccg.training.termination import side_by_side
     from xccg.workspace import runtime
+    from xccg.workspace.driver import random_key
     from xccg.workspace.settings import part
-    from xccg.workspace.workdir import Workdir
 
     runtime.prepare()
-    config, examples = Config(), read_examples(Path(bench.gold), "dev")[::8]
-    unused = Workdir("", {}, seed=0, epochs=1)
-    trainer = TaggerTrainer(unused, config, make_design(config, examples), examples, examples)
+    config = Config()
+    trainer = Training(config, Path(bench.gold), Path(bench.gold)).taggers
+    every_eighth = np.arange(len(trainer.train.lengths))[::8]
+    stage = trainer.stage("supertagger", "fold", random_key(0, "fold"), every_eighth)
     schedule = part(Schedule, config.supertagger)
-    jobs = [functools.partial(_epoch, trainer.stage("supertagger"), schedule)] * config.folds
+    jobs = [functools.partial(_epoch, stage, schedule)] * config.folds
     return {
         "in_turn": bench.median(lambda: [job() for job in jobs]),
         "side_by_side": bench.median(lambda: side_by_side(jobs)),
@@ -258,6 +259,16 @@ def long_sentences(bench: Bench) -> Figures:
     return figures | {"ratio": figures["us_500"] / figures["us_50"]}
 
 
+def cvg(bench: Bench) -> Figures:
+    """200-best parsing, reranking and building trees."""
+    from xccg.constituency.parser import load
+    from xccg.workspace import runtime
+
+    runtime.prepare()
+    parser = load(bench.model_name or "cvg")
+    return bench.rate(lambda: list(parser.parse(bench.sentences)), bench.sentences)
+
+
 JOBS: dict[str, Callable[[Bench], Figures]] = {
     "spacy": spacy_alone,
     "greedy": functools.partial(end_to_end, beam=1, whole=False),
@@ -273,4 +284,5 @@ JOBS: dict[str, Callable[[Bench], Figures]] = {
     "start_up": start_up,
     "growth": growth,
     "long": long_sentences,
+    "cvg": cvg,
 }

@@ -1,4 +1,4 @@
-"""Growing a trained model to take in a new treebank's words, tags, categories and rules."""
+"""The model that training starts from: a fresh one, or a trained one grown to fit new data."""
 
 import copy
 import dataclasses
@@ -11,11 +11,14 @@ import numpy as np
 from xccg.ccg.corpus import Example, design_basis, tag_dictionary
 from xccg.ccg.design import Design
 from xccg.ccg.joint.config import JointConfig
-from xccg.ccg.joint.design import JointDesign
-from xccg.ccg.model import Model
+from xccg.ccg.joint.design import JointDesign, JointShapes, Pretrained
+from xccg.ccg.model import Model, load_model
+from xccg.pretrained.base import adopt
+from xccg.pretrained.source import load_pretrained
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories, number_units
 from xccg.text.vocabulary import UNKNOWN, Vocabulary, WordEncoder
+from xccg.workspace.driver import random_key
 
 T = TypeVar("T", bound=Hashable)
 _NEW = -1
@@ -81,3 +84,35 @@ def extend(model: Model, config: JointConfig, examples: Sequence[Example]) -> Mo
     move(parser, _sources(_units(old), _units(new)), V=1, bias=0)
     move(parser, _sources(_categories(old), _categories(new), RARE_CATEGORY), category_embedding=0)
     return Model(new, jax.device_put(params), model.decoding)
+
+
+def _reopen(config: JointConfig) -> Model:
+    model = load_model(config.init, config.base)
+    shapes = model.design.shapes
+    dropout = config.init_dropout or shapes.encoder.dropout
+    shapes = dataclasses.replace(
+        shapes, encoder=dataclasses.replace(shapes.encoder, dropout=dropout)
+    )
+    return Model(dataclasses.replace(model.design, shapes=shapes), model.params, config.decoding)
+
+
+def first_model(config: JointConfig, examples: Sequence[Example]) -> Model:
+    if config.init:
+        return (
+            extend(_reopen(config), config, examples) if config.greedy.epochs else _reopen(config)
+        )
+    pretrained = weights = None
+    if config.adapters.rank:
+        base, (shape, frozen, pieces) = adopt(config.pretrained, config.revision)
+        pretrained = Pretrained(shape, pieces, base, frozen)
+    elif config.pretrained:
+        shape, weights, pieces = load_pretrained(config.pretrained, config.revision)
+        pretrained = Pretrained(shape, pieces)
+    shapes = JointShapes(config.encoder, config.parser, config.adapters)
+    encoder, tags, inventory, conventions = design_basis(config, examples)
+    dictionary = tag_dictionary(inventory, examples)
+    design = JointDesign(encoder, tags, inventory, conventions, shapes, dictionary, pretrained)
+    params = {n: design.initialise(n, random_key(config.seed, n)) for n in design.networks}
+    if weights is not None:
+        params["tagger"]["params"]["encoder"]["pretrained"] = weights
+    return Model(design, params, config.decoding)

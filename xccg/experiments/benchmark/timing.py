@@ -1,4 +1,4 @@
-"""How `benchmark.py` times a job: after a first pass, and in turns with spaCy."""
+"""How a job is timed: after a first pass, and in turns with spaCy."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
+from xccg.constituency.treebank import words_of
 from xccg.formats.auto import read_auto
+from xccg.formats.penn import is_penn, read_penn
+from xccg.formats.textfile import peek
 from xccg.grammar.derivation import leaves
 from xccg.text.inputs import InputSentence
 
@@ -37,21 +40,23 @@ class Bench:
 
     @functools.cached_property
     def sentences(self) -> list[list[str]]:
-        return [[leaf.word for leaf in leaves(s.derivation)] for s in read_auto(self.gold)]
+        if is_penn((file := peek(self.gold)).first):
+            return list(map(words_of, read_penn(file)))
+        return [[leaf.word for leaf in leaves(s.derivation)] for s in read_auto(file)]
 
     @functools.cached_property
     def model(self) -> Any:
         import jax
 
         from xccg.ccg.model import load_model
-        from xccg.workspace import runtime, storage
+        from xccg.workspace import runtime
 
         def listen(event: str, duration_secs: float, **_: object) -> None:
             self.compilations += [duration_secs] * (event == _COMPILING)
 
         runtime.prepare()
         jax.monitoring.register_event_duration_secs_listener(listen)
-        return load_model(storage.find_model(self.model_name))
+        return load_model(self.model_name)
 
     def parse(self, sentences: Iterable[InputSentence], **decoding: Any) -> None:
         """Sentences in, AUTO text out."""

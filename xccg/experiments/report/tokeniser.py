@@ -1,22 +1,16 @@
-"""Scores the tokeniser and the sentence splitter against a file of Penn-style trees.
-
-    python launch/score_tokeniser.py --trees data/masc/dev.mrg
+"""Scores the tokeniser and the sentence splitter against Penn-style trees.
 
 Trees do not record spaces, so the text is rebuilt from their words and tags. A sentence with no
 final stop, such as a heading, ends a paragraph, and boundaries given in that way are not scored.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 
-from absl import flags
-
-from xccg.cli.main import run_script
-from xccg.formats.penn import read_penn
+from xccg.experiments.report.scoring import Report
+from xccg.experiments.report.table import Cell, Mean, Table
 from xccg.grammar.tree import Tree, preterminals
 from xccg.text.inputs import read_sentences
-
-TREES = flags.DEFINE_string("trees", None, "A file of Penn-style trees.", required=True)
 
 Span = tuple[int, int]
 _NO_SPACE_BEFORE = re.compile(r"(?i)[,;:%)\]}”’]|[.?!]+|n['’]t|['’](s|re|ve|ll|d|m)|/")
@@ -60,20 +54,18 @@ def running_text(trees: Iterable[Tree]) -> tuple[str, set[Span], set[int]]:
     return text, tokens, ends - {len(text)}
 
 
-def report(name: str, found: set, gold: set) -> None:
-    correct = 100 * len(found & gold)
-    precision, recall = correct / len(found), correct / len(gold)
-    f1 = 2 * correct / (len(found) + len(gold))
-    print(f"{name}: {len(gold)} gold, P {precision:.2f} R {recall:.2f} F1 {f1:.2f}")
+def _row(name: str, found: set, gold: set) -> list[Cell]:
+    sizes = len(found), len(gold), (len(found) + len(gold)) / 2
+    return [name, str(len(gold)), *(Mean(100 * len(found & gold) / (size or 1)) for size in sizes)]
 
 
-def main(_: Sequence[str]) -> None:
-    text, tokens, ends = running_text(read_penn(TREES.value))
-    found = [s.offsets or () for s in read_sentences(enumerate(text.split("\n"), 1), "text", "")]
-    report("tokens", {span for each in found for span in each}, tokens)
-    found_ends = {each[-1][1] for each in found}
-    report("sentence ends", {end for end in found_ends if text[end : end + 1].strip("\n")}, ends)
-
-
-if __name__ == "__main__":
-    run_script(main)
+def tokeniser(report: Report) -> Iterator[Table]:
+    for split in report.scorer.splits:
+        text, tokens, ends = running_text(report.scorer.trees(split))
+        found = [
+            s.offsets or () for s in read_sentences(enumerate(text.split("\n"), 1), "text", "")
+        ]
+        found_ends = {end for *_, (_, end) in found if text[end : end + 1].strip("\n")}
+        spans = {span for each in found for span in each}
+        rows = [_row("Tokens", spans, tokens), _row("Sentence ends", found_ends, ends)]
+        yield Table(f"tokeniser-{split}", [split.title(), "Gold", "P", "R", "F1"], rows)

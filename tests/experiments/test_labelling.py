@@ -1,0 +1,51 @@
+import json
+import lzma
+
+import pytest
+
+from xccg.ccg import labels
+from xccg.errors import InputError
+from xccg.experiments import labelling
+from xccg.experiments.silver import HeldOut, Job, text_files
+from xccg.formats.auto import read_auto
+from xccg.grammar.derivation import leaves
+
+
+@pytest.fixture
+def job(workdir, tmp_path, monkeypatch):
+    monkeypatch.setattr(labelling, "SHARD_WORDS", 10)
+    (text := tmp_path / "text").mkdir()
+    (text / "README.md").write_text("Not this text.")
+    lines = "".join(f"A dog saw {n}. The cat saw {n}.\n" for n in ["one", "two", "three", "one"])
+    (text / "long.txt.xz").write_bytes(lzma.compress(lines.encode()))
+    (text / "short.txt").write_text("A bird sang.\nKeep it out.\n")
+    return Job(str(workdir), text_files([text]), 10, HeldOut([["keep", "it", "out"]]))
+
+
+def sentences(path):
+    return [" ".join(leaf.word for leaf in leaves(s.derivation)) for s in read_auto(path)]
+
+
+def test_each_file_has_its_turn_and_a_later_run_goes_on(job, tmp_path):
+    labelling.label_text(job, folder := tmp_path / "labels")
+    first = folder / "long-0000.auto"
+    assert sentences(first) == ["A dog saw one .", "The cat saw one ."]
+    assert sentences(folder / "short-0000.auto") == ["A bird sang ."]
+    assert len(list(folder.glob("*.auto"))) == 2
+    written = first.stat().st_mtime_ns
+    labelling.label_text(job._replace(words=1000), folder)
+    assert first.stat().st_mtime_ns == written
+    assert sum(len(sentences(path)) for path in folder.glob("long*.auto")) == 6
+
+    beliefs = labels.read_beliefs(first)
+    assert beliefs.tags.shape == (10, labels.KEPT)
+    assert beliefs.probability.sum(axis=1) == pytest.approx(1, abs=0.2)
+    assert beliefs.tags.max() < len(json.loads((folder / labels.RECORD).read_text())["supertags"])
+    with pytest.raises(InputError, match="was begun with another held_out"):
+        labelling.label_text(job._replace(held_out=HeldOut([])), folder)
+
+
+def test_hyphenated_words_are_joined_in_some_sentences():
+    texts = [f"a well - known x - y - z {n} - !" for n in range(9)]
+    joined = {" ".join(labelling._join_hyphens(text.split())[:-3]) for text in texts}
+    assert joined == {"a well - known x - y - z", "a well-known x-y-z"}

@@ -1,0 +1,1 @@
+"""Timing the parsers, beside spaCy where that is installed."""

@@ -1,0 +1,100 @@
+"""Labelling any amount of text with a teacher: resumably, and a shard of each file in turn."""
+
+import itertools
+import logging
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from xccg.ccg import labels
+from xccg.ccg.decoding import search
+from xccg.ccg.joint.design import JointDesign
+from xccg.ccg.model import Model, load_model
+from xccg.checksums import sha256
+from xccg.errors import InputError
+from xccg.experiments.silver import Job, Words, sentences_of
+from xccg.grammar.derivation import Sentence
+from xccg.pretrained.adapters import Products
+from xccg.text.forms import respell_negations
+from xccg.workspace import storage
+from xccg.workspace.locks import locked
+
+SHARD_WORDS = 20_000
+_LENGTHS = range(2, 61)
+_log = logging.getLogger(__name__)
+
+
+def _join_hyphens(words: Words) -> Words:
+    """In half the sentences, so that a student learns `well-known` in both its forms."""
+    if "-" not in words or zlib.crc32(" ".join(words).encode()) % 2:
+        return words
+    joined = list(words[:1])
+    for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False):
+        is_hyphen = word == "-" and before[-1:].isalnum() and after[:1].isalnum()
+        if is_hyphen or (before == "-" and joined[-1] != "-"):
+            joined[-1] += word
+        else:
+            joined.append(word)
+    return joined
+
+
+def _shards(job: Job, file: Path) -> Iterator[tuple[str, list[Words]]]:
+    """Runs of the file's distinct sentences, in its own order."""
+    seen, words, shard = set(), 0, list[Words]()
+    names = (f"{file.name.partition('.')[0]}-{number:04}" for number in itertools.count())
+    for sentence in map(tuple, sentences_of(file, paragraphs=True)):
+        if len(sentence) in _LENGTHS and sentence not in seen and sentence not in job.held_out:
+            seen.add(sentence)
+            shard.append(_join_hyphens(sentence))
+            words += len(sentence)
+            if words % SHARD_WORDS < len(sentence):
+                yield next(names), shard
+                shard = []
+                if words >= job.words:
+                    return
+    if shard:
+        yield next(names), shard
+
+
+def _label(model: Model, sentences: Sequence[Words], path: Path) -> None:
+    design = model.design
+    tagged = design.tag(model.params, design.encode(list(map(respell_negations, sentences))))
+    lists = search(design, model.params["parser"], tagged, model.decoding)
+    tags = np.split(np.array(design.pos_tags, object)[tagged.pos], tagged.lengths.cumsum())
+    parses = [
+        Sentence(f"{path.stem}.{number}", design.inventory.replay(best.actions, words, list(pos)))
+        for number, (words, pos, (best, *_)) in enumerate(zip(sentences, tags, lists, strict=False))
+    ]
+    ranking = tagged.supertags
+    kept = (column[:, : labels.KEPT] for column in (ranking.tags, ranking.probability))
+    labels.write_shard(path, parses, labels.Beliefs(*kept))
+
+
+def label_text(job: Job, folder: Path, products: Products = "float32") -> None:
+    """Takes whole shards, until each file has given `job.words`. A later run may ask for more."""
+    model = load_model(job.teacher)
+    assert model.source
+    if len({file.name.partition(".")[0] for file in job.files}) < len(job.files):
+        raise InputError("--text", "two files have the same name, which their shards would share")
+    record = {
+        "format": labels.FORMAT,
+        "teacher": model.source.checksum(),
+        "held_out": job.held_out.checksum(),
+        "text": {file.name: sha256(file) for file in job.files},
+        "supertags": list(map(str, model.design.inventory.supertags)),
+    }
+    if isinstance(model.design, JointDesign):
+        model = Model(model.design.multiplying(products), model.params, model.decoding)
+    with locked(folder / ".lock", folder, "another run is labelling into this folder"):
+        if (path := folder / labels.RECORD).exists():
+            stored = storage.read_json(path, labels.FORMAT)
+            if other := [key for key in record if stored.get(key) != record[key]]:
+                raise InputError(folder, f"was begun with another {other[0]}; use another folder")
+        storage.write_json(path, record)
+        rounds = itertools.zip_longest(*(_shards(job, file) for file in job.files))
+        for name, sentences in filter(None, itertools.chain.from_iterable(rounds)):
+            if not (path := folder / f"{name}.auto").exists():
+                _label(model, sentences, path)
+                _log.info("%s: %d sentences", path, len(sentences))

@@ -1,0 +1,71 @@
+"""How well a model serves lambeq, which must be installed."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from xccg.ccg.parser import Parser
+from xccg.errors import InputError, XccgError
+from xccg.experiments.report.scoring import Report, model_in
+from xccg.experiments.report.table import Table
+from xccg.formats.lambeq_json import format_lambeq
+from xccg.formats.textfile import read_lines
+from xccg.grammar.category import Atom, Category, map_atoms, parse_category
+from xccg.grammar.derivation import Derivation, Sentence, is_complete
+
+SENTENCES = Path(__file__).with_name("lambeq_sentences.txt")
+_DRAWN = "Becomes a diagram"
+
+
+def outcome(derivation: Derivation) -> str:
+    try:
+        from lambeq import CCGTree
+    except ImportError:
+        raise XccgError("this section needs lambeq: pip install 'xccg[lambeq]'") from None
+    if not is_complete(derivation):
+        return "Is in fragments"
+    try:
+        CCGTree.from_json(format_lambeq(Sentence("", derivation))).to_diagram()
+    except InputError as error:
+        return error.cause
+    except Exception as error:  # lambeq has no error class of its own for this.
+        return f"lambeq cannot draw it ({type(error).__name__})"
+    return _DRAWN
+
+
+def labelled() -> Iterator[tuple[list[str], list[Category]]]:
+    categories: list[Category] = []
+    for _, line in read_lines(SENTENCES):
+        if line[:1].isupper():
+            categories = [parse_category(text) for text in line.split()]
+        elif line[:1].islower():
+            yield line.split(), categories
+
+
+def as_drawn(categories: Iterable[Category]) -> list[Category]:
+    """A diagram shows no features, and does not tell N from NP."""
+    return [map_atoms(c, lambda a: Atom("N" if a.name == "NP" else a.name)) for c in categories]
+
+
+def lambeq(report: Report) -> Iterator[Table]:
+    """The diagrams of each split, and the intended analyses of `lambeq_sentences.txt`."""
+    parsers = {name: Parser(model_in(runs[0])) for name, runs in report.groups.items()}
+    for split in report.scorer.splits:
+        examples = report.scorer.examples(split)
+        counts = {"Gold": Counter(outcome(example.derivation) for example in examples)}
+        for name, parser in parsers.items():
+            lists = parser.parse(example.words for example in examples)
+            counts[name] = Counter(outcome(parses[0].derivation) for parses in lists)
+        kinds = [kind for kind, _ in sum(counts.values(), Counter()).most_common()]
+        rows = [[kind, *(str(own[kind]) for own in counts.values())] for kind in kinds]
+        yield Table(f"diagrams-{split}", [split.title(), *counts], rows)
+    sentences, intended = zip(*labelled(), strict=True)
+    rows = []
+    for name, parser in parsers.items():
+        pairs = zip(parser.parse(sentences, root=["S"]), intended, strict=True)
+        right = sum(
+            as_drawn(best.supertags) == as_drawn(wanted) and outcome(best.derivation) == _DRAWN
+            for (best, *_), wanted in pairs
+        )
+        rows.append([name, str(right), str(len(sentences))])
+    yield Table("intended", ["Model", "Intended diagrams", "Sentences"], rows)

@@ -1,0 +1,46 @@
+"""Training whichever system a config names."""
+
+import importlib
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from xccg.errors import InputError
+from xccg.workspace import driver
+from xccg.workspace.settings import Setting, read_settings
+
+# Each has `configure` and `stages`, and is imported only when used: the CVG needs Numba.
+SYSTEMS = {
+    "ccg": "xccg.ccg.paper.train",
+    "joint": "xccg.ccg.joint.train",
+    "cvg": "xccg.constituency.train",
+}
+
+
+def _system(name: str) -> ModuleType:
+    return importlib.import_module(SYSTEMS[name])
+
+
+def configure(config: str | Path | None, overrides: Iterable[str] = (), **named: str | None) -> Any:
+    """The checked settings of a config file, under `key=value` overrides and flags."""
+    settings = read_settings(config, overrides)
+    settings |= {key: Setting(value, f"--{key}") for key, value in named.items() if value}
+    adapting = "init" in settings and settings["init"].value
+    system, source = settings.get("system", Setting("joint" if adapting else "ccg", ""))
+    if not isinstance(system, str) or system not in SYSTEMS:
+        raise InputError(source, f"'system' must be ccg, joint or cvg, not {system!r}")
+    return _system(system).configure(settings)
+
+
+def train(
+    train: str | Path,
+    dev: str | Path,
+    workdir: str | Path,
+    config: str | Path | None = None,
+    overrides: Iterable[str] = (),
+    **named: str | None,
+) -> None:
+    """Trains or resumes in `workdir`."""
+    settings, paths = configure(config, overrides, **named), (Path(train), Path(dev), Path(workdir))
+    driver.run(_system(settings.system).stages(settings, *paths), settings, *paths)
