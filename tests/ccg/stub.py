@@ -14,11 +14,13 @@ from xccg import api
 from xccg.ccg import parser
 from xccg.ccg.config import Decoding
 from xccg.ccg.decoding import Hypothesis
+from xccg.ccg.model import Model
 from xccg.cli.main import main
 from xccg.formats.auto import parse_auto
 from xccg.grammar.conventions import CONVENTIONS
 from xccg.shift_reduce.inventory import GrammarSettings, collect
 from xccg.workspace import runtime
+from xccg.workspace.models import find_model
 
 COMPOUND = parse_auto("(<T N 1 2> (<L N/N NN NN barn N/N>) (<L N NN NN owls N>) )")
 INVENTORY = collect([COMPOUND], GrammarSettings())
@@ -51,7 +53,7 @@ def install(monkeypatch):
     design = SimpleNamespace(pos_tags=("NN",), inventory=INVENTORY, conventions=conventions)
     design.encode, design.tag = lambda sentences: list(map(len, sentences)), tag
     design.obey_pos = lambda tagged, word, tag: None
-    stub = parser.Parser(SimpleNamespace(design=design, params={"parser": {}}, decoding=Decoding()))
+    stub = parser.Parser(Model(design, {"parser": {}}, Decoding(), find_model(None)))
     monkeypatch.setattr(api, "load", lambda model, base: stub)
     monkeypatch.setattr(runtime, "prepare", lambda: None)
     return stub

@@ -73,7 +73,7 @@ def test_a_resumed_run_equals_an_unbroken_one_and_a_finished_one_is_not_redone(t
     assert not seen
 
 
-@pytest.mark.parametrize(("scores", "best"), [([5, 4, 5], 0), ([5, 6, 4, 4], 1)])
+@pytest.mark.parametrize(("scores", "best"), [([5, 4, 4], 0), ([5, 5, 4, 4], 1)])
 def test_the_start_competes_with_the_epochs(tmp_path, scores, best):
     seen, schedule = [], dataclasses.replace(SCHEDULE, patience=2)
     trained = dataclasses.replace(stage(scores, seen=seen), from_scratch=False)

@@ -75,8 +75,9 @@ def write_start(directory: Path, scores: dict[str, float] | None) -> None:
 
 
 def start_score(directory: Path) -> float:
+    """A shade below what was logged, so that an epoch that ties with the start wins."""
     with contextlib.suppress(FileNotFoundError, ValueError, LookupError, StopIteration):
-        return next(iter(json.loads((directory / _START).read_bytes())["dev"].values()))
+        return next(iter(json.loads((directory / _START).read_bytes())["dev"].values())) - 1e-6
     return -math.inf
 
 
