@@ -11,12 +11,20 @@ from tests.commands import XCCG, training
 from xccg.cli.main import main
 
 # The tests run tiny networks once or twice, so it pays to compile quickly rather than well.
-QUICK_COMPILATION = "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+QUICK_COMPILATION = (
+    "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true "
+    "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
+)
 os.environ.setdefault("XLA_FLAGS", QUICK_COMPILATION)
 os.environ.setdefault("JAX_DEFAULT_MATMUL_PRECISION", "highest")
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Tests that are named run in this process. Otherwise xdist counts the cores."""
+    return 0 if config.option.file_or_dir else None
 
 
 @pytest.fixture(scope="session")
