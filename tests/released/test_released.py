@@ -1,19 +1,63 @@
-"""Models that earlier releases saved, with the parses that those releases gave."""
+"""Models and runs that earlier releases saved, with the parses that those releases gave."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
 HERE = Path(__file__).parent
 SCORE = re.compile(r"(?<=log probability=)\S+")
+STAGES = {
+    "paper": ["greedy", "xf1"],
+    "joint": ["greedy", "xf1"],
+    "cvg": ["guided", "margin", "xf1"],
+}
 
 
-@pytest.mark.parametrize("model", sorted(path.stem for path in HERE.glob("format-*.auto")))
-def test_it_loads_and_gives_the_same_parses(command, model):
-    flags = f"--model={HERE / model}", "--input=tokens", "--beam=16", "--nbest=2", "--plain"
-    status, parses, messages = command("parse", *flags, HERE / "sentences.txt")
-    expected = (HERE / f"{model}.auto").read_text()
+def assert_parses(result, expected):
+    status, parses, messages = result
     assert (status, messages, SCORE.sub("", parses)) == (0, "", SCORE.sub("", expected))
     scores = [list(map(float, SCORE.findall(text))) for text in (parses, expected)]
     assert scores[0] == pytest.approx(scores[1], abs=1e-3)
+
+
+@pytest.mark.parametrize("model", ["format-1", "format-2"])
+def test_a_model_gives_the_same_parses(command, model):
+    flags = f"--model={HERE / model}", "--input=tokens", "--beam=16", "--nbest=2", "--plain"
+    expected = (HERE / f"{model}.auto").read_text()
+    assert_parses(command("parse", *flags, HERE / "sentences.txt"), expected)
+
+
+@pytest.fixture(scope="module")
+def release(shared, tmp_path_factory):
+    archive = shared.parent / "released" / "3b85ea0.tar.xz"
+    if not archive.is_file():
+        pytest.skip("no released runs beside the checkout")
+    shutil.unpack_archive(archive, folder := tmp_path_factory.mktemp("release"), filter="data")
+    return folder
+
+
+@pytest.mark.parametrize("system", STAGES)
+def test_each_stage_of_a_run_gives_the_same_parses(command, release, system):
+    folder = release / system
+    assert sorted(path.stem for path in folder.glob("*.expected")) == STAGES[system]
+    flags = "--input=tokens", folder / "input.txt", *["--plain"] * (system != "cvg")
+    models = {f"run/{stage}": stage for stage in STAGES[system]}
+    for model, stage in (models | {"run": "guided" if system == "cvg" else "xf1"}).items():
+        expected = (folder / f"{stage}.expected").read_text()
+        assert_parses(command("parse", "--model", folder / model, *flags), expected)
+
+
+def test_a_killed_run_resumes(command, release, monkeypatch):
+    monkeypatch.chdir(release / "killed")
+    log, weights = Path("run/checkpoints/xf1/metrics.jsonl"), Path("run/greedy/weights.npz")
+    first_epoch, greedy = log.read_text(), weights.read_bytes()
+    data = "--train=data/train.auto", "--dev=data/dev.auto"
+    status, _, messages = command("train", *data, "--config=config.toml", "--workdir=run")
+    assert status == 0, messages
+    assert re.findall(r"(\w+): epoch (\d+)/", messages) == [("xf1", "2"), ("xf1", "3")]
+    assert log.read_text().startswith(first_epoch)
+    assert weights.read_bytes() == greedy
+    status, parses, messages = command("parse", "--model=run/xf1", "--input=tokens", "input.txt")
+    assert (status, messages, parses.count("ID=")) == (0, "", 10)
