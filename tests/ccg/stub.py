@@ -13,7 +13,7 @@ import pytest
 from xccg import api
 from xccg.ccg import parser
 from xccg.ccg.config import Decoding
-from xccg.ccg.decoding import Hypothesis
+from xccg.ccg.design import Hypothesis
 from xccg.ccg.model import Model
 from xccg.cli.main import main
 from xccg.formats.auto import parse_auto
@@ -34,13 +34,15 @@ def tag(params, lengths):
     return SimpleNamespace(lengths=lengths, pos=np.zeros(sum(lengths), int), supertags=ranking)
 
 
-def search(design, params, tagged, decoding):
+def search(design, params, tagged, decoding, wishes):
     """Every sentence is a compound noun, or else loose nouns. Scores betray the chunk's size."""
     score = -len(tagged.lengths)
     return [
         [
-            Hypothesis([*[MODIFIER] * (n - 1), NOUN, *[APPLY] * (n - 1), FINISH], score, True),
-            Hypothesis([*[NOUN] * n, FINISH], score - 1, n == 1),
+            Hypothesis(
+                INVENTORY, [*[MODIFIER] * (n - 1), NOUN, *[APPLY] * (n - 1), FINISH], score, True
+            ),
+            Hypothesis(INVENTORY, [*[NOUN] * n, FINISH], score - 1, n == 1),
         ][: decoding.nbest if n else 0]
         for n in tagged.lengths
     ]
@@ -54,7 +56,7 @@ def install(monkeypatch):
     design.encode, design.tag = lambda sentences: list(map(len, sentences)), tag
     design.obey_pos = lambda tagged, word, tag: None
     stub = parser.Parser(Model(design, {"parser": {}}, Decoding(), find_model(None)))
-    monkeypatch.setattr(api, "load", lambda model, base: stub)
+    monkeypatch.setattr(api, "load", lambda model, base=None: stub)
     monkeypatch.setattr(runtime, "prepare", lambda: None)
     return stub
 

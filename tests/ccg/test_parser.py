@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import json
 import threading
 from xml.etree import ElementTree
 
@@ -11,6 +12,7 @@ from tests.ccg import stub
 from xccg import XccgError
 from xccg.bounds import MAX_CCG_TOKENS, MAX_TOKEN_LENGTH
 from xccg.ccg import parser as parsing
+from xccg.ccg.config import Decoding
 from xccg.ccg.result import write
 from xccg.formats.writers import FORMATS
 
@@ -62,11 +64,38 @@ def test_one_list_of_tokens_is_not_taken_for_sentences(parser):
 
 def test_settings_reach_the_search(parser, monkeypatch):
     seen = []
-    monkeypatch.setattr(parsing, "search", lambda *a: seen.append(a[-1]) or stub.search(*a))
-    parser.parse("owls", 3, root=["S", "NP"])
-    assert [(decoding.nbest, decoding.root) for decoding in seen] == [(3, "S NP")]
+    monkeypatch.setattr(parsing, "search", lambda *a: seen.append(a[3]) or stub.search(*a))
+    parser.parse("owls", 3, root=["S", "NP"], beam=2, beta=0.5)
+    assert seen == [Decoding(beam=2, beta=0.5, nbest=3, root="S NP")]
     with pytest.raises(XccgError, match="nbest"):
         parser.parse("owls", 0)
+
+
+@pytest.mark.parametrize(
+    ("spans", "cause"),
+    [
+        ([(0, 2), (1, 3)], "the spans (0, 2) and (1, 3) cross"),
+        ([(2, 9)], "the span (2, 9) is empty or lies outside its 3 tokens"),
+        ([(1, 1)], "is empty"),
+        ([(0, 2, "N"), (0, 2, "NP")], "differ only in their categories"),
+        ([(0, 2, "N/")], "malformed category"),
+        ((0, 2), "a span is (start, end)"),
+        ([(0.5, 2)], "a span is (start, end)"),
+    ],
+)
+def test_impossible_spans_are_a_fault_of_their_sentence_alone(parser, spans, cause):
+    words = ["a", "b", "c"]
+    records = [json.dumps({"text": text, "spans": spans}) for text in (words, "a b c")]
+    bad, good = parser.parse([words, words], spans=[spans, None])
+    assert good
+    for each in (bad, *parser.parse(records, mode="jsonl")):
+        assert cause in each.error
+
+
+@pytest.mark.parametrize("spans", [[], [[], []]])
+def test_there_must_be_a_list_of_spans_for_each_sentence(parser, spans):
+    with pytest.raises(XccgError, match="spans: has"):
+        parser.parse("owls", spans=spans)
 
 
 def test_a_sentence_past_a_limit_keeps_its_place(parser):
@@ -117,11 +146,11 @@ def test_an_endless_stream_is_read_only_a_little_ahead(parser, monkeypatch):
 def test_chunks_overlap_and_still_come_in_order(parser, monkeypatch):
     second_is_done = threading.Event()
 
-    def search(design, params, tagged, decoding):
+    def search(design, params, tagged, *settings):
         if tagged.lengths == [1]:
             assert second_is_done.wait(60)
         second_is_done.set()
-        return stub.search(design, params, tagged, decoding)
+        return stub.search(design, params, tagged, *settings)
 
     monkeypatch.setattr(parsing, "CHUNK_WORDS", 1)
     monkeypatch.setattr(parsing, "local_scale", lambda: 1)

@@ -11,6 +11,7 @@ import xccg
 from tests.commands import ROOT, XCCG
 from xccg.formats.auto import parse_auto
 from xccg.grammar.derivation import is_complete, leaves
+from xccg.training import history
 from xccg.treebank.corpora import SAMPLE
 
 DEV = SAMPLE / "dev.auto"
@@ -74,7 +75,44 @@ def test_given_tags_are_obeyed_and_what_cannot_combine_is_marked(parse):
 def test_a_category_that_the_model_lacks_is_kept_with_a_warning(parse):
     status, output, messages = parse("--input=tagged", stdin="the|DT|PP/PP dog|NN\n")
     assert str(leaves(trees(output)[0])[0].category) == "PP/PP"
-    assert (status, messages) == (0, "sentence 1 is left in words: the model lacks PP/PP\n")
+    assert (status, messages) == (
+        0,
+        "sentence 1 is left in words: its categories have no derivation\n",
+    )
+
+
+@pytest.mark.parametrize(
+    "categories",
+    [
+        r"NP (S[new]\NP)/Z Z",
+        r"NP (S[new]\NP)/Z conj NP (S[new]\NP)/Z Z",
+        r"NP ((S[new]\NP)/Z)/NP NP Z conj NP Z",
+    ],
+)
+def test_categories_that_training_never_saw_combine_by_schema(parse, categories):
+    line = " ".join(f"word|NN|{category}" for category in categories.split())
+    [tree] = trees(parse("--input=tagged", stdin=line)[1])
+    assert [str(leaf.category) for leaf in leaves(tree)] == categories.split()
+    assert str(tree.category) == "S[new]"
+
+
+def test_spans_steer_a_parse(workdir):
+    parser, words = xccg.load(workdir), "the dog saw a cat in the park".split()  # noqa: SIM905
+    wishes = [[(3, 8)], [(2, 5)], [(3, 8, "NP"), (5, 8)], [(0, 8, "PP/NP")]]
+    *found, impossible = parser.parse([words] * 4, spans=wishes)
+    noun, verb, again = ([(d.predicate, d.argument) for d in p[0].dependencies] for p in found)
+    assert (5, 4) in noun == again
+    assert (5, 2) in verb
+    assert impossible.error == "no derivation has all of its spans"
+
+
+def test_whole_lists_have_no_two_entries_that_mean_the_same(workdir):
+    lists = list(xccg.load(workdir).parse(SENTENCES, nbest=10, beta=0))
+    assert max(map(len, lists)) > 2
+    for parses in lists:
+        assert len(
+            {(*p.supertags, frozenset(d[:4] for d in p.dependencies)) for p in parses}
+        ) == len(parses)
 
 
 def test_a_bad_line_loses_no_other(parse):
@@ -94,13 +132,8 @@ def test_a_stage_is_a_model_of_its_own_that_can_move(parse, workdir, tmp_path):
 
 
 def test_evaluating_a_model_gives_its_dev_score_in_training(command, workdir):
-    report = json.loads(
-        command("evaluate", "--gold", DEV, "--model", workdir, "--plain", "--json")[1]
-    )
-    lines = (workdir / "checkpoints" / "xf1" / "metrics.jsonl").read_text().splitlines()
-    assert report["lf"] == pytest.approx(
-        max(json.loads(line)["dev"]["lf"] for line in lines), abs=0.01
-    )
+    report = json.loads(command("evaluate", "--gold", DEV, "--model", workdir, "--json")[1])
+    assert report["lf"] == pytest.approx(max(history.scores(workdir / "checkpoints/xf1")), abs=0.01)
     assert report["coverage"] == 100
 
 

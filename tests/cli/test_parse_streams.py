@@ -2,6 +2,7 @@
 
 import errno
 import gzip
+import lzma
 import json
 import os
 import re
@@ -102,6 +103,7 @@ def interrupt(parse, monkeypatch, *options, error=KeyboardInterrupt()):  # noqa:
     [
         ("out put.xml", "xml", KeyboardInterrupt(), 130),
         ("out.gz", "auto", OSError(errno.ENOSPC, "No space left on device"), 1),
+        ("out.xz", "auto", KeyboardInterrupt(), 130),
     ],
 )
 def test_an_interrupted_output_spares_the_old_file_and_resumes_to_the_same_bytes(
@@ -116,7 +118,7 @@ def test_an_interrupted_output_spares_the_old_file_and_resumes_to_the_same_bytes
     status, output, messages = parse(*options)
     assert (status, output) == (3, "")
     assert messages == "xccg: error: 1 of 31 sentences were not parsed\n"  # Line 1 is not redone.
-    written = gzip.decompress(path.read_bytes()) if name.endswith(".gz") else path.read_bytes()
+    written = {".gz": gzip.decompress, ".xz": lzma.decompress}.get(path.suffix, bytes)(path.read_bytes())
     assert written.decode() == parse(f"--format={form}")[1]
     assert list(tmp_path.iterdir()) == [path]
 

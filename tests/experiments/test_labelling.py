@@ -1,4 +1,3 @@
-import json
 import lzma
 
 import pytest
@@ -37,10 +36,14 @@ def test_each_file_has_its_turn_and_a_later_run_goes_on(job, tmp_path):
     assert first.stat().st_mtime_ns == written
     assert sum(len(sentences(path)) for path in folder.glob("long*.auto")) == 6
 
-    beliefs = labels.read_beliefs(first)
-    assert beliefs.tags.shape == (10, labels.KEPT)
-    assert beliefs.probability.sum(axis=1) == pytest.approx(1, abs=0.2)
-    assert beliefs.tags.max() < len(json.loads((folder / labels.RECORD).read_text())["supertags"])
+    labelled = labels.read_labels(folder)
+    assert labelled.labels.probability.sum(axis=1) == pytest.approx(1, abs=0.2)
+    trees = [s.derivation for path in sorted(folder.glob("*.auto")) for s in read_auto(path)]
+    assert labelled.labels.words.tolist() == [leaf.word for tree in trees for leaf in leaves(tree)]
+    seen, unseen = (labels.read_labels(folder, 0.5, part) for part in (False, True))
+    held = [example.derivation for example in unseen.examples()]
+    assert 0 < len(held) <= len(trees) - len(seen.labels.lengths) < len(trees)
+    assert set(held) <= set(trees)
     with pytest.raises(InputError, match="was begun with another held_out"):
         labelling.label_text(job._replace(held_out=HeldOut([])), folder)
 

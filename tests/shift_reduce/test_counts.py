@@ -11,10 +11,10 @@ from xccg.ccg.corpus import oracles
 from xccg.metrics.dependency_scores import analyse, count
 from xccg.search.beam import beam_search, follow
 from xccg.search.lattice import NO_STEP, backtrack, k_best
-from xccg.shift_reduce.batched import BATCH
 from xccg.shift_reduce.counts import count_dependencies
 from xccg.shift_reduce.inventory import max_steps
 from xccg.shift_reduce.tables import padded
+from xccg.shift_reduce.whole import BATCH
 from xccg.training.batching import Plan
 
 WIDTH = 16

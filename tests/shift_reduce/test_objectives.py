@@ -15,6 +15,7 @@ from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.inventory import max_steps
 from xccg.shift_reduce.objectives import GreedyExample, GreedyLoss
 from xccg.shift_reduce.tables import padded
+from xccg.shift_reduce.whole import Search
 from xccg.training.batching import Plan
 from xccg.training.optimiser import differentiate
 
@@ -90,6 +91,20 @@ def test_a_parse_in_fragments_gets_its_share_of_the_reward(step, lists):
     assert loss.total > whole.total
 
 
+def test_the_whole_search_gives_the_loss_the_lists_that_it_gives_parsing(step):
+    world, (objective, batch, *_), expected = sample_world(), step, 0
+    conventions = world.design.conventions
+    for index, found in zip(SENTENCES, parse(world, SENTENCES, WIDTH, 4, 16, True), strict=True):
+        actions, scores, _ = zip(*found, strict=True)
+        gold = world.examples[index].gold(conventions)
+        counts = [count(gold, analyse(world.derivation(index, a), conventions)) for a in actions]
+        expected -= softmax(scores) @ [2 * c.correct / (c.gold + c.predicted) for c in counts]
+    whole = objective.replace(search=Search(4, whole=True))
+    loss = jax.jit(type(whole).__call__)(whole, world.params, batch, None)
+    assert loss.total.sum() == pytest.approx(expected, abs=1e-5)
+    assert expected != pytest.approx(step[3].total, abs=1e-3)
+
+
 def test_the_gradient_is_equation_4(step, lists):
     expected = 0
     for index, sequences, scores, f1 in lists:
@@ -132,7 +147,7 @@ def test_fixed_lists_and_an_unlabelled_f2_reward(lists):
     """The lists are those of the first weights, and the scores those of the current ones."""
     world = sample_world()
     changes = {"lists": "fixed", "reward": "unlabelled", "recall_weight": 2.0, "dropout": False}
-    settings = dataclasses.replace(CONFIG.xf1, beam=4, **changes)
+    settings = dataclasses.replace(CONFIG.xf1, beam=4, whole=False, **changes)
     conventions = world.design.conventions
     # The stage needs no derivations, and this reward no right labels.
     examples = [

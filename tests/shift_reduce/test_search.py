@@ -4,17 +4,24 @@ import pytest
 
 from tests.shift_reduce.twin import Twin
 from tests.shift_reduce.world import sample_world
+from xccg.ccg.constraints import allowed
 from xccg.grammar.derivation import is_complete
+from xccg.metrics.dependency_scores import analyse
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import decode
+from xccg.shift_reduce.chart import Guide
+from xccg.shift_reduce.tables import number_categories
+from xccg.shift_reduce.whole import Search, Spans
 from xccg.training.batching import Plan
 
 EVERYTHING = 768
 
 
-def parse(world, sentences, width, beam, k, whole=False, rows=None, urgency=0.0):
+def parse(world, sentences, width, beam, k, whole=False, rows=None, spans=None):
     tokens = world.tokens.pad(Plan(np.array(sentences), rows or len(sentences), width))
-    batch = jax.device_get(decode(world.parser, world.params, tokens, beam, k, whole, urgency))
+    batch = jax.device_get(
+        decode(world.parser, world.params, tokens, spans, Search(beam, whole), k)
+    )
     return [
         [(tuple(a[a != NO_STEP]), s, c) for a, s, c, found in zip(*parses, strict=True) if found]
         for parses in zip(*batch, strict=True)
@@ -40,32 +47,51 @@ def test_a_beam_that_holds_everything_equals_plain_enumeration(short):
             assert complete == is_complete(world.derivation(index, actions))
 
 
-def test_whole_decoding_keeps_just_the_complete_parses(short):
-    world = sample_world()
-    plain, whole = (
-        parse(world, short, 4, EVERYTHING, EVERYTHING, whole) for whole in (False, True)
-    )
-    assert all(whole)
-    assert whole == [[item for item in found if item[2]] for found in plain]
+def test_the_whole_search_has_each_meaning_of_the_complete_parses_and_fewer_repeats(short):
+    world, sizes = sample_world(), np.zeros(2)
+
+    def meaning(index, actions):
+        analysis = analyse(world.derivation(index, actions), world.design.conventions)
+        return *analysis.categories, frozenset(analysis.dependencies)
+
+    for index, found in zip(
+        short, parse(world, short, 4, EVERYTHING, EVERYTHING, True), strict=True
+    ):
+        every = Twin(world.design, world.params, world.sentence(index)).enumerate()
+        expected = {a: score for a, score in every if is_complete(world.derivation(index, a))}
+        assert found
+        assert [s for _, s, _ in found] == pytest.approx(
+            [expected[a] for a, _, _ in found], abs=1e-4
+        )
+        assert {meaning(index, a) for a, _, _ in found} == {meaning(index, a) for a in expected}
+        sizes += len(found), len(expected)
+    assert sizes[0] < sizes[1]
 
 
-def test_urgency_changes_no_score(short):
-    calm, urgent = (
-        parse(sample_world(), short, 4, EVERYTHING, EVERYTHING, urgency=u) for u in (0.0, 3.0)
-    )
-    for before, after in zip(calm, urgent, strict=True):
-        assert {a: s for a, s, _ in after} == pytest.approx({a: s for a, s, _ in before}, abs=1e-4)
+def test_spans_leave_just_the_parses_that_have_them(short):
+    world, narrowed = sample_world(), 0
+    free = parse(world, short, 4, EVERYTHING, EVERYTHING)
 
+    def nodes(actions):
+        built = Guide.of(world.inventory.productions[a] for a in actions[:-1]).nodes
+        return {
+            (span, c) for span, rules in built.items() for c in (None, *(r.parent for r in rules))
+        }
 
-def test_urgency_leaves_fewer_fragments_in_a_narrow_beam():
-    world = sample_world()
-
-    def actions(urgency):
-        lists = parse(world, range(9), 16, beam=3, k=5, urgency=urgency)
-        return [world.inventory.productions[a] for best, *_ in lists for a in best[0][:-1]]
-
-    calm, urgent = (sum(len(p.children) == 2 for p in actions(u)) for u in (0.0, 10.0))
-    assert urgent > calm
+    for (start, end), category in sorted({n for a, *_ in free[0] for n in nodes(a)}, key=str):
+        fitting = np.array([allowed(world.inventory, []) for _ in short])[:, None]
+        fitting[0, 0] = [
+            False,
+            False,
+            *(category in (None, c) for c in number_categories(world.inventory)),
+        ]
+        spans = Spans(np.int32([[start], [0], [0]]), np.int32([[end], [0], [0]]), fitting)
+        found, *others = parse(world, short, 4, EVERYTHING, EVERYTHING, spans=spans)
+        expected = {a for a, *_ in free[0] if ((start, end), category) in nodes(a)}
+        assert {a for a, *_ in found} == expected
+        assert list(map(len, others)) == list(map(len, free[1:]))
+        narrowed += len(expected) < len(free[0])
+    assert narrowed > 5
 
 
 def test_padding_and_batch_neighbours_change_nothing():

@@ -65,7 +65,7 @@ class World:
 
     @functools.cached_property
     def expected_f1(self):
-        settings = dataclasses.replace(CONFIG.xf1, beam=4, dropout=False, scale=1.0)
+        settings = dataclasses.replace(CONFIG.xf1, beam=4, whole=False, dropout=False, scale=1.0)
         return expected_f1_stage(
             self.design, settings, self.params, self.tagged, self.examples, None
         )

@@ -17,6 +17,7 @@ import numpy as np
 from tests.shift_reduce.world import sample_world
 from xccg.search.objective import Loss
 from xccg.shift_reduce.batched import decode
+from xccg.shift_reduce.whole import Search
 from xccg.training.batching import Plan
 from xccg.training.loop import Stage, fit
 from xccg.training.optimiser import Schedule, differentiate
@@ -31,7 +32,7 @@ ROWS, WIDTH = 6, 16
 def parse(params):
     world = sample_world()
     tokens = shard_locally(world.tokens.pad(Plan(np.arange(ROWS), 8, WIDTH)))
-    return jax.device_get(decode(world.parser, params, tokens, 2, 1, False))
+    return jax.device_get(decode(world.parser, params, tokens, None, Search(2), 1))
 
 
 def parser_stage():

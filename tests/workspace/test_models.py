@@ -36,7 +36,7 @@ def test_a_checkpoint_scores_as_it_did_in_training_before_its_stage_has_ended(
     run = shutil.copytree(workdir / "checkpoints", tmp_path / "checkpoints").parent
     with pytest.raises(InputError, match=r"unfinished, and its last checkpoint is .*xf1/2"):
         find_model(run)
-    flags = f"--gold={SAMPLE / 'dev.auto'}", f"--model={run}/checkpoints/xf1/2", "--plain", "--json"
+    flags = f"--gold={SAMPLE / 'dev.auto'}", f"--model={run}/checkpoints/xf1/2", "--json"
     logged = history.scores(run / "checkpoints" / "xf1")[2]
     assert json.loads(command("evaluate", *flags)[1])["lf"] == pytest.approx(logged, abs=1e-3)
 

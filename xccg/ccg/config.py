@@ -17,12 +17,19 @@ class Decoding:
     beta: Probability = 0.09
     nbest: Beam = 1
     whole: bool = True
-    """Prefer complete derivations, and search harder for one. The paper does neither."""
+    """Merge states that mean the same, and insist on one root. The paper does neither."""
     root: str = ""
     """The categories that a complete derivation may have, separated by spaces. A bare `S` stands
     for one with any feature. Empty allows all."""
     candidates: Annotated[int, Bounds(0, RANKED)] = 0
-    """The most supertags of a word in the first search. 0 lets β decide."""
+    """The most supertags of a word in the beam. 0 lets β decide."""
+
+    @property
+    def widths(self) -> tuple[int, int]:
+        """Of the beam and of its list. Whole decoding needs spares, since it drops repeats."""
+        if not self.whole or self.nbest == 1:
+            return self.beam, self.nbest
+        return self.beam if self.nbest <= self.beam else 2 * self.nbest, 3 * self.nbest
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,8 @@ class ExpectedF1Settings(Schedule):
     """Also the trained model's default."""
     candidates: Candidates = 4
     beam: Beam = 8
+    whole: bool = True
+    """Search and choose epochs as default decoding does, and not as `--plain` does."""
     scale: float = 1.0
     """Multiplies the scores of a k-best list before they are renormalised."""
     dropout: bool = True

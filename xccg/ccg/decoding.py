@@ -1,50 +1,59 @@
-"""From tagged words to action sequences: searching many sentences, a batch at a time."""
+"""From tagged words to parses: the beam over batches of sentences, and then the second step."""
 
-import functools
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-from jaxtyping import Bool, PyTree
+from jaxtyping import PyTree
 
 from xccg.ccg.config import Decoding
-from xccg.ccg.design import Design, Tagged
-from xccg.errors import InputError
-from xccg.grammar.category import Atom, Category, CategoryError, parse_category
+from xccg.ccg.constraints import Constraints, allowed, read_roots
+from xccg.ccg.design import Design, Hypothesis, Tagged
+from xccg.ccg.repair import repair
+from xccg.grammar.dependencies import extract
+from xccg.grammar.derivation import leaves
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import Parses, decode
-from xccg.shift_reduce.tables import number_categories
+from xccg.shift_reduce.whole import Search, Spans
+from xccg.tagger.tagging import Ranking
 from xccg.training.batching import Lengths, Plan, coarse_widths, plan_batches, run_batches
 from xccg.training.sharding import local_scale, shard_locally
 
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
-
-
-class Hypothesis(NamedTuple):
-    actions: list[int]
-    score: float
-    complete: bool
+_FREE = Constraints()
 
 
 def search(
-    design: Design, params: PyTree, tagged: Tagged, decoding: Decoding
+    design: Design,
+    params: PyTree,
+    tagged: Tagged,
+    decoding: Decoding,
+    wishes: Mapping[int, Constraints] = {},
 ) -> list[list[Hypothesis]]:
-    """The n-best list of each sentence, which is empty only if the sentence is."""
-    found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
-    pending = np.flatnonzero(tagged.lengths).tolist()
-    attempts = [(decoding, 0.0, 0.0)]
-    for beam, beta, urgency, trust in design.retries if decoding.whole else ():
-        beam, beta = max(decoding.beam, beam), min(decoding.beta, beta)
-        attempts.append((replace(decoding, beam=beam, beta=beta, candidates=0), urgency, trust))
-    for attempt in attempts:
-        for sentence, best in _search_once(design, params, tagged, pending, *attempt).items():
-            if best[0].complete or not found[sentence]:
-                found[sentence] = best
-        if not (pending := [sentence for sentence in pending if not found[sentence][0].complete]):
-            break
+    """Each sentence's n-best list. It is empty if the sentence is, or if its wishes fail."""
+    roots, starts = read_roots(decoding.root, design.inventory), np.cumsum([0, *tagged.lengths])
+    found = _beam(design, params, tagged, decoding, wishes)
+    for i, own in enumerate(found):
+        wish = wishes.get(i, _FREE)
+        is_foreign = any(c and design.inventory.shift(c) is None for c in wish.categories)
+        is_whole = own and own[0].complete
+        if is_foreign or (tagged.lengths[i] and not is_whole and (decoding.whole or not own)):
+            ranking = Ranking(*(column[starts[i] : starts[i + 1]] for column in tagged.supertags))
+            if repaired := repair(design, ranking, own[0] if own else None, wish, roots):
+                found[i] = [repaired]
+            elif is_foreign or wish.spans:
+                found[i] = []
     return found
+
+
+def distinct(design: Design, found: Sequence[Hypothesis], words: Sequence[str]) -> list[Hypothesis]:
+    """Those that differ from each earlier one in their categories or their dependencies."""
+    kept: dict[object, Hypothesis] = {}
+    for each in found:
+        derivation = each.inventory.replay(each.actions, words, words)
+        dependencies = frozenset(d[:4] for d in extract(derivation, design.conventions))
+        kept.setdefault((*(leaf.category for leaf in leaves(derivation)), dependencies), each)
+    return list(kept.values())
 
 
 def plan_search(lengths: Lengths, among: Iterable[int], beam: int) -> list[Plan]:
@@ -53,51 +62,47 @@ def plan_search(lengths: Lengths, among: Iterable[int], beam: int) -> list[Plan]
     return plan_batches(coarse_widths(lengths), batch_words, order, scale=local_scale())
 
 
-def _search_once(
+def _spans(design: Design, plan: Plan, wishes: Mapping[int, Constraints]) -> Spans | None:
+    own = [wishes.get(sentence, _FREE).spans for sentence in plan.sentences.tolist()]
+    if not any(own):
+        return None
+    shape = plan.rows, 4 ** max(1, (max(map(len, own)).bit_length() + 1) // 2)
+    starts, ends = np.zeros((2, *shape), np.int32)
+    spans = Spans(starts, ends, np.ones((*shape, len(design.tables.unary)), bool))
+    for row, each in enumerate(own):
+        for i, (start, end, category) in enumerate(each):
+            spans.start[row, i], spans.end[row, i] = start, end
+            spans.categories[row, i] = allowed(design.inventory, [category] if category else [])
+    return spans
+
+
+def _beam(
     design: Design,
     params: PyTree,
     tagged: Tagged,
-    among: list[int],
     decoding: Decoding,
-    urgency: float,
-    trust: float,
-) -> dict[int, list[Hypothesis]]:
-    tokens = tagged.tokens(decoding.beta, decoding.candidates)
-    plans = plan_search(tagged.lengths, among, decoding.beam)
-    settings = decoding.beam, decoding.nbest, decoding.whole or bool(decoding.root), urgency
-    roots = _roots(design, decoding.root)
+    wishes: Mapping[int, Constraints],
+) -> list[list[Hypothesis]]:
+    inventory, (beam, k) = design.inventory, decoding.widths
+    tokens, roots = (
+        tagged.tokens(decoding.beta, decoding.candidates),
+        read_roots(decoding.root, inventory),
+    )
+    settings = Search(beam, decoding.whole, allowed(inventory, roots) if roots else None)
+    plans = plan_search(tagged.lengths, np.flatnonzero(tagged.lengths).tolist(), beam)
 
     def run(plan: Plan) -> Parses:
-        batch = shard_locally(tokens.pad(plan))
-        return decode(design.parser, params, batch, *settings, trust, roots)
+        batch = shard_locally((tokens.pad(plan), _spans(design, plan, wishes)))
+        return decode(design.parser, params, *batch, settings, k)
 
-    found = {}
+    found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
     for plan, batch in zip(plans, run_batches(run, plans), strict=True):
         for sentence, *parses in zip(plan.sentences.tolist(), *batch, strict=False):
             found[sentence] = [
-                Hypothesis(actions[actions != NO_STEP].tolist(), float(score), bool(complete))
+                Hypothesis(
+                    inventory, actions[actions != NO_STEP].tolist(), float(score), bool(complete)
+                )
                 for actions, score, complete, exists in zip(*parses, strict=True)
                 if exists
             ]
     return found
-
-
-@functools.lru_cache(maxsize=16)
-def _roots(design: Design, wanted: str) -> Bool[np.ndarray, " categories"]:
-    """Which categories a complete derivation may have."""
-
-    def matches(category: Category, root: Category) -> bool:
-        bare = Atom(category.name) if isinstance(category, Atom) else category
-        return root in (category, bare)
-
-    ids = number_categories(design.inventory)
-    allowed = np.full(len(design.parser.tables.unary), not wanted.split())
-    for text in wanted.split():
-        try:
-            root = parse_category(text)
-        except CategoryError as error:
-            raise InputError("root", str(error)) from None
-        if not (matching := [i for category, i in ids.items() if matches(category, root)]):
-            raise InputError("root", f"the model has no category {text}")
-        allowed[matching] = True
-    return allowed

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import flax.linen as nn
+import jax
 import numpy as np
 from jaxtyping import Float, Int, PRNGKeyArray, PyTree
 
@@ -16,6 +17,7 @@ from xccg.grammar.coindexation import Conventions
 from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.policy import Tokens
+from xccg.shift_reduce.rules import Rules
 from xccg.shift_reduce.tables import NO_ACTION, Tables, compile_tables
 from xccg.tagger.tagging import Ranking
 from xccg.text.vocabulary import WordEncoder
@@ -44,15 +46,14 @@ class Tagged(NamedTuple):
         return Ragged(tokens, self.lengths)
 
 
-class Retry(NamedTuple):
-    """A further search for a sentence with no complete parse."""
-
-    beam: int
-    beta: float
-    urgency: float
-    """A bonus for each reduce."""
-    trust: float = 0.0
-    """Weighs the supertagger's log probabilities in the score."""
+class Hypothesis(NamedTuple):
+    inventory: Inventory
+    """The model's own, unless given categories needed more."""
+    actions: list[int]
+    score: float
+    complete: bool
+    repaired: bool = False
+    """Whether the second step found it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,6 @@ class Design(abc.ABC):
     name: ClassVar[str]
     networks: ClassVar[tuple[str, ...]]
     """The names under which its weights are kept. One of them is `parser`."""
-    retries: ClassVar[tuple[Retry, ...]]
 
     encoder: WordEncoder
     pos_tags: tuple[str, ...]
@@ -71,9 +71,16 @@ class Design(abc.ABC):
     shapes: Any
 
     @functools.cached_property
+    def tables(self) -> Tables:
+        return compile_tables(self.inventory)
+
+    @functools.cached_property
+    def rules(self) -> Rules:
+        return Rules(self.inventory)
+
+    @functools.cached_property
     def parser(self) -> BatchedParser:
-        tables = compile_tables(self.inventory)
-        return BatchedParser(self.parser_network(tables), tables)
+        return BatchedParser(self.parser_network(self.tables), jax.device_put(self.tables))
 
     @property
     def is_compact(self) -> bool:

@@ -11,9 +11,8 @@ from jaxtyping import PyTree
 from xccg.ccg.config import Decoding
 from xccg.ccg.design import Design
 from xccg.errors import InputError
-from xccg.grammar.category import parse_category
 from xccg.grammar.conventions import CONVENTIONS
-from xccg.shift_reduce.inventory import Inventory, Production
+from xccg.shift_reduce.inventory import Inventory
 from xccg.workspace import storage
 from xccg.workspace.models import Source, find_model, writing
 from xccg.workspace.settings import restore
@@ -45,20 +44,11 @@ class Model:
             "decoding": dataclasses.asdict(self.decoding),
             **design.describe(),
             "pos_tags": design.pos_tags,
-            "actions": [
-                "\t".join(map(str, (p.unit, p.head, p.parent, *p.children)))
-                for p in design.inventory.productions
-            ],
+            "actions": design.inventory.lines(),
         }
         dtype = np.float16 if design.is_compact else np.float32
         with writing(directory, manifest, design.encoder, self.params, dtype) as draft:
             design.save_files(draft)
-
-
-def _read_production(line: str) -> Production:
-    unit, head, *categories = line.split("\t")
-    parent, *children = map(parse_category, categories)
-    return Production(parent, tuple(children), int(head), unit)
 
 
 def load_model(name: str | Path | Source | None = None, base: str | Path | None = None) -> Model:
@@ -71,7 +61,7 @@ def load_model(name: str | Path | Source | None = None, base: str | Path | None 
         conventions = CONVENTIONS[manifest["conventions"]["name"]]
         if manifest["conventions"]["version"] != conventions.version:
             _log.warning("%s: trained for another version of the co-indexation", path)
-        inventory = Inventory(map(_read_production, manifest["actions"]))
+        inventory = Inventory.from_lines(manifest["actions"])
         basis = source.encoder(manifest), tuple(manifest["pos_tags"]), inventory, conventions
         kind: type[Design] = pkgutil.resolve_name(_DESIGNS[manifest.get("design", "paper")])
         design = kind.restore(basis, manifest, path, base)

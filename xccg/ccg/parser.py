@@ -11,15 +11,16 @@ import numpy as np
 from xccg.bounds import MAX_CCG_TOKENS
 from xccg.ccg import result
 from xccg.ccg.config import Decoding
-from xccg.ccg.decoding import Hypothesis, search
-from xccg.ccg.design import Tagged
+from xccg.ccg.constraints import Constraints
+from xccg.ccg.decoding import distinct, search
+from xccg.ccg.design import Hypothesis, Tagged
 from xccg.ccg.model import Model, load_model
 from xccg.ccg.result import Parse
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.derivation import Sentence
 from xccg.shift_reduce.inventory import Inventory, Production
-from xccg.streaming.chunks import NBest, in_chunks
+from xccg.streaming.chunks import NBest, Refusal, in_chunks
 from xccg.streaming.parser import StreamingParser
 from xccg.text.forms import respell_negations
 from xccg.text.inputs import InputSentence, from_tokens
@@ -68,55 +69,57 @@ class Parser(StreamingParser[Parse]):
         words = CHUNK_WORDS * min(local_scale(), _MOST_SCALE)
         return in_chunks(parse, sentences, MAX_CCG_TOKENS, words, THREADS)
 
-    def _parse_chunk(self, chunk: list[InputSentence], decoding: Decoding) -> Iterator[list[Parse]]:
+    def _parse_chunk(
+        self, chunk: list[InputSentence], decoding: Decoding
+    ) -> Iterator[list[Parse] | Refusal]:
         design, params = self._design, self._model.params
         starts = [0, *itertools.accumulate(len(sentence.words) for sentence in chunk)]
         if not starts[-1]:
             yield from ([] for _ in chunk)
             return
         tagged = design.tag(params, design.encode([respell_negations(s.words) for s in chunk]))
-        for sentence, start in zip(chunk, starts, strict=False):
-            self._obey(sentence.given or (), start, tagged)
-        lists = search(design, params["parser"], tagged, decoding)
+        wishes = {
+            i: Constraints(self._obey(sentence.given or (), starts[i], tagged), sentence.spans)
+            for i, sentence in enumerate(chunk)
+            if sentence.given or sentence.spans
+        }
+        lists = search(design, params["parser"], tagged, decoding, wishes)
 
         pos = np.array(design.pos_tags, object)[tagged.pos].tolist()
-        for sentence, start, found in zip(chunk, starts, lists, strict=False):
-            tags, inventory = pos[start : start + len(sentence.words)], design.inventory
+        for i, (sentence, start, found) in enumerate(zip(chunk, starts, lists, strict=False)):
+            tags = pos[start : start + len(sentence.words)]
             if sentence.given:
                 tags = [given.pos or own for given, own in zip(sentence.given, tags, strict=True)]
-                if unknown := self._unknown(sentence.given):
-                    message = "sentence %s is left in words: the model lacks %s"
-                    _log.warning(message, sentence.id, unknown)
-                    inventory, found = self._in_words(sentence.given, start, tagged, decoding.root)
-            if decoding.root and found and not found[0].complete:
+            if sentence.spans and not found:
+                yield Refusal("no derivation has all of its spans")
+                continue
+            if sentence.words and not found:
+                _log.warning(
+                    "sentence %s is left in words: its categories have no derivation", sentence.id
+                )
+                found = [self._in_words(wishes[i], tagged.supertags.tags[start:, 0])]
+            elif decoding.root and found and not found[0].complete:
                 _log.warning("sentence %s has no parse as %s", sentence.id, decoding.root)
-            yield [
-                Parse(sentence, tags, h.actions, h.score, h.complete, inventory, self.conventions)
-                for h in found
-            ]
+            if decoding.whole and len(found) > 1:
+                found = distinct(design, found, sentence.words)[: decoding.nbest]
+            yield [Parse(sentence, tags, each, self.conventions) for each in found]
 
-    def _obey(self, given: Sequence[Given], start: int, tagged: Tagged) -> None:
-        """Puts the tags that came with the input in place of the taggers' own."""
+    def _obey(self, given: Sequence[Given], start: int, tagged: Tagged) -> list[Category | None]:
+        """Puts the tags that came with the input in place of the taggers' own, if it has them."""
         for index, (pos, category) in enumerate(given, start):
             if pos:
                 self._design.obey_pos(tagged, index, pos)
             if category and (shift := self._design.inventory.shift(category)) is not None:
                 tagged.supertags.tags[index, 0] = shift
                 tagged.supertags.ratio[index, 1:] = -1  # Below any β.
+        return [each.category for each in given]
 
-    def _unknown(self, given: Sequence[Given]) -> Category | None:
-        categories = (category for _, category in given if category)
-        return next((c for c in categories if self._design.inventory.shift(c) is None), None)
-
-    def _in_words(
-        self, given: Sequence[Given], start: int, tagged: Tagged, root: str
-    ) -> tuple[Inventory, list[Hypothesis]]:
+    def _in_words(self, wish: Constraints, best: Iterable[int]) -> Hypothesis:
         """A shift for each word and no more, from an inventory of just those shifts."""
-        best = (self._design.inventory.supertags[i] for i in tagged.supertags.tags[start:, 0])
-        categories = [category or own for (_, category), own in zip(given, best, strict=False)]
+        pairs = zip(wish.categories, best, strict=False)
+        categories = (given or self._design.inventory.supertags[own] for given, own in pairs)
         inventory = Inventory(Production(category, (), 0, "") for category in categories)
-        complete = len(given) == 1 and (not root or str(categories[0]) in root.split())
-        return inventory, [Hypothesis(list(range(len(given))), UNSEARCHED, complete)]
+        return Hypothesis(inventory, list(range(inventory.finish)), UNSEARCHED, False)
 
 
 def load(model: str | Path | Source | None = None, base: str | Path | None = None) -> Parser:

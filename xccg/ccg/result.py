@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 
+from xccg.ccg.design import Hypothesis
 from xccg.errors import InputError
 from xccg.formats.auto import format_header
 from xccg.formats.writers import FORMATS
@@ -10,7 +11,6 @@ from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
-from xccg.shift_reduce.inventory import Inventory
 from xccg.text.inputs import InputSentence
 
 
@@ -21,10 +21,7 @@ class Parse:
         self,
         sentence: InputSentence,
         tags: Sequence[str],
-        actions: Sequence[int],
-        score: float,
-        complete: bool,
-        inventory: Inventory,
+        found: Hypothesis,
         conventions: Conventions,
     ) -> None:
         self.id = sentence.id
@@ -34,10 +31,16 @@ class Parse:
         self.record = sentence.record
         self.tags = tags
         """The part of speech of each token."""
-        self.score = score
-        self.complete = complete
+        self.score = found.score
+        self.complete = found.complete
         """False if it is in fragments, or lacks the root that was asked for."""
-        self._actions, self._inventory, self._conventions = actions, inventory, conventions
+        self._actions, self._inventory, self._conventions = (
+            found.actions,
+            found.inventory,
+            conventions,
+        )
+        self.repaired = found.repaired
+        """Whether the beam found no whole derivation, and the second step did."""
 
     @functools.cached_property
     def derivation(self) -> Derivation:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from jaxtyping import Int, PyTree
@@ -13,7 +14,7 @@ from xccg.ccg.design import Design, Tagged
 from xccg.errors import InputError
 from xccg.grammar.category import argument_positions
 from xccg.grammar.coindexation import Dependency
-from xccg.metrics.dependency_scores import Analysis, analyse, count, scores
+from xccg.metrics.dependency_scores import Analysis, analyse, count, percent, scores
 from xccg.search.lattice import NO_STEP
 from xccg.search.losses import LOSSES, GlobalLoss, expected_reward, likelihood, margin
 from xccg.shift_reduce.inventory import max_steps
@@ -26,6 +27,7 @@ from xccg.shift_reduce.objectives import (
     Reference,
 )
 from xccg.shift_reduce.tables import NO_ACTION
+from xccg.shift_reduce.whole import Search
 from xccg.tagger.tagging import NO_TAG, Ranking, force_gold
 from xccg.training.batching import Lengths, Plan, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
@@ -39,12 +41,12 @@ def dev_scorer(
     design: Design, tagged: Tagged, gold: Sequence[Analysis], decoding: Decoding
 ) -> Evaluate:
     def evaluate(params: PyTree) -> dict[str, float]:
-        counts = []
-        for truth, (best, *_) in zip(gold, search(design, params, tagged, decoding), strict=True):
+        counts, found = [], [best for best, *_ in search(design, params, tagged, decoding)]
+        for truth, best in zip(gold, found, strict=True):
             derivation = design.inventory.replay(best.actions, truth.words, truth.words)
             counts.append(count(truth, analyse(derivation, design.conventions)))
-        figures = scores(counts)
-        return {name: figures[name] for name in ("lf", "lp", "lr", "cat", "complete")}
+        figures = scores(counts) | {"repaired": percent(sum(h.repaired for h in found), len(found))}
+        return {name: figures[name] for name in ("lf", "lp", "lr", "cat", "complete", "repaired")}
 
     return evaluate
 
@@ -143,19 +145,52 @@ def _under_every_label(
     ]
 
 
-def _rewarded(
-    design: Design, examples: Sequence[Example], tokens: Ragged, labelled: bool
-) -> tuple[Ragged, Ragged]:
-    """The dependencies that count as correct in each sentence, and how many it should have."""
-    dependencies = [example.gold(design.conventions).dependencies for example in examples]
-    wanted = list(map(len, dependencies))
-    if not labelled:
-        pairs = [sorted({(d.predicate, d.argument) for d in each}) for each in dependencies]
-        candidates = np.split(tokens.values.candidates, tokens.starts[1:])
-        dependencies = [_under_every_label(design, *x) for x in zip(pairs, candidates, strict=True)]
-        wanted = list(map(len, pairs))
-    gold = Ragged(encode_gold(design.inventory, dependencies), list(map(len, dependencies)))
-    return gold, Ragged(np.array(wanted, np.int32), [1] * len(wanted))
+class References:
+    """What scores the parses of some sentences, a batch at a time."""
+
+    def __init__(
+        self, design: Design, gold: Iterable[Analysis], unlabelled_among: Ragged | None = None
+    ) -> None:
+        """An unlabelled reward needs the candidates, whose labels all count as correct."""
+        sentences, dependencies = zip(
+            *((each.words, each.dependencies) for each in gold), strict=True
+        )
+        words = (word for sentence in sentences for word in sentence)
+        self.links, kinds = compile_links(design.inventory, design.conventions, words)
+        self._kinds, wanted = Ragged(kinds, list(map(len, sentences))), list(map(len, dependencies))
+        if tokens := unlabelled_among:
+            pairs = [sorted({(d.predicate, d.argument) for d in each}) for each in dependencies]
+            candidates = np.split(tokens.values.candidates, tokens.starts[1:])
+            dependencies = tuple(
+                _under_every_label(design, *x) for x in zip(pairs, candidates, strict=True)
+            )
+            wanted = list(map(len, pairs))
+        self._gold = Ragged(
+            encode_gold(design.inventory, dependencies), list(map(len, dependencies))
+        )
+        self._wanted = Ragged(np.array(wanted, np.int32), [1] * len(wanted))
+
+    def example(self, plan: Plan, tokens: Any, actions: Any) -> ExpectedF1Example:
+        most = self._gold.lengths.max(initial=1, where=self._kinds.lengths <= plan.width)
+        reference = Reference(self._kinds.pad(plan), self._gold.pad(plan, int(most)))
+        return ExpectedF1Example(tokens, reference, self._wanted.pad(plan, 1)[:, 0], actions)
+
+
+def global_loss(
+    design: Design, settings: ExpectedF1Settings, references: References, params: PyTree
+) -> ExpectedF1Loss:
+    return ExpectedF1Loss(
+        design.parser,
+        references.links,
+        Search(settings.beam, settings.whole),
+        scale=settings.scale,
+        dropout=settings.dropout,
+        loss=find_loss(settings.loss),
+        recall_weight=settings.recall_weight,
+        fragment_weight=settings.fragment_weight,
+        early=settings.violation == "early",
+        searcher=params if settings.lists == "fixed" else None,
+    )
 
 
 def expected_f1_stage(
@@ -166,9 +201,11 @@ def expected_f1_stage(
     examples: Sequence[Example],
     evaluate: Evaluate,
 ) -> Stage:
-    """The global stage. With the paper's loss it reads only words and gold dependencies."""
-    lengths, loss = tagged.lengths, find_loss(settings.loss)
-    tokens = offered("xf1", tagged, settings.beta, settings.candidates)
+    """The global stage of the parser alone. The paper's loss reads only gold dependencies."""
+    loss, tokens = (
+        find_loss(settings.loss),
+        offered("xf1", tagged, settings.beta, settings.candidates),
+    )
     among, actions = list(range(len(examples))), None
     if loss is not expected_reward:
         sequences, _ = oracles(design.inventory, examples)
@@ -176,40 +213,18 @@ def expected_f1_stage(
         among = list(sequences) if loss in (likelihood, margin) else among
     if settings.force_gold or loss in (likelihood, margin):
         tokens = with_gold(tokens, tagged.supertags, gold_tags(design, "supertagger", examples))
-
-    words = [word for example in examples for word in example.words]
-    links, rows = compile_links(
-        design.inventory, design.conventions, words, tokens.values.candidates
-    )
-    entries = Ragged(rows, lengths)
-    gold, wanted = _rewarded(design, examples, tokens, settings.reward == "labelled")
-    widths = usable_widths("xf1", lengths, among, settings.max_words)
+    gold = (example.gold(design.conventions) for example in examples)
+    references = References(design, gold, None if settings.reward == "labelled" else tokens)
+    widths = usable_widths("xf1", tagged.lengths, among, settings.max_words)
 
     def batch(plan: Plan) -> ExpectedF1Example:
-        most = gold.lengths.max(initial=1, where=lengths <= plan.width)
-        return ExpectedF1Example(
-            tokens.pad(plan),
-            Reference(entries.pad(plan), gold.pad(plan, int(most))),
-            wanted.pad(plan, 1)[:, 0],
-            actions.pad(plan, max_steps(plan.width), NO_STEP) if actions else None,
-        )
+        followed = actions and actions.pad(plan, max_steps(plan.width), NO_STEP)
+        return references.example(plan, tokens.pad(plan), followed)
 
-    objective = ExpectedF1Loss(
-        design.parser,
-        links,
-        beam=settings.beam,
-        scale=settings.scale,
-        dropout=settings.dropout,
-        loss=loss,
-        recall_weight=settings.recall_weight,
-        fragment_weight=settings.fragment_weight,
-        early=settings.violation == "early",
-        searcher=params if settings.lists == "fixed" else None,
-    )
     return Stage(
         name="xf1",
         params=params,
-        objective=objective,
+        objective=global_loss(design, settings, references, params),
         plan=lambda rng: plan_batches(widths, settings.batch_words, among, rng),
         batch=batch,
         evaluate=evaluate,

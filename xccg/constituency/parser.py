@@ -18,7 +18,7 @@ from xccg.cvg.forest import select, unbinarise
 from xccg.cvg.pcfg import MAX_WORDS, UNPARSED, Derivation
 from xccg.errors import InputError
 from xccg.grammar.tree import ROOT, Tree
-from xccg.streaming.chunks import NBest, in_chunks
+from xccg.streaming.chunks import NBest, Refusal, in_chunks
 from xccg.streaming.parser import StreamingParser
 from xccg.text.inputs import InputSentence
 from xccg.workspace.models import Source
@@ -97,13 +97,14 @@ class CvgParser(StreamingParser[Parse]):
         roots = search.root.split()
         nbest = self.model.design.shapes.pcfg.k if roots else search.nbest
 
-        def parse_chunk(chunk: list[InputSentence]) -> Iterator[list[Parse]]:
+        def parse_chunk(chunk: list[InputSentence]) -> Iterator[list[Parse] | Refusal]:
             cut = [list(pieces(sentence.words)) for sentence in chunk]
             results = self._parse_pieces([piece for own in cut for piece in own], nbest)
             for sentence, own in zip(chunk, cut, strict=True):
                 found = next(results) if len(own) == 1 else [_join([next(results)[0] for _ in own])]
                 found = _rooted(found, roots)[: search.nbest] if roots else found
-                yield [Parse.of(each, sentence) for each in found]
+                parses = [Parse.of(each, sentence) for each in found]
+                yield Refusal("the CVG takes no spans") if sentence.spans else parses
 
         return in_chunks(parse_chunk, sentences, MAX_TOKENS, _CHUNK_WORDS, threads=1)
 

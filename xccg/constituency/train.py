@@ -54,8 +54,10 @@ class Training:
     """What the stages hand on to one another."""
 
     model: Model
+    joined: Model
+    """That model with the guide, once there is one."""
     f1: float
-    """The model's on dev."""
+    """That of `model`, on dev."""
 
     def __init__(self, config: Config, *paths: Path) -> None:
         self.config, self.paths = config, paths

@@ -6,8 +6,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from xccg.ccg import labels
 from xccg.ccg.decoding import search
 from xccg.ccg.joint.design import JointDesign
@@ -15,7 +13,6 @@ from xccg.ccg.model import Model, load_model
 from xccg.checksums import sha256
 from xccg.errors import InputError
 from xccg.experiments.silver import Job, Words, sentences_of
-from xccg.grammar.derivation import Sentence
 from xccg.pretrained.adapters import Products
 from xccg.text.forms import respell_negations
 from xccg.workspace import storage
@@ -62,14 +59,7 @@ def _label(model: Model, sentences: Sequence[Words], path: Path) -> None:
     design = model.design
     tagged = design.tag(model.params, design.encode(list(map(respell_negations, sentences))))
     lists = search(design, model.params["parser"], tagged, model.decoding)
-    tags = np.split(np.array(design.pos_tags, object)[tagged.pos], tagged.lengths.cumsum())
-    parses = [
-        Sentence(f"{path.stem}.{number}", design.inventory.replay(best.actions, words, list(pos)))
-        for number, (words, pos, (best, *_)) in enumerate(zip(sentences, tags, lists, strict=False))
-    ]
-    ranking = tagged.supertags
-    kept = (column[:, : labels.KEPT] for column in (ranking.tags, ranking.probability))
-    labels.write_shard(path, parses, labels.Beliefs(*kept))
+    labels.write_shard(path, design, sentences, tagged, [best for best, *_ in lists])
 
 
 def label_text(job: Job, folder: Path, products: Products = "float32") -> None:
@@ -79,11 +69,10 @@ def label_text(job: Job, folder: Path, products: Products = "float32") -> None:
     if len({file.name.partition(".")[0] for file in job.files}) < len(job.files):
         raise InputError("--text", "two files have the same name, which their shards would share")
     record = {
-        "format": labels.FORMAT,
         "teacher": model.source.checksum(),
         "held_out": job.held_out.checksum(),
         "text": {file.name: sha256(file) for file in job.files},
-        "supertags": list(map(str, model.design.inventory.supertags)),
+        **labels.describe(model.design),
     }
     if isinstance(model.design, JointDesign):
         model = Model(model.design.multiplying(products), model.params, model.decoding)

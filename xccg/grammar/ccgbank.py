@@ -55,6 +55,7 @@ _SUBJECTLESS = {
 }
 """Words whose first slot yields no dependency when they have this category."""
 
+_SPECIAL_WORDS = {word for word, _ in _SUBJECTLESS}
 _EXISTENTIAL = {("be", r"(S[b]\NP)/NP"), ("been", r"(S[pt]\NP)/NP")}
 _BARE_VERBS = {r"(S[b]\NP)/NP", r"(S[b]\NP)/PP", r"((S[b]\NP)/PP)/NP"}
 _UNSCORED_RULES = {7, 11, 12, 14, 15, 16, 17, 51, 52, 56, 91, 92, 95, 96, 98}
@@ -72,6 +73,10 @@ class CCGbankConventions(Conventions):
         if category.text == _INFINITIVE or (word, category.text) in _SUBJECTLESS:
             return entry._replace(slots=tuple(slot for slot in entry.slots if slot != 1))
         return entry
+
+    def typical(self, word: str) -> str:
+        is_special = word.lower() in SUBJECT_CONTROL or word in _SPECIAL_WORDS
+        return word if is_special else ""
 
     def link(self, parent: Category, *children: Category) -> Link:
         return _link(parent, *children)

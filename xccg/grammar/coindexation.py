@@ -72,6 +72,10 @@ class Conventions:
     def entry(self, word: str, category: Category) -> Entry:
         return _entry_by_shape(category)
 
+    def typical(self, word: str) -> str:
+        """A word that has the same entries, and is the same for most words."""
+        return ""
+
     def link(self, parent: Category, *children: Category) -> Link:
         return _link_by_shape(parent, *children)
 

@@ -18,7 +18,7 @@ from xccg.search.lattice import (
     start_trail,
     take,
 )
-from xccg.search.system import IMPOSSIBLE, Choice, Policy, System
+from xccg.search.system import IMPOSSIBLE, Choice, Mergeable, Policy, System
 
 
 class Beam(NamedTuple):
@@ -26,6 +26,23 @@ class Beam(NamedTuple):
     memory: PyTree
     score: Float[Array, " beam"]
     """`IMPOSSIBLE` in a slot that is empty or has finished."""
+    handicap: Float[Array, " beam"]
+    """Counts against its successors when they compete, but is no part of their scores."""
+
+
+def _merge(
+    system: Mergeable, states: PyTree, score: Float[Array, " beam"]
+) -> tuple[Float[Array, " beam"], Float[Array, " beam"]]:
+    """The scores without those of repeats, and the handicaps."""
+    future, past = jax.vmap(system.future)(states), jax.vmap(system.past)(states)
+    ahead = (score > score[:, None]) | (
+        (score == score[:, None]) & jnp.tri(len(score), k=-1, dtype=bool)
+    )
+    rivals = ahead & (future == future[:, None])
+    is_repeat = (rivals & (past == past[:, None])).any(axis=1)
+    return jnp.where(is_repeat, IMPOSSIBLE, score), system.crowding * (rivals & ~is_repeat).sum(
+        axis=1
+    )
 
 
 def beam_search(
@@ -34,11 +51,13 @@ def beam_search(
     width: int,
     batch_axis: str | None = None,
     bonus: Callable[[Choice], Float[Array, " options"]] | None = None,
+    mask: Callable[[PyTree, Choice, Callable], Float[Array, " options"]] | None = None,
 ) -> Lattice:
     """Keeps the `width` best successors at each step. A finished one leaves its slot empty.
 
     Under `vmap`, pass its `axis_name` as `batch_axis` to skip the steps after the whole batch
-    has finished. Each action adds its `bonus`, if there is one, to the score.
+    has finished. Each action adds its `bonus` to the score, and its `mask`, which is given the
+    state and `recall` too.
     """
 
     def advance(beam: Beam, trail: PyTree, step: Array) -> tuple[Beam, Choice, Edges]:
@@ -48,17 +67,22 @@ def beam_search(
         options = jax.vmap(lambda m, c: log_probabilities(policy, m, c))(memory, choices)
         if bonus is not None:
             options += jax.vmap(bonus)(choices)
+        if mask is not None:
+            options += jax.vmap(lambda state, c: mask(state, c, recall))(beam.states, choices)
 
         successors = jnp.maximum(beam.score[:, None] + options, IMPOSSIBLE)
-        score, index = jax.lax.top_k(successors.ravel(), width)
+        _, index = jax.lax.top_k((successors - beam.handicap[:, None]).ravel(), width)
+        score, handicap = successors.ravel()[index], beam.handicap
         parent, option = jnp.divmod(index, options.shape[1])
         action = choices.actions[parent, option]
 
         states = jax.vmap(functools.partial(system.step, recall=recall))(
             take(beam.states, parent), step * width + parent, action
         )
+        if isinstance(system, Mergeable) and width > 1:
+            score, handicap = _merge(system, states, score)
         finished = jax.vmap(system.is_final)(states) & (score > IMPOSSIBLE)
-        beam = Beam(states, take(memory, parent), jnp.where(finished, IMPOSSIBLE, score))
+        beam = Beam(states, take(memory, parent), jnp.where(finished, IMPOSSIBLE, score), handicap)
         return beam, choices, Edges(parent, option, action, score, finished)
 
     def skip(beam: Beam, trail: PyTree, step: Array) -> tuple[Beam, Choice, Edges]:
@@ -78,6 +102,7 @@ def beam_search(
         states=take(trail, 0),
         memory=take(start_trail(policy.initial(), 0, width), 0),
         score=jnp.where(jnp.arange(width) == 0, 0.0, IMPOSSIBLE),
+        handicap=jnp.zeros(width),
     )
     (_, trail), recorded = jax.lax.scan(scan_step, (first, trail), jnp.arange(system.max_steps))
     return Lattice(trail, *recorded)

@@ -63,3 +63,18 @@ class Critic(Protocol):
 
     def doubt(self, memory: PyTree, choice: Choice) -> Float[Array, " options"]:
         """What to add to each option's log probability. It is never positive."""
+
+
+@runtime_checkable
+class Mergeable(Protocol):
+    """A system in which different actions can lead to states that are alike."""
+
+    crowding: float
+    """What a state's successors yield in the contest for the beam, for each better one that has its
+    future. Without it, variants of one past fill the beam, and they all meet the same dead end."""
+
+    def future(self, state: Any) -> Array:
+        """One number, equal for states that allow the same actions from here on."""
+
+    def past(self, state: Any) -> Array:
+        """Likewise for states that mean the same so far. Of those alike in both, one is kept."""

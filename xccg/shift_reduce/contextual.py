@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass
+from typing import Self
 
 import flax.linen as nn
 import jax
@@ -12,8 +13,10 @@ from jaxtyping import Array, Float
 from xccg.bounds import Positive, Share
 from xccg.layers.basic import pad_words
 from xccg.search.system import Choice
+from xccg.shift_reduce.inventory import Kind
 from xccg.shift_reduce.policy import Projections, Recurrent, Tokens
 from xccg.shift_reduce.state import S0, S0_LEFT, S0_RIGHT, S0_START, S1, S1_START, S2
+from xccg.shift_reduce.tables import NO_CATEGORY
 
 POSITIONS = (S0, S1, S0_START, S1_START)
 CATEGORIES = (S0, S1, S2, S0_LEFT, S0_RIGHT)
@@ -30,6 +33,10 @@ class ContextualShape:
     """On the category embeddings. The encoder drops parts of its own states."""
     prior_weight: float = 0.5
     """Of the log ratio of each shift's supertag, in a parse's score."""
+    bracket_size: int = 0
+    """The hidden units of the bracketer, or 0 for none."""
+    bracket_weight: float = 0.5
+    """Of its log probabilities, in a parse's score."""
     network: str = ""
     """Your own class in place of the network, as `module:Class`."""
 
@@ -44,6 +51,45 @@ class Criticised(Recurrent):
         prior = self.words.shift_prior[choice.features.queue]
         viability = jax.nn.log_sigmoid(memory @ self.critic + _TRUSTING)
         return viability + jnp.pad(prior, (0, len(choice.features.units)))
+
+    def local(self) -> Self:
+        """As gold actions train it. They meet no dead end, so the critic has nothing to learn."""
+        words = self.words._replace(shift_prior=jnp.zeros_like(self.words.shift_bias))
+        return self.replace(words=words, critic=jnp.zeros_like(self.critic))
+
+
+class Bracketed(Criticised):
+    """Adds the *bracketer*, which says from the words alone whether the top two subtrees unite.
+
+    A state whose categories cannot unite where they should is a dead end. The softmax over feasible
+    actions cannot see that. The bracketer sees no category, so it charges for it at once. Its units
+    come last in the memory, and are not recurrent.
+    """
+
+    unite: Float[Array, " outputs"] = struct.field(kw_only=True)
+    """Their output weights, and a bias."""
+    weight: Float[Array, ""] = struct.field(kw_only=True)
+
+    def initial(self) -> Float[Array, " both"]:
+        return jnp.zeros(len(self.w) + len(self.unite) - 1)
+
+    def recur(
+        self, memory: Float[Array, " both"], inputs: Float[Array, " both"]
+    ) -> Float[Array, " both"]:
+        return nn.relu6(inputs + jnp.pad(memory[: len(self.w)] @ self.w, (0, len(self.unite) - 1)))
+
+    def logits(self, memory: Float[Array, " both"], choice: Choice) -> Float[Array, " options"]:
+        return super().logits(memory[: len(self.w)], choice)
+
+    def doubt(self, memory: Float[Array, " both"], choice: Choice) -> Float[Array, " options"]:
+        (parser, own), features = jnp.split(memory, [len(self.w)]), choice.features
+        odds = own @ self.unite[:-1] + self.unite[-1]
+        said = jax.nn.log_sigmoid(odds) - jnp.where(features.kinds == Kind.REDUCE, 0, odds)
+        applies = (features.categories[S1] != NO_CATEGORY) & (features.kinds != Kind.UNARY)
+        return super().doubt(parser, choice) + self.weight * applies * said
+
+    def local(self) -> Self:
+        return super().local().replace(weight=jnp.ones(()))
 
 
 class ContextualNetwork(nn.Module):
@@ -71,7 +117,7 @@ class ContextualNetwork(nn.Module):
         shift_bias = self.param("bias_shift", zeros, (self.supertags,))
         trust = self.param("trust", nn.initializers.ones, ())
         prior = jnp.log(jnp.maximum(tokens.ratio, LEAST_RATIO))
-        return Criticised(
+        policy = Criticised(
             words=Projections(
                 positions={role: u(name=f"U_position_{role}")(front) for role in POSITIONS},
                 queue=u(name="U_last")(last) + u(name="U_front", use_bias=True)(front),
@@ -85,4 +131,31 @@ class ContextualNetwork(nn.Module):
             bias=self.param("bias", zeros, (self.units,)),
             activation="relu",
             critic=self.param("critic", zeros, (size,)),
+        )
+        return self.with_bracketer(policy, last, front) if self.shape.bracket_size else policy
+
+    def with_bracketer(self, policy: Criticised, last: Array, front: Array) -> Bracketed:
+        size, zeros = self.shape.bracket_size, nn.initializers.zeros
+
+        def widened(rows: Array, more: Array | None = None) -> Array:
+            return jnp.concatenate(
+                [rows, jnp.zeros((*rows.shape[:-1], size)) if more is None else more], -1
+            )
+
+        # Each of the three edges of the two subtrees is known by the words on both its sides.
+        edges = nn.Dense(3 * size, name="bracket_edges")(jnp.concatenate([last, front], axis=-1))
+        *starts, end = jnp.split(edges, 3, axis=-1)
+        by_role, words = dict(zip((S1_START, S0_START), starts, strict=True)), policy.words
+        # Only a global loss moves these, since `local` sets both weights aside.
+        prior, own = jnp.exp(self.param("bracket_emphasis", zeros, (2,)))
+        words = words._replace(
+            positions={role: widened(x, by_role.get(role)) for role, x in words.positions.items()},
+            queue=widened(words.queue, end),
+            shift_prior=prior * words.shift_prior,
+        )
+        categories = {role: widened(rows) for role, rows in policy.categories.items()}
+        return Bracketed(
+            **vars(policy.replace(words=words, categories=categories)),
+            unite=self.param("bracket_output", zeros, (size + 1,)),
+            weight=own * self.shape.bracket_weight,
         )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Int
 
 from xccg.grammar.coindexation import OWN
@@ -82,7 +83,7 @@ def reduce(link: Links, left: Variables, right: Variables) -> tuple[Variables, I
 def count_dependencies(
     system: ShiftReduce,
     tables: LinkTables,
-    entries: Int[Array, "words candidates"],
+    kinds: Int[Array | np.ndarray, " words"],
     gold: Gold,
     lattice: Lattice,
 ) -> tuple[Int[Array, "steps beam"], Int[Array, "steps beam"]]:
@@ -103,7 +104,7 @@ def count_dependencies(
             right = recall(jnp.where(kind == Kind.REDUCE, top, 0))
             reduced, filled = reduce(take(tables.links, action), left, right)
 
-            entry = entries[state.queue, jnp.argmax(system.candidates[state.queue] == action)]
+            entry = tables.rows[jnp.asarray(kinds)[state.queue], action]
             shifted = shift(take(tables.entries, entry), state.queue, action, gold)
             is_shift = kind == Kind.SHIFT
             return jax.tree.map(lambda a, b: jnp.where(is_shift, a, b), shifted, reduced), filled

@@ -6,12 +6,12 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from xccg.bounds import Positive
 from xccg.formats.auto import Markup, format_postorder, is_fused, markup
 from xccg.grammar import candc
-from xccg.grammar.category import Category
+from xccg.grammar.category import Category, parse_category
 from xccg.grammar.combinators import classify, combine, head_child
 from xccg.grammar.derivation import Derivation, Leaf, Node, glue, postorder
 
@@ -56,6 +56,8 @@ class GrammarSettings:
     """`seen`: the treebank's own nodes. `candc`: C&C's rules, on pairs seen in the treebank."""
     max_results: Positive = 12
     """With `seen`, the most results kept for one child or pair of children."""
+    max_unary_results: int = 0
+    """Unless 0, it replaces that for one child."""
 
 
 class Unusable(ValueError):
@@ -71,8 +73,24 @@ class Inventory:
         self.supertags = tuple(p.parent for p in self.productions if not p.children)
         self._ids = {(p.parent, p.children): i for i, p in enumerate(self.productions)}
 
+    def lines(self) -> list[str]:
+        return [
+            "\t".join(map(str, (p.unit, p.head, p.parent, *p.children))) for p in self.productions
+        ]
+
+    @classmethod
+    def from_lines(cls, lines: Iterable[str]) -> Self:
+        def read(unit: str, head: str, *categories: str) -> Production:
+            parent, *children = map(parse_category, categories)
+            return Production(parent, tuple(children), int(head), unit)
+
+        return cls(read(*line.split("\t")) for line in lines)
+
     def shift(self, category: Category) -> int | None:
-        return self._ids.get((category, ()))
+        return self.action(category, ())
+
+    def action(self, parent: Category, children: tuple[Category, ...]) -> int | None:
+        return self._ids.get((parent, children))
 
     def oracle(self, derivation: Derivation) -> list[int]:
         """The one action sequence that builds a derivation."""
@@ -133,7 +151,7 @@ def _cause(parent: Category, children: tuple[Category, ...]) -> str:
     return _fault(parent) or missing[len(children)]
 
 
-def _production(parent: Category, children: tuple[Category, ...]) -> Production:
+def production(parent: Category, children: tuple[Category, ...]) -> Production:
     if not children:
         return Production(parent, children, 0, f"shift {parent}")
     rule = classify(parent, *children)
@@ -159,9 +177,10 @@ def collect(derivations: Iterable[Derivation], settings: GrammarSettings) -> Inv
         results = {pair: list(candc.binary_results(*pair)) for pair in pairs}
         results |= {(child,): list(candc.unary_results(child)) for child in singles}
     else:
-        results = {key: parents[: settings.max_results] for key, parents in results.items()}
+        most = {1: settings.max_unary_results or settings.max_results, 2: settings.max_results}
+        results = {key: parents[: most[len(key)]] for key, parents in results.items()}
     return Inventory(
-        _production(parent, children)
+        production(parent, children)
         for children, parents in [((), lexical), *results.items()]
         for parent in dict.fromkeys(parents)
         if not _fault(parent)

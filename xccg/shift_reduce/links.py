@@ -1,6 +1,6 @@
 """Co-indexation and gold dependencies as integer arrays, for the counts on the device."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import jax
@@ -35,6 +35,8 @@ class Links(NamedTuple):
 class LinkTables(NamedTuple):
     entries: Entries
     links: Links
+    rows: Int[Array, "kinds supertags"]
+    """The entry of each supertag, for each kind of word that the conventions tell apart."""
 
 
 class Gold(NamedTuple):
@@ -58,19 +60,16 @@ def encode_gold(inventory: Inventory, sentences: Iterable[Iterable[Dependency]])
 
 
 def compile_links(
-    inventory: Inventory,
-    conventions: Conventions,
-    words: Sequence[str],
-    candidates: Int[np.ndarray, "words candidates"],
-) -> tuple[LinkTables, Int[np.ndarray, "words candidates"]]:
-    """The tables, and the row of `entries` for each candidate of each word."""
+    inventory: Inventory, conventions: Conventions, words: Iterable[str]
+) -> tuple[LinkTables, Int[np.ndarray, " words"]]:
+    """The tables, and the kind of each word."""
+    kinds: dict[str, int] = {}
+    of_words = [kinds.setdefault(conventions.typical(word), len(kinds)) for word in words]
     rows: dict[tuple[Category, Entry], int] = {}
-    entries = np.zeros_like(candidates)
-    for word, rank in zip(*np.nonzero(candidates != NO_ACTION), strict=True):
-        category = inventory.supertags[candidates[word, rank]]
-        key = category, conventions.entry(words[word], category)
-        entries[word, rank] = rows.setdefault(key, len(rows))
-
+    entries = [
+        [rows.setdefault((c, conventions.entry(word, c)), len(rows)) for c in inventory.supertags]
+        for word in kinds
+    ]
     productions = inventory.productions
     size = max(category.size for p in productions for category in (p.parent, *p.children))
     nothing = Link((), ())
@@ -84,8 +83,9 @@ def compile_links(
     tables = LinkTables(
         entries=stacked([_encode_entry(*key, size) for key in rows]),
         links=stacked([_encode_link(link, size) for link in (*links, nothing)]),
+        rows=jax.device_put(np.array(entries, np.int32)),
     )
-    return tables, entries
+    return tables, np.array(of_words, np.int32)
 
 
 def _dense(names: Iterable[int]) -> dict[int, int]:

@@ -4,21 +4,23 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from flax import struct
 from jaxtyping import Array, Int, PRNGKeyArray, PyTree
 
 from xccg.errors import InputError
-from xccg.search.beam import beam_search, follow
+from xccg.search.beam import follow
 from xccg.search.candidates import Candidates, Counts, along, gold_path
 from xccg.search.lattice import NO_STEP, Lattice, accumulate, k_best, rescore
 from xccg.search.losses import GlobalLoss, diagnose, expected_reward, f1_score
 from xccg.search.objective import Loss
 from xccg.search.system import IMPOSSIBLE
-from xccg.shift_reduce.batched import BATCH, BatchedParser
+from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.counts import count_dependencies
 from xccg.shift_reduce.links import Gold, LinkTables
 from xccg.shift_reduce.policy import Recurrent, Tokens
 from xccg.shift_reduce.state import ShiftReduce, has_one_root
+from xccg.shift_reduce.whole import Search
 
 POOL_FACTOR = 4
 """The k-best pool holds this many beams. The paper's unbounded lists average two."""
@@ -52,7 +54,8 @@ class GreedyLoss(struct.PyTreeNode):
 class Reference(NamedTuple):
     """What it takes to score the parses of a sentence."""
 
-    entries: Int[Array, "*batch words candidates"]
+    kinds: Int[Array | np.ndarray, "*batch words"]
+    """Of each word, its row of `LinkTables.rows`."""
     gold: Gold
 
 
@@ -70,7 +73,7 @@ class ExpectedF1Loss(struct.PyTreeNode):
 
     parser: BatchedParser
     links: LinkTables
-    beam: int = struct.field(pytree_node=False, default=8)
+    search: Search = Search(8)
     scale: float = 1.0
     """Multiplies the scores. Below 1 it flattens the list of an over-confident greedy model."""
     dropout: bool = struct.field(pytree_node=False, default=True)
@@ -82,9 +85,6 @@ class ExpectedF1Loss(struct.PyTreeNode):
     searcher: PyTree | None = None
     """Other weights to search with, and without dropout, so that each list stays the same."""
 
-    def search(self, system: ShiftReduce, policy: Recurrent, _: None = None) -> Lattice:
-        return beam_search(system, jax.lax.stop_gradient(policy), self.beam, BATCH)
-
     def sentence(
         self,
         system: ShiftReduce,
@@ -92,9 +92,11 @@ class ExpectedF1Loss(struct.PyTreeNode):
         extras: tuple[ExpectedF1Example, Lattice | None],
     ) -> Loss:
         example, fixed = extras
-        lattice = self.search(system, policy) if fixed is None else fixed
+        lattice = self.search.explore(system, policy) if fixed is None else fixed
         edges = lattice.edges
-        pool = k_best(edges, POOL_FACTOR * self.beam)
+        # Fragments that are penalised stay in the pool, so that the search learns to avoid them.
+        wanted = self.search.wanted(lattice) | (self.fragment_weight < 1)
+        pool = k_best(edges, POOL_FACTOR * self.search.beam, wanted)
 
         filled = count_dependencies(system, self.links, *example.reference, lattice)
         correct, predicted = map(pool.of, filled)
@@ -128,6 +130,6 @@ class ExpectedF1Loss(struct.PyTreeNode):
     def __call__(self, params: PyTree, batch: ExpectedF1Example, key: PRNGKeyArray | None) -> Loss:
         fixed = None
         if self.searcher is not None:
-            fixed = self.parser.each(self.search, self.searcher, batch.tokens)
+            fixed = self.parser.each(self.search.explore, self.searcher, batch.tokens)
         key = key if self.dropout else None
         return self.parser.each(self.sentence, params, batch.tokens, (batch, fixed), key)

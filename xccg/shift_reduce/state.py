@@ -1,12 +1,13 @@
 """The transition system, as pure functions of one state, and the features of Table 1."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from flax import struct
-from jaxtyping import Array, Bool, Int
+from jaxtyping import Array, Bool, Int, UInt32
 
 from xccg.grammar.combinators import LEFT
 from xccg.search.system import Action, Address, Choice
@@ -14,12 +15,24 @@ from xccg.shift_reduce.inventory import MAX_UNARY_RUN, Kind, max_steps, unary_bu
 from xccg.shift_reduce.tables import NO_ACTION, NO_CATEGORY, RARE_CATEGORY, Tables
 
 NO_WORD = -1
+_OFFERED: Any = Kind.SHIFT, Kind.REDUCE, Kind.UNARY, Kind.SHIFT
 
 
 class Subtree(NamedTuple):
     category: Int[Array, ""]
     head: Int[Array, ""]
     """The position of its head word."""
+
+
+class Meaning(NamedTuple):
+    """Hashes that tell whether two states have the same past and the same future."""
+
+    head: UInt32[Array, ""]
+    """Of the top subtree's head word and its supertag, or of all its conjuncts'."""
+    choices: UInt32[Array, ""]
+    """Of every supertag and attachment so far, in any order."""
+    stack: UInt32[Array, ""]
+    """Of the categories on the stack."""
 
 
 class State(NamedTuple):
@@ -36,6 +49,8 @@ class State(NamedTuple):
     unary_run: Int[Array, ""]
     unary_total: Int[Array, ""]
     finished: Bool[Array, ""]
+    meaning: Any = None
+    """A `Meaning`, if the search merges states."""
 
 
 Recall = Callable[[Address], State]
@@ -51,6 +66,8 @@ class Features(NamedTuple):
     queue: Int[Array, ""]
     units: Int[Array, " rules"]
     """The output unit of each action on offer, after the shifts."""
+    kinds: Int[Array | np.ndarray, " options"]
+    """The `Kind` of each. Finish counts as a shift."""
 
 
 STACK, SUBTREES = 4, 8
@@ -112,6 +129,7 @@ class ShiftReduce(struct.PyTreeNode):
             categories=tuple(jnp.where(c < tables.embedded, c, RARE_CATEGORY) for c in categories),
             queue=state.queue,
             units=tables.unit[actions[len(shifts) :]],
+            kinds=np.repeat(np.int32(_OFFERED), [len(shifts), len(reduces), len(unaries), 1]),
         )
         return Choice(actions, actions != NO_ACTION, features)
 

@@ -1,34 +1,52 @@
 """An inventory of actions compiled to integer tables, which is all that jitted code sees of it."""
 
+import enum
 from collections import defaultdict
 from collections.abc import Sequence
 
-import jax.numpy as jnp
 import numpy as np
 from flax import struct
 from jaxtyping import Array, Int
 
 from xccg.grammar.category import Category
-from xccg.shift_reduce.inventory import Inventory, Kind
+from xccg.shift_reduce.inventory import Inventory, Kind, Production
 
 NO_CATEGORY, RARE_CATEGORY = 0, 1
 NO_ACTION = -1
+Table = Array | np.ndarray
 EMBEDDED_PHRASAL = 48
 """How many categories outside the lexical set get an embedding: those of the commonest rules."""
+
+
+class Attachment(enum.IntEnum):
+    """What an action adds to the meaning of a parse."""
+
+    NOTHING = 0
+    """As when punctuation is absorbed."""
+    LINKS = 1
+    COORDINATES = 2
+
+
+def _attachment(production: Production) -> Attachment:
+    name = production.unit.partition(" ")[0]
+    if len(production.children) < 2 or name in ("lp", "rp"):
+        return Attachment.NOTHING
+    return Attachment.COORDINATES if name == "coord" else Attachment.LINKS
 
 
 class Tables(struct.PyTreeNode):
     """The last action is finish. Lists of actions are padded with `NO_ACTION`."""
 
-    kind: Int[Array, " actions"]
-    result: Int[Array, " actions"]
-    head: Int[Array, " actions"]
-    unit: Int[Array, " actions"]
+    kind: Int[Table, " actions"]
+    result: Int[Table, " actions"]
+    head: Int[Table, " actions"]
+    attachment: Int[Table, " actions"]
+    unit: Int[Table, " actions"]
     """The output unit of a rule or of finish. Each shift has its own, apart from these."""
-    unary: Int[Array, "categories unary_results"]
-    pair: Int[Array, "categories categories"]
+    unary: Int[Table, "categories unary_results"]
+    pair: Int[Table, "categories categories"]
     """The row of `binary` for a left and a right category. Row 0 is empty."""
-    binary: Int[Array, "pairs binary_results"]
+    binary: Int[Table, "pairs binary_results"]
     units: int = struct.field(pytree_node=False)
     embedded: int = struct.field(pytree_node=False)
     """Categories numbered from here on share the embedding of `RARE_CATEGORY`."""
@@ -73,17 +91,18 @@ def compile_tables(inventory: Inventory) -> Tables:
     for row, children in enumerate(pairs, 1):
         pair[children] = row
 
-    def column(values: list[int], finish: int) -> Array:
-        return jnp.asarray(np.array([*values, finish], np.int32))
+    def column(values: list[int], finish: int) -> np.ndarray:
+        return np.array([*values, finish], np.int32)
 
     return Tables(
         kind=column([len(p.children) for p in productions], Kind.UNARY),
         result=column([ids[p.parent] for p in productions], NO_CATEGORY),
         head=column([p.head for p in productions], 0),
+        attachment=column(list(map(_attachment, productions)), Attachment.NOTHING),
         unit=column([units.get(p.unit, 0) for p in productions], len(units)),
-        unary=jnp.asarray(padded([actions[(child,)] for child in range(size)], NO_ACTION)),
-        pair=jnp.asarray(pair),
-        binary=jnp.asarray(padded([[], *(actions[children] for children in pairs)], NO_ACTION)),
+        unary=padded([actions[(child,)] for child in range(size)], NO_ACTION),
+        pair=pair,
+        binary=padded([[], *(actions[children] for children in pairs)], NO_ACTION),
         units=len(units) + 1,
         embedded=min(size, RARE_CATEGORY + 1 + len(inventory.supertags) + EMBEDDED_PHRASAL),
     )

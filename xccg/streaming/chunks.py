@@ -29,6 +29,10 @@ class NBest(list[T]):
         return None if self else self.sentence.fault or "it has no tokens"
 
 
+class Refusal(str):
+    """In place of a sentence's parses: why it has none."""
+
+
 def pausing(sentences: Iterable[InputSentence], every: int) -> Iterator[InputSentence]:
     """Keeps `in_chunks` from reading more than so many sentences ahead."""
     for count, sentence in enumerate(sentences, 1):
@@ -38,7 +42,7 @@ def pausing(sentences: Iterable[InputSentence], every: int) -> Iterator[InputSen
 
 
 def in_chunks(
-    parse: Callable[[list[InputSentence]], Iterable[Iterable[T]]],
+    parse: Callable[[list[InputSentence]], Iterable[Iterable[T] | Refusal]],
     sentences: Iterable[InputSentence],
     max_tokens: int,
     chunk_words: int,
@@ -54,7 +58,13 @@ def in_chunks(
     def job(chunk: list[InputSentence]) -> list[NBest[T]]:
         sound = [sentence for sentence in chunk if not sentence.fault]
         lists = iter(parse(sound))
-        return [NBest(() if sentence.fault else next(lists), sentence) for sentence in chunk]
+        found = ((() if sentence.fault else next(lists), sentence) for sentence in chunk)
+        return [
+            NBest((), _screened(s._replace(fault=str(own)), 0))
+            if isinstance(own, Refusal)
+            else NBest(own, s)
+            for own, s in found
+        ]
 
     pool = ThreadPoolExecutor(threads, "xccg")
     pending: collections.deque[Future[list[NBest[T]]]] = collections.deque()

@@ -1,13 +1,16 @@
 """Where parses are written: a stream, or a file that is whole or absent and can be resumed."""
 
+import bz2
 import contextlib
 import dataclasses
+import functools
 import gzip
 import itertools
 import json
+import lzma
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +23,11 @@ from xccg.workspace.locks import locked
 
 Chunks = Iterable[list[tuple[InputSentence, str]]]
 """Runs of sentences, each with its text. A format that is assembled takes a single run."""
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": functools.partial(gzip.compress, compresslevel=3, mtime=0),
+    ".xz": functools.partial(lzma.compress, preset=1),
+    ".bz2": bz2.compress,
+}
 
 
 @dataclasses.dataclass
@@ -124,9 +132,7 @@ class OutputFile:
         return progress
 
     def _append(self, file: IO[bytes], text: str) -> int:
-        content = text.encode()
-        if self._path.suffix == ".gz":
-            content = gzip.compress(content, compresslevel=3, mtime=0)
+        content = _COMPRESSORS.get(self._path.suffix, bytes)(text.encode())
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

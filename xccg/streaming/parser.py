@@ -12,7 +12,14 @@ from xccg.errors import BadType, BadValue
 from xccg.formats.textfile import BLOCK, split_lines
 from xccg.formats.writers import Format
 from xccg.streaming.chunks import NBest, pausing
-from xccg.text.inputs import LINE_END, InputSentence, from_strings, from_tokens, read_sentences
+from xccg.text.inputs import (
+    LINE_END,
+    InputSentence,
+    from_strings,
+    from_tokens,
+    read_sentences,
+    with_spans,
+)
 from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting
 
@@ -57,13 +64,17 @@ class StreamingParser(abc.ABC, Generic[P]):
         *,
         root: Iterable[str] | None = None,
         mode: Mode | None = None,
+        spans: Iterable[Sequence[Sequence[Any]] | None] | None = None,
+        beam: int | None = None,
+        beta: float | None = None,
         sentences: Sentences | None = None,
     ) -> Iterable[NBest[P]]:
         """The best parses of each sentence: in a list for a string, and else as they are made.
 
         `source`, also called `sentences`, is a string or an open file of running text, or any
         iterable of token lists. A `mode` reads text as `xccg parse --input` does, and allows any
-        iterable of strings. `root` lists the categories that a whole sentence may have.
+        iterable of strings. `root` lists the categories that a whole sentence may have, and `spans`
+        has a list for each sentence of `(start, end)` or `(start, end, category)`.
         `batch_size` is the most sentences to read ahead. A sentence that is empty or past a limit
         gets an empty list, with an `error`.
         """
@@ -71,9 +82,10 @@ class StreamingParser(abc.ABC, Generic[P]):
             if count is not None and count < 1:
                 raise BadValue(name, f"must be at least 1, not {count}")
         roots = root if isinstance(root, str) else " ".join(map(str, root or ()))
-        given = {"nbest": nbest, "root": roots or None}
+        given = {"nbest": nbest, "root": roots or None, "beam": beam, "beta": beta}
         search = self.search_with({k: Setting(v, k) for k, v in given.items() if v is not None})
         read = _read(source := source if sentences is None else sentences, mode)
+        read = read if spans is None else _steered(read, iter(spans))
         chunks = self.parse_chunks(pausing(read, batch_size) if batch_size else read, search)
         lists = itertools.chain.from_iterable(chunks)
         return list(lists) if isinstance(source, str) else lists
@@ -87,6 +99,16 @@ def search_flags(flags: Mapping[str, Any]) -> dict[str, Setting]:
         key: Setting(value, f"--{key}") for key, value in given.items() if value is not None
     }
     return settings | ({"whole": Setting(False, "--plain")} if flags.get("plain") else {})
+
+
+def _steered(sentences: Iterable[InputSentence], spans: Iterator[Any]) -> Iterator[InputSentence]:
+    end = object()
+    for sentence in sentences:
+        if (own := next(spans, end)) is end:
+            raise BadValue("spans", f"has no list for sentence {sentence.id}")
+        yield with_spans(sentence, own)
+    if next(spans, end) is not end:
+        raise BadValue("spans", "has more lists than there are sentences")
 
 
 def _read(source: Any, mode: Mode | None) -> Iterator[InputSentence]:

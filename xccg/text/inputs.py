@@ -13,6 +13,7 @@ from xccg.formats.escaping import encodable
 from xccg.formats.textfile import WAITING, Cut, place
 from xccg.text.forms import unescape_brackets
 from xccg.text.sentences import Splitter
+from xccg.text.spans import Span, read_spans
 from xccg.text.tagged import Given, split_tagged
 from xccg.text.tokens import Token, scan
 
@@ -36,6 +37,7 @@ class InputSentence(NamedTuple):
     """Why it cannot be parsed. It keeps its place all the same."""
     place: str = ""
     """Its file and line, for messages. In running text, that is the line being read at its end."""
+    spans: Sequence[Span] = ()
 
 
 PAUSE = InputSentence("", ())
@@ -70,6 +72,16 @@ def from_tokens(sentences: Iterable[Sequence[str]]) -> Iterator[InputSentence]:
         if isinstance(words, str | bytes):
             raise TypeError("a sentence must be a list of tokens, not a string")
         yield InputSentence(str(number), tuple(words))
+
+
+def with_spans(sentence: InputSentence, spans: object) -> InputSentence:
+    """Spans that no parse could have are a fault of this sentence alone."""
+    if spans is None or sentence.fault:
+        return sentence
+    try:
+        return sentence._replace(spans=read_spans(spans, len(sentence.words)))
+    except ValueError as error:
+        return sentence._replace(fault=str(error))
 
 
 def from_strings(sentences: Iterable[str], mode: str) -> Iterator[InputSentence]:
@@ -178,6 +190,11 @@ def _line_sentence(name: str, line: str, offset: int, mode: str, where: str) -> 
     return InputSentence(name, words, offsets, given, place=where)
 
 
+def _token_spans(value: object) -> object:
+    """Annotation tools keep objects under the same key, and those are not ours."""
+    return None if isinstance(value, list) and any(isinstance(x, dict) for x in value) else value
+
+
 def _record_sentences(name: str, line: str, field: str, where: str) -> Iterator[InputSentence]:
     """The field holds running text, or the tokens of one sentence."""
     if not line:
@@ -189,16 +206,19 @@ def _record_sentences(name: str, line: str, field: str, where: str) -> Iterator[
         yield InputSentence(name, (), fault=f"its line is not JSON: {cause}", place=where)
         return
     record = record if isinstance(record, dict) else {}
-    key, text = record.get("id"), record.get(field)
+    key, text, spans = record.get("id"), record.get(field), _token_spans(record.get("spans"))
     if not (key is None or type(key) is int):
         key = encodable(key if isinstance(key, str) else json.dumps(key))
-    if isinstance(text, str):
+    if isinstance(text, str) and spans:  # Spans count the tokens of one sentence.
+        sentence = _line_sentence(f"{name}.1", encodable(text), 0, "lines", where)
+        yield with_spans(sentence._replace(record=key), spans)
+    elif isinstance(text, str):
         lines = _located(enumerate(LINE_END.split(encodable(text)), 1))
         for sentence in _running_text(lines, ""):
             yield sentence._replace(id=f"{name}.{sentence.id}", record=key, place=where)
     elif isinstance(text, list) and all(isinstance(word, str) for word in text):
         if words := [unescape_brackets(encodable(word)) for word in text]:
-            yield InputSentence(f"{name}.1", words, record=key, place=where)
+            yield with_spans(InputSentence(f"{name}.1", words, record=key, place=where), spans)
     else:
         fault = f"its line is not an object with a string or a list of tokens as '{field}'"
         yield InputSentence(name, (), record=key, fault=fault, place=where)

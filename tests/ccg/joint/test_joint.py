@@ -15,6 +15,8 @@ from xccg.ccg.joint.config import JointConfig
 from xccg.ccg.joint.start import extend
 from xccg.ccg.model import load_model
 from xccg.errors import InputError
+from xccg.experiments.labelling import label_text
+from xccg.experiments.silver import HeldOut, Job
 from xccg.experiments.training import train
 from xccg.formats.auto import parse_auto
 from xccg.grammar.derivation import leaves
@@ -185,6 +187,43 @@ def test_silver_trees_teach_the_model_and_leave_its_vocabulary(run, tmp_path):
     assert taught["dev"]["cat"] > without["dev"]["cat"]
     words = (load_model(root / "greedy").design.encoder.words.items for root in (run, tmp_path))
     assert next(words) == next(words)
+
+
+@pytest.fixture(scope="module")
+def student(run, tmp_path_factory):
+    """Gains a bracketer, and learns from a teacher's labels: locally, then for expected F1."""
+    root = tmp_path_factory.mktemp("student")
+    label_text(Job(str(run), [DATA[0], SAMPLE / "test.auto"], 999, HeldOut([])), root / "labels")
+    settings = f"""init={run} parser.bracket_size=8 greedy.silver={root}/labels greedy.epochs=2
+    greedy.silver_unseen=0.5 greedy.max_words=8 xf1.max_words=8 xf1.encoder=true xf1.local_weight=0
+    keep_checkpoints=all""".split()
+    train(*DATA, root / "run", TINY, settings)
+    return root, settings
+
+
+def test_expected_f1_reaches_the_supertagger_and_the_encoder(student):
+    before, after = (
+        load_model(student[0] / "run/checkpoints/xf1" / n).params for n in ("start", "1")
+    )
+    moved = jax.tree.map(lambda a, b: bool((a != b).any()), before, after)
+    tagger = moved["tagger"]["params"]
+    assert tagger["supertags"]["kernel"] and tagger["encoder"]["input"]["kernel"]
+    assert not tagger["pos"]["kernel"]
+    assert before["parser"]["params"]["bracket_output"].any()
+    assert not before["parser"]["params"]["bracket_emphasis"].any()
+    assert moved["parser"]["params"]["bracket_emphasis"]
+    [record] = history.read(student[0] / "run/checkpoints/xf1")
+    assert -1 < record["train"]["global"] < -0.5
+
+
+def test_the_control_has_the_same_text_and_updates_under_the_local_loss(student):
+    root, settings = student
+    train(*DATA, root / "control", TINY, [*settings, "xf1.loss=local", f"start_from={root}/run"])
+    [ours], [theirs] = (
+        history.read(root / name / "checkpoints/xf1") for name in ("control", "run")
+    )
+    assert "global" not in ours["train"]
+    assert ours["train"]["supertags"] == pytest.approx(theirs["train"]["supertags"], rel=0.5)
 
 
 def test_a_pretrained_encoder_is_tuned_and_saved_whole(checkpoint, tmp_path_factory):  # noqa: F811

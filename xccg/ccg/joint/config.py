@@ -1,10 +1,12 @@
 """Every setting of the joint system. `configs/joint/` has the bundled model's."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from xccg.bounds import Positive, Probability, Share
 from xccg.ccg.config import Candidates, Decoding, ExpectedF1Settings
+from xccg.ccg.labels import RECORD
 from xccg.pretrained.adapters import AdapterShape, Products
 from xccg.shift_reduce.contextual import ContextualShape
 from xccg.shift_reduce.inventory import GrammarSettings
@@ -44,9 +46,29 @@ class JointSettings(Schedule):
     products: Products = "float32"
     """For a frozen encoder. `bfloat16` is twice as fast on a CPU that has units for it."""
     silver: str = ""
-    """An AUTO file of model-labelled trees. They add nothing to the vocabulary or the grammar."""
+    """A teacher's folder of labels, or its AUTO file. It adds no word, category or rule."""
+    silver_share: Probability = 1.0
+    """Each epoch draws this share of a folder's sentences."""
+    silver_unseen: Probability = 0.0
+    """The share of them that is kept back for `xf1`."""
     max_words: Positive = 64
     """A pretrained encoder counts word pieces."""
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.silver) and Path(self.silver, RECORD).exists()
+
+
+@dataclass(frozen=True)
+class GlobalSettings(ExpectedF1Settings):
+    epochs: int = 2
+    beta: Probability = 0.0
+    encoder: bool = False
+    """The gradient also reaches the taggers and the encoder. `loss` may then be `local`."""
+    local_weight: float = 0.1
+    """Of the local loss, which then keeps the taggers' probabilities true."""
+    seen_share: Probability = 1.0
+    """Each epoch then draws this share of the trees that `greedy` draws."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +91,6 @@ class JointConfig(RunSettings):
     encoder: EncoderShape = EncoderShape()
     parser: ContextualShape = ContextualShape()
     greedy: JointSettings = JointSettings()
-    xf1: ExpectedF1Settings = ExpectedF1Settings(epochs=2, beta=0.0)
+    xf1: GlobalSettings = GlobalSettings()
     decoding: Decoding = Decoding(beta=0.001, candidates=4)
     """What the trained models do by default."""

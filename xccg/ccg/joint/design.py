@@ -10,7 +10,7 @@ import jax
 import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
-from xccg.ccg.design import Basis, Design, Retry, Tagged
+from xccg.ccg.design import Basis, Design, Tagged
 from xccg.pretrained.adapters import AdapterShape, Products, with_products
 from xccg.pretrained.base import Base
 from xccg.pretrained.bert import BertShape
@@ -56,12 +56,6 @@ class Pretrained(NamedTuple):
 class JointDesign(Design):
     name = "joint"
     networks = ("tagger", "parser")
-    retries = (
-        Retry(beam=16, beta=0.0, urgency=1.0),
-        Retry(beam=16, beta=0.0, urgency=3.0),
-        Retry(beam=64, beta=0.0, urgency=3.0),
-        Retry(beam=64, beta=0.0, urgency=7.0),
-    )
 
     shapes: JointShapes
     dictionary: Mapping[str, Sequence[int]]

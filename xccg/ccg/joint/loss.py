@@ -1,7 +1,6 @@
-"""The stage that trains the encoder, both taggers and the parser at once."""
+"""The losses that reach the encoder: the local one of every part, and expected F1."""
 
-import logging
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -9,44 +8,47 @@ import numpy as np
 from flax import struct
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
-from xccg.ccg.corpus import usable_oracles
-from xccg.ccg.joint.config import JointSettings
-from xccg.ccg.joint.design import JointDesign
-from xccg.ccg.joint.mixture import Mixture
-from xccg.ccg.stages import Evaluate, gold_sequences, gold_tags
-from xccg.search.lattice import NO_STEP
+from xccg.ccg.labels import Beliefs
 from xccg.search.objective import Loss
 from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.contextual import Criticised
-from xccg.shift_reduce.inventory import max_steps
-from xccg.shift_reduce.objectives import GreedyLoss
+from xccg.shift_reduce.objectives import ExpectedF1Example, ExpectedF1Loss, GreedyLoss
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.state import ShiftReduce
-from xccg.tagger.shared import SharedTagger
+from xccg.shift_reduce.tables import NO_ACTION
+from xccg.tagger.shared import Reading, SharedTagger
 from xccg.tagger.tagging import cross_entropy, force_gold, top_tags
 from xccg.text.subwords import Spelling
 from xccg.text.vocabulary import PADDING
-from xccg.training.batching import Plan, Ragged, fill_batches, fitted_widths, plan_batches
-from xccg.training.loop import Stage
-
-_log = logging.getLogger(__name__)
 
 
 class JointExample(NamedTuple):
     words: Spelling
-    pos: Int[Array, "*batch words"]
-    supertags: Int[Array, "*batch words"]
-    actions: Int[Array, "*batch steps"]
-    """None at all for a derivation that the parser cannot build."""
+    pos: Int[Array | np.ndarray, "*batch words"]
+    supertags: Int[Array | np.ndarray, "*batch words"]
+    actions: Int[Array | np.ndarray, "*batch steps"] | None = None
+    """All `NO_STEP` for a derivation that the parser cannot build."""
+    beliefs: Beliefs | None = None
+    """A teacher's. They are half of the supertagger's target."""
 
 
-def _offer(
-    logits: Float[Array, "*words supertags"], gold: Int[Array, "*words"], k: int
-) -> tuple[Int[Array, "*words k"], Float[Array, "*words k"]]:
-    """The k best supertags, with the gold one last if it is not among them, and their ratios."""
-    candidates = force_gold(top_tags(logits, k).tags, gold)
-    scores = jnp.take_along_axis(logits, candidates, axis=-1)
-    return candidates, jnp.exp(scores - scores[..., :1])
+def _tokens(batch: JointExample, reading: Reading, k: int, forced: bool) -> Tokens:
+    """The parser's input: the k best supertags, with the gold one last if it is `forced` in."""
+    candidates: Any = top_tags(jax.lax.stop_gradient(reading.supertags), k).tags
+    candidates = force_gold(candidates, batch.supertags) if forced else candidates
+    scores = jnp.take_along_axis(reading.supertags, candidates, axis=-1)
+    ratio: Any = jnp.exp(scores - scores[..., :1])
+    return Tokens(batch.words, batch.pos, candidates, ratio, reading.states)  # type: ignore[arg-type]
+
+
+def _supertag_loss(
+    logits: Float[Array, "*words tags"], batch: JointExample
+) -> Float[Array, "*words"]:
+    if batch.beliefs is None:
+        return cross_entropy(logits, batch.supertags)
+    tags = jnp.concatenate([batch.supertags[..., None], batch.beliefs.tags], axis=-1)
+    weights = jnp.concatenate([tags[..., :1] >= 0, jnp.float32(batch.beliefs.probability)], axis=-1)
+    return -0.5 * jnp.sum(weights * jnp.take_along_axis(jax.nn.log_softmax(logits), tags, -1), -1)
 
 
 class JointLoss(struct.PyTreeNode):
@@ -57,66 +59,60 @@ class JointLoss(struct.PyTreeNode):
     candidates: int = struct.field(pytree_node=False)
     pos_weight: float
 
-    def __call__(self, params: PyTree, batch: JointExample, key: PRNGKeyArray) -> Loss:
-        tagger_key, parser_key = jax.random.split(key)
-        states, pos, supertags = self.tagger(params["tagger"], batch.words, tagger_key)
-        present = jnp.asarray(batch.words.word != PADDING)
-        candidates, ratio = _offer(
-            jax.lax.stop_gradient(supertags), batch.supertags, self.candidates
-        )
-        tokens = Tokens(batch.words, batch.pos, candidates, ratio, states)  # type: ignore[arg-type]
-
+    def of_reading(
+        self, params: PyTree, batch: JointExample, reading: Reading, key: PRNGKeyArray
+    ) -> Loss:
         def sentence(system: ShiftReduce, policy: Criticised, actions: Array) -> Array:
-            # Gold sequences meet no dead end, so the critic has nothing to learn from them.
-            words = policy.words._replace(shift_prior=jnp.zeros_like(policy.words.shift_bias))
-            policy = policy.replace(words=words, critic=jnp.zeros_like(policy.critic))
-            return GreedyLoss(self.parser).sentence(system, policy, actions).total
+            return GreedyLoss(self.parser).sentence(system, policy.local(), actions).total
 
+        present = jnp.asarray(batch.words.word != PADDING)
+        tokens = _tokens(batch, reading, self.candidates, forced=True)
+        tokens = tokens._replace(ratio=jax.lax.stop_gradient(tokens.ratio))
         losses = {
-            "supertags": cross_entropy(supertags, batch.supertags).sum(axis=-1, where=present),
-            "pos": cross_entropy(pos, batch.pos).sum(axis=-1, where=present),
-            "actions": self.parser.each(
-                sentence, params["parser"], tokens, batch.actions, parser_key
-            ),
+            "supertags": _supertag_loss(reading.supertags, batch).sum(axis=-1, where=present),
+            "pos": cross_entropy(reading.pos, batch.pos).sum(axis=-1, where=present),
+            "actions": self.parser.each(sentence, params["parser"], tokens, batch.actions, key),
         }
         total = losses["supertags"] + self.pos_weight * losses["pos"] + losses["actions"]
         return Loss(total, present.sum(axis=-1), losses)
 
+    def __call__(self, params: PyTree, batch: JointExample, key: PRNGKeyArray) -> Loss:
+        tagger_key, parser_key = jax.random.split(key)
+        reading = self.tagger(params["tagger"], batch.words, tagger_key)
+        return self.of_reading(params, batch, reading, parser_key)
 
-def joint_stage(
-    design: JointDesign,
-    settings: JointSettings,
-    params: PyTree,
-    mixture: Mixture,
-    evaluate: Evaluate,
-) -> Stage:
-    examples = mixture.examples
-    usable = usable_oracles(design.inventory, examples, "--train")
-    actions = gold_sequences(usable, len(examples))
-    words = design.encode([example.words for example in examples])
-    tags = [gold_tags(design, name, examples) for name in ("pos", "supertagger")]
-    tagged = Ragged((words.values, *tags), words.lengths)
-    room = design.room(words)
-    widths = fitted_widths(room, settings.max_words, fine=True)
-    if left_out := (widths == 0).sum():
-        _log.info("greedy: leaving out %d sentences beyond max_words", left_out)
 
-    def plan(rng: np.random.Generator) -> list[Plan]:
-        drawn = mixture.draw(rng)
-        if design.base:
-            return fill_batches(room, settings.batch_words, drawn[widths[drawn] > 0], rng)
-        return plan_batches(widths, settings.batch_words, drawn, rng)
+class WholeModelLoss(struct.PyTreeNode):
+    """A global loss whose gradient reaches the supertagger and the encoder, beside the local one.
 
-    def batch(plan: Plan) -> JointExample:
-        spelling, pos, supertags = tagged.pad(plan)
-        gold = actions.pad(plan, max_steps(plan.width), NO_STEP)
-        return JointExample(spelling, pos, supertags, gold)
+    A sentence counts for as many as it has words, as it does in a corpus's F1.
+    """
 
-    return Stage(
-        name="greedy",
-        params=params,
-        objective=JointLoss(design.tagger, design.parser, settings.candidates, settings.pos_weight),
-        plan=plan,
-        batch=batch,
-        evaluate=evaluate,
-    )
+    local: JointLoss
+    local_weight: float
+    objective: ExpectedF1Loss | None
+    """None leaves the local loss alone, which is the control."""
+    candidates: int = struct.field(pytree_node=False)
+    beta: float
+    forced: bool = struct.field(pytree_node=False)
+    dropout: bool = struct.field(pytree_node=False)
+
+    def __call__(
+        self, params: PyTree, both: tuple[JointExample, ExpectedF1Example], key: PRNGKeyArray
+    ) -> Loss:
+        (batch, example), (tagger_key, *keys) = both, jax.random.split(key, 3)
+        reading = self.local.tagger(
+            params["tagger"], batch.words, tagger_key if self.dropout else None
+        )
+        local = self.local.of_reading(params, batch, reading, keys[0])
+        if self.objective is None:
+            return local
+        tokens = _tokens(batch, reading, self.candidates, self.forced)
+        offered = (tokens.ratio >= self.beta) | self.forced  # type: ignore[operator]
+        tokens = tokens._replace(candidates=jnp.where(offered, tokens.candidates, NO_ACTION))  # type: ignore[arg-type]
+        loss = self.objective(params["parser"], example._replace(tokens=tokens), keys[1])
+        statistics = {
+            k: local.decisions * x for k, x in {"global": loss.total, **loss.statistics}.items()
+        }
+        total = statistics["global"] + self.local_weight * local.total
+        return Loss(total, local.decisions, local.statistics | statistics)

@@ -45,7 +45,8 @@ def varied(treebank: Sequence[Example], settings: JointSettings, seed: int) -> l
 
 def mix(treebank: Sequence[Example], settings: JointSettings, seed: int) -> Mixture:
     extra = read_examples(settings.extra, "train") if settings.extra else []
-    silver = read_examples(settings.silver, "train") if settings.silver else []
+    has_trees = settings.silver and not settings.has_labels
+    silver = read_examples(settings.silver, "train") if has_trees else []
     trees = [example.derivation for example in treebank]
     makers = (questions, settings.questions), (constructions, settings.constructions)
     pool = [made for make, count in makers if count for made in make(trees, _POOL * count, seed)]

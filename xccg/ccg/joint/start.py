@@ -87,13 +87,19 @@ def extend(model: Model, config: JointConfig, examples: Sequence[Example]) -> Mo
 
 
 def _reopen(config: JointConfig) -> Model:
-    model = load_model(config.init, config.base)
-    shapes = model.design.shapes
-    dropout = config.init_dropout or shapes.encoder.dropout
-    shapes = dataclasses.replace(
-        shapes, encoder=dataclasses.replace(shapes.encoder, dropout=dropout)
+    model, replace = load_model(config.init, config.base), dataclasses.replace
+    shapes, wanted = model.design.shapes, config.parser
+    encoder = replace(shapes.encoder, dropout=config.init_dropout or shapes.encoder.dropout)
+    parser = replace(
+        shapes.parser,
+        prior_weight=wanted.prior_weight,
+        bracket_weight=wanted.bracket_weight,
+        bracket_size=shapes.parser.bracket_size or wanted.bracket_size,
     )
-    return Model(dataclasses.replace(model.design, shapes=shapes), model.params, config.decoding)
+    design = replace(model.design, shapes=replace(shapes, encoder=encoder, parser=parser))
+    fresh = design.initialise("parser", random_key(config.seed, "parser"))["params"]
+    params = model.params | {"parser": {"params": fresh | model.params["parser"]["params"]}}
+    return Model(design, params, config.decoding)
 
 
 def first_model(config: JointConfig, examples: Sequence[Example]) -> Model:

@@ -2,21 +2,26 @@
 
 import dataclasses
 import functools
+import itertools
 import logging
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 from jaxtyping import PyTree
 
 from xccg.ccg.corpus import read_dependencies, read_examples
 from xccg.ccg.joint.config import JointConfig
 from xccg.ccg.joint.design import JointDesign
-from xccg.ccg.joint.loss import joint_stage
+from xccg.ccg.joint.lessons import Lessons, from_labels, from_trees
 from xccg.ccg.joint.mixture import Mixture, mix, varied
+from xccg.ccg.joint.stages import CONTROL, Draw, global_stage, local_stage
 from xccg.ccg.joint.start import first_model
+from xccg.ccg.labels import Labelled, read_labels
 from xccg.ccg.model import Model
 from xccg.ccg.stages import Evaluate, dev_scorer, expected_f1_stage, find_loss
 from xccg.errors import InputError
+from xccg.training.batching import Indices
 from xccg.training.checkpoints import has_checkpoint
 from xccg.workspace import storage
 from xccg.workspace.driver import Session, Stage
@@ -24,6 +29,9 @@ from xccg.workspace.identity import Checksum, comparable
 from xccg.workspace.models import find_model
 from xccg.workspace.settings import Setting, apply, bundled_config, flatten, read_settings
 
+ADJUSTABLE = "parser.prior_weight", "parser.bracket_weight"
+"""The shapes of a model that may change as it goes on training. It may also gain a bracketer."""
+BRACKETER = "parser.bracket_size"
 _log = logging.getLogger(__name__)
 
 
@@ -36,20 +44,38 @@ def configure(settings: Mapping[str, Setting]) -> JointConfig:
             if stored.get("design") != "joint":
                 raise InputError(config.init, "is not a joint model, which --init needs")
             shapes, decoding = flatten(stored["shapes"]), flatten({"decoding": stored["decoding"]})
+        kept = {key: value for key, value in shapes.items() if key not in ADJUSTABLE}
+        if not shapes.get(BRACKETER):
+            kept.pop(BRACKETER, None)
         for key, (value, source) in settings.items():
-            if shapes.get(key, value) != value:
+            if kept.get(key, value) != value:
                 _log.warning("%s: %s stays %s, as in the model of --init", source, key, shapes[key])
         defaults = read_settings(bundled_config("configs/joint/adapt.toml"))
-        defaults |= {key: Setting(value, str(path)) for key, value in decoding.items()}
+        inherited = decoding | {key: shapes[key] for key in ADJUSTABLE if key in shapes}
+        defaults |= {key: Setting(value, str(path)) for key, value in inherited.items()}
         config = apply(JointConfig(), {**defaults, **settings})
     elif config.adapters.rank and not config.pretrained:
         raise InputError("adapters.rank", "needs an encoder to adapt: name one in 'pretrained'")
-    if not config.greedy.epochs and (
-        config.greedy.silver or not (config.init and config.xf1.epochs)
-    ):
-        raise InputError("greedy.epochs", "0 needs --init, some xf1.epochs and no greedy.silver")
-    find_loss(config.xf1.loss)  # A wrong name should not wait for the last stage.
+    _check(config)
     return config
+
+
+def _check(config: JointConfig) -> None:
+    greedy, xf1 = config.greedy, config.xf1
+    if not greedy.epochs and not (
+        config.init
+        and xf1.epochs
+        and bool(greedy.silver) <= (xf1.encoder or greedy.silver_unseen > 0)
+    ):
+        raise InputError(
+            "greedy.epochs", "0 needs --init, some xf1.epochs and no unused greedy.silver"
+        )
+    if greedy.silver_unseen and not greedy.has_labels:
+        raise InputError("greedy.silver_unseen", "needs a folder of labels as greedy.silver")
+    if xf1.encoder and (xf1.reward, xf1.lists) != ("labelled", "fresh"):
+        raise InputError("xf1.encoder", "needs a labelled reward and fresh lists")
+    if not (xf1.encoder and xf1.loss == CONTROL):
+        find_loss(xf1.loss)  # A wrong name should not wait for the last stage.
 
 
 class Training:
@@ -72,34 +98,76 @@ class Training:
         assert isinstance(self.model.design, JointDesign)
         return self.model.design.multiplying(self.config.greedy.products)
 
-    def scorer(self, params: PyTree, beam: int) -> Evaluate:
-        design = self.design
+    def scorer(self, params: PyTree) -> Evaluate:
+        """For weights of the parser, over the rest of these."""
+        design, decoding = self.design, self.model.decoding
         tagged = design.tag(params, design.encode([example.words for example in self.dev]))
         gold = [example.gold(design.conventions) for example in self.dev]
-        decoding = dataclasses.replace(self.model.decoding, beam=beam, whole=False)
-        return dev_scorer(design, tagged, gold, decoding)
+        return dev_scorer(
+            design, tagged, gold, dataclasses.replace(decoding, whole=self.config.xf1.whole)
+        )
+
+    def evaluate(self, params: PyTree) -> dict[str, float]:
+        return self.scorer(params)(params["parser"])
+
+    def labels(self, unseen: bool) -> Labelled:
+        return read_labels(
+            Path(self.config.greedy.silver), self.config.greedy.silver_unseen, unseen
+        )
+
+    def lessons(
+        self, labelled: Labelled | None, own_share: float, share: float
+    ) -> tuple[Lessons, Draw]:
+        """The mixture and then any labels, and how an epoch draws these shares of them."""
+        lessons, own = from_trees(self.design, self.mixture.examples), len(self.mixture.examples)
+        if labelled:
+            lessons = lessons.with_teacher(from_labels(self.design, labelled))
+
+        def draw(rng: np.random.Generator) -> Indices:
+            parts = (
+                (self.mixture.draw(rng), own_share),
+                (np.arange(own, len(lessons.words.lengths)), share),
+            )
+            return np.concatenate([x if p == 1 else x[rng.random(len(x)) < p] for x, p in parts])
+
+        return lessons, draw
 
     def greedy(self, session: Session) -> Model:
-        def evaluate(params: PyTree) -> dict[str, float]:
-            return self.scorer(params, beam=1)(params["parser"])
-
-        task = joint_stage(
-            self.design, self.config.greedy, self.model.params, self.mixture, evaluate
+        settings = self.config.greedy
+        data = self.lessons(
+            self.labels(False) if settings.has_labels else None, 1, settings.silver_share
         )
+        task = local_stage(self.design, settings, self.model.params, *data, self.evaluate)
         task = dataclasses.replace(task, from_scratch=not self.config.init)
         self.model = dataclasses.replace(self.model, params=session.fit(task, self.model))
         return self.model
 
     def xf1(self, session: Session) -> Model:
-        design, settings, params = self.design, self.config.xf1, self.model.params
-        examples = self.examples + varied(self.examples, self.config.greedy, self.config.seed)
-        # The encoder stays as it is. Its dropout stands in for the jackknife.
-        words = design.encode([example.words for example in examples])
-        tagged, evaluate = (
-            design.tag(params, words, session.key("xf1")),
-            self.scorer(params, settings.beam),
+        design, greedy, settings, params = (
+            self.design,
+            self.config.greedy,
+            self.config.xf1,
+            self.model.params,
         )
-        task = expected_f1_stage(design, settings, params["parser"], tagged, examples, evaluate)
+        unseen = self.labels(True) if greedy.silver_unseen else None
+        if settings.encoder:
+            lessons, draw = self.lessons(unseen, settings.seen_share, 1)
+            both = itertools.chain(self.mixture.examples, unseen.examples() if unseen else ())
+            task = global_stage(
+                design, settings, greedy, params, lessons, both, draw, self.evaluate
+            )
+            return dataclasses.replace(self.model, params=session.fit(task, self.model))
+        examples = (
+            list(unseen.examples())
+            if unseen
+            else self.examples + varied(self.examples, greedy, self.config.seed)
+        )
+        # On trees that the encoder has seen, its dropout stands in for the jackknife.
+        words = design.encode([example.words for example in examples])
+        tagged = design.tag(params, words, None if unseen else session.key("xf1"))
+        task = expected_f1_stage(
+            design, settings, params["parser"], tagged, examples, self.scorer(params)
+        )
         return dataclasses.replace(
             self.model, params=params | {"parser": session.fit(task, self.model)}
         )
@@ -116,6 +184,7 @@ def stages(config: JointConfig, train: Path, dev: Path, root: Path) -> list[Stag
         settings["init"] = find_model(config.init).checksum()
     for free in ("epochs", "decoding", "start_from", "keep_checkpoints", "base"):
         del settings[free]
+    settings["xf1.whole"] = config.xf1.whole  # It is the search of every dev score.
     xf1, greedy = {"xf1": settings.pop("xf1")}, config.greedy
     return [
         Stage("greedy", settings, [], greedy, skipped=not greedy.epochs, train=run.greedy),

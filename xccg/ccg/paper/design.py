@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED
-from xccg.ccg.design import Basis, Design, Retry, Tagged
+from xccg.ccg.design import Basis, Design, Tagged
 from xccg.shift_reduce.network import ParserNetwork, ParserShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.tables import Tables
@@ -36,14 +36,6 @@ class Shapes:
 class PaperDesign(Design):
     name = "paper"
     networks = ("pos", "supertagger", "parser")
-    # This parser does not see the supertagger's probabilities, and is a poor judge of the unlikely
-    # supertags that a low β lets in. The last resort takes any that fit.
-    retries = (
-        Retry(beam=16, beta=0.01, urgency=1.0, trust=1.0),
-        Retry(beam=32, beta=0.001, urgency=2.0, trust=1.0),
-        Retry(beam=32, beta=0.0, urgency=4.0, trust=1.0),
-        Retry(beam=32, beta=0.0, urgency=10.0, trust=0.0),
-    )
 
     shapes: Shapes
 

@@ -3,6 +3,7 @@
 import functools
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from jaxtyping import PyTree
@@ -57,16 +58,13 @@ class Training:
         """The parser's training data, unless the jackknife has set it."""
         return self.design.tag(self.params, self.taggers.train)
 
-    def model(self, parser: PyTree, beam: int) -> Model:
-        decoding = Decoding(beam, self.config.xf1.beta)
+    def model(self, parser: PyTree, decoding: Decoding) -> Model:
         return Model(self.design, self.params | {"parser": parser}, decoding)
 
-    def scorer(self, beam: int) -> Evaluate:
-        """Epochs are compared by the paper's plain decoding."""
+    def scorer(self, decoding: Decoding) -> Evaluate:
         tagged = self.design.tag(self.params, self.taggers.dev)
         gold = [example.gold(self.design.conventions) for example in self.dev]
-        decoding = Decoding(beam, self.config.xf1.beta, whole=False)
-        return dev_scorer(self.design, tagged, gold, decoding)
+        return dev_scorer(self.design, tagged, gold, replace(decoding, whole=self.config.xf1.whole))
 
     def tagger(self, session: Session) -> None:
         name = session.stage.name
@@ -77,7 +75,9 @@ class Training:
 
     def greedy(self, session: Session) -> Model:
         design, settings, tags = self.design, self.config.greedy, self.taggers.train_tags
-        narrow, wide = self.scorer(1), settings.watch_beam and self.scorer(settings.watch_beam)
+        decoding = Decoding(1, self.config.xf1.beta)
+        narrow = self.scorer(decoding)
+        wide = settings.watch_beam and self.scorer(replace(decoding, beam=settings.watch_beam))
 
         def evaluate(weights: PyTree) -> dict[str, float]:
             return narrow(weights) | ({"beam_lf": wide(weights)["lf"]} if wide else {})
@@ -87,14 +87,15 @@ class Training:
             fresh = with_pretrained_tags(design, fresh, tags, self.tagged.lengths)
         gold = tags["supertagger"], self.oracles
         task = greedy_stage(design, settings, fresh, self.tagged, *gold, evaluate)
-        self.params["parser"] = session.fit(task, self.model(fresh, 1))
-        return self.model(self.params["parser"], 1)
+        self.params["parser"] = session.fit(task, self.model(fresh, decoding))
+        return self.model(self.params["parser"], decoding)
 
     def xf1(self, session: Session) -> Model:
         settings, start = self.config.xf1, self.params["parser"]
-        evaluate = self.scorer(settings.beam)
+        decoding = Decoding(settings.beam, settings.beta, candidates=settings.candidates)
+        evaluate = self.scorer(decoding)
         task = expected_f1_stage(self.design, settings, start, self.tagged, self.examples, evaluate)
-        return self.model(session.fit(task, self.model(start, settings.beam)), settings.beam)
+        return self.model(session.fit(task, self.model(start, decoding)), decoding)
 
 
 def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
@@ -104,8 +105,9 @@ def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
         return {name: settings[name] for name in ("system", "data", "words", *names)}
 
     folds = [f"{name}.npz" for name in fold_names(config, len(run.examples))]
-    # The β of the last stage is that of every dev score.
-    greedy = keys("conventions", "parser_seed", "parser", "greedy") | {"xf1.beta": config.xf1.beta}
+    # The last stage's β and search are those of every dev score.
+    greedy = keys("conventions", "parser_seed", "parser", "greedy")
+    greedy |= {"xf1.beta": config.xf1.beta, "xf1.whole": config.xf1.whole}
     taggers, seed = ["pos", "supertagger"], config.parser_seed
     return [
         Stage("pos", keys("pos"), [], config.pos, train=run.tagger),

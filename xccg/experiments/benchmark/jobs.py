@@ -135,6 +135,7 @@ def on_device(bench: Bench) -> Figures:
     from xccg.ccg.decoding import plan_search
     from xccg.ccg.joint.design import JointDesign
     from xccg.shift_reduce.batched import decode
+    from xccg.shift_reduce.whole import Search
     from xccg.tagger.shared import read_words
     from xccg.training.sharding import local_scale, shard_locally
 
@@ -150,7 +151,9 @@ def on_device(bench: Bench) -> Figures:
 
     def work() -> None:
         tagged = [read_words(design.tagger, params["tagger"], batch) for batch in to_tag]
-        parses = [decode(design.parser, params["parser"], x, 8, 1, False) for x in to_search]
+        parses = [
+            decode(design.parser, params["parser"], x, None, Search(8, True), 1) for x in to_search
+        ]
         jax.block_until_ready((tagged, parses))
 
     return {"sentences_per_second": len(sentences) / bench.median(work)}

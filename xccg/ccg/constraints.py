@@ -1,0 +1,64 @@
+"""What a user may demand of a parse: its root, its words' categories, and its constituents."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Bool
+
+from xccg.errors import InputError
+from xccg.grammar.category import (
+    Category,
+    CategoryError,
+    Conjunct,
+    featureless,
+    parse_category,
+    positions,
+)
+from xccg.shift_reduce.inventory import Inventory
+from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories
+from xccg.text.spans import Span
+
+
+class Constraints(NamedTuple):
+    """Those of one sentence."""
+
+    categories: Sequence[Category | None] = ()
+    """Empty, or one for each word."""
+    spans: Sequence[Span] = ()
+
+
+def matches(category: Category, pattern: Category) -> bool:
+    r"""An atom without a feature stands for one with any, so `S\NP` matches `S[dcl]\NP`."""
+    if featureless(category) != featureless(pattern) or isinstance(
+        category, Conjunct
+    ) != isinstance(pattern, Conjunct):
+        return False
+    pairs = zip(positions(category), positions(pattern), strict=True)
+    return all(
+        getattr(p, "feature", None) in (None, "X", getattr(c, "feature", None)) for c, p in pairs
+    )
+
+
+def allowed(inventory: Inventory, patterns: Sequence[Category]) -> Bool[np.ndarray, " categories"]:
+    """Which of the inventory's categories match a pattern. With none, all do."""
+    return _allowed(inventory, tuple(patterns))
+
+
+@functools.lru_cache(maxsize=64)
+def _allowed(inventory: Inventory, patterns: tuple[Category, ...]) -> np.ndarray:
+    found = (
+        not patterns or any(matches(c, p) for p in patterns) for c in number_categories(inventory)
+    )
+    return np.array([*[not patterns] * (RARE_CATEGORY + 1), *found])
+
+
+def read_roots(text: str, inventory: Inventory) -> list[Category]:
+    try:
+        roots = list(map(parse_category, text.split()))
+    except CategoryError as error:
+        raise InputError("root", str(error)) from None
+    if unknown := [root for root in roots if not allowed(inventory, [root]).any()]:
+        raise InputError("root", f"the model has no category {unknown[0]}")
+    return roots

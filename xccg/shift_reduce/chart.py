@@ -1,0 +1,123 @@
+"""The second step: a best-first chart, which finds a whole derivation if the supertags allow one.
+
+It looks near the beam's best parse, its guide. A supertag costs its negative log ratio to the best
+one. A node costs nothing if the guide has it, and otherwise more the rarer its rule is.
+"""
+
+import heapq
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from xccg.grammar.category import Category
+from xccg.shift_reduce.inventory import Production
+from xccg.shift_reduce.rules import Rules
+
+WORK, WORK_A_WORD = 100_000, 200
+"""It gives up after building this many constituents, or so many a word if that is more."""
+NEW_SPAN, CUT, WORD = 2.0, 10.0, 0.1
+"""The cost of a span that the guide lacks. What lies outside a constituent is guessed to cost so
+much for each cut between the guide's fragments, and for each word."""
+
+
+class Guide(NamedTuple):
+    nodes: Mapping[tuple[int, int], Sequence[Production]]
+    cuts: Sequence[int]
+    """Where its fragments start."""
+
+    @classmethod
+    def of(cls, productions: Iterable[Production]) -> "Guide":
+        nodes: dict[tuple[int, int], list[Production]] = {}
+        starts, end = list[int](), 0
+        for production in productions:
+            if not production.children:
+                starts.append(end)
+                end += 1
+            elif len(production.children) == 2:
+                starts.pop()
+            nodes.setdefault((starts[-1], end), []).append(production)
+        return cls(nodes, starts)
+
+
+def cheapest(
+    rules: Rules,
+    lexical: Sequence[Iterable[tuple[float, Production]]],
+    guide: Guide,
+    demands: Mapping[tuple[int, int], Callable[[Category], bool]],
+    is_root: Callable[[Category], bool],
+) -> tuple[list[Production], float]:
+    """A derivation in postorder, or nothing, and its cost.
+
+    Each span of `demands` must be a constituent, with a category that passes the test.
+    """
+    words, known = len(lexical), guide.nodes
+    cuts = list(itertools.accumulate(i in guide.cuts for i in range(words)))
+    agenda: list[tuple[Any, ...]] = []
+    best: dict[tuple[int, int, str, bool], float] = {}
+    starting: list[dict[str, list]] = [{} for _ in range(words + 1)]
+    ending: list[dict[str, list]] = [{} for _ in range(words + 1)]
+    order, work = itertools.count(), max(WORK, WORK_A_WORD * words)
+
+    def offer(
+        start: int, end: int, cost: float, rule: Production, children: tuple, met: bool = False
+    ) -> None:
+        if demands:
+            if any(start < i < end < j or i < start < j < end for i, j in demands):
+                return
+            met = met or (start, end) not in demands or demands[start, end](rule.parent)
+        key = start, end, rule.parent.text, met or not demands
+        if cost < best.get(key, 1e30):
+            best[key] = cost
+            saved = CUT * (cuts[end - 1] - cuts[start]) + WORD * (end - start)
+            heapq.heappush(agenda, (cost - saved, next(order), key, cost, (rule, children)))
+
+    def join(
+        start: int, end: int, cost: float, options: Iterable, children: tuple, met: bool = False
+    ) -> None:
+        nonlocal work
+        guided = known.get((start, end))
+        for rarity, rule in options:
+            work -= 1
+            own = (
+                rarity + NEW_SPAN * (len(children) == 2)
+                if guided is None
+                else 0
+                if any(rule is g for g in guided)
+                else rarity
+            )
+            offer(start, end, cost + own, rule, children, met)
+
+    for word, options in enumerate(lexical):
+        for cost, shift in options:
+            offer(word, word + 1, cost, shift, ())
+    while agenda and work > 0:
+        _, _, key, cost, tree = heapq.heappop(agenda)
+        if cost > best[key]:
+            continue
+        start, end, category, met = key
+        best[key] = -1.0
+        if met and end - start == words and is_root(tree[0].parent):
+            return _postorder(tree), cost
+        join(start, end, cost, rules[category,], (tree,), met)
+        if not met:
+            continue
+        starting[start].setdefault(category, []).append((end, cost, tree))
+        ending[end].setdefault(category, []).append((start, cost, tree))
+        for left, items in ending[start].items():
+            if options := rules[left, category]:
+                for first, more, other in items:
+                    join(first, end, cost + more, options, (other, tree))
+        for right, items in starting[end].items():
+            if options := rules[category, right]:
+                for last, more, other in items:
+                    join(start, last, cost + more, options, (tree, other))
+    return [], 0.0
+
+
+def _postorder(tree: tuple) -> list[Production]:
+    found, pending = [], [tree]
+    while pending:
+        rule, children = pending.pop()
+        found.append(rule)
+        pending += children
+    return found[::-1]

@@ -1,0 +1,60 @@
+"""The rules that the chart may use: a model's own, and for given categories those by schema."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from xccg.grammar.category import Category, Conjunct, Functor, featureless, parse_category, spine
+from xccg.grammar.combinators import combine
+from xccg.shift_reduce.inventory import MAX_ATOMS, Inventory, Production, production
+
+RARITY = 0.12
+"""A rule costs this times the log of its rank in the model, which lists the commonest first."""
+
+
+class Rules(dict[tuple[str, ...], list[tuple[float, Production]]]):
+    """Maps the text of one or two categories to their rules, each with its cost."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        rules = [each for each in inventory.productions if each.children]
+        for rank, rule in enumerate(rules, 2):
+            children = tuple(child.text for child in rule.children)
+            self.setdefault(children, []).append((RARITY * math.log(rank), rule))
+
+    def __missing__(self, children: tuple[str, ...]) -> tuple[()]:
+        return ()
+
+
+def _raisings(categories: Iterable[Category]) -> Iterator[Production]:
+    r"""`A => T\(T/A)` for each verb-like `T/A`, as argument clusters need."""
+    for functor in (functor for category in categories for functor in spine(category)):
+        if functor.slash == "/" and "\\" in (inner.slash for inner in spine(functor.result)):
+            result = featureless(functor.result)
+            raised = Functor(result, "\\", Functor(result, "/", functor.argument))
+            yield production(raised, (functor.argument,))
+
+
+class Schema(Rules):
+    """For one sentence: the model's rules, and whatever else the combinators that it uses give."""
+
+    def __init__(self, own: Rules, given: Iterable[Category]) -> None:
+        rules = [rule for options in own.values() for _, rule in options]
+        self._own, self._cost = own, RARITY * math.log(2 * len(rules) + 2)
+        self._units, self._raisings = {rule.unit for rule in rules}, set(_raisings(given))
+        self._marks_conjuncts = any(isinstance(rule.parent, Conjunct) for rule in rules)
+
+    def _more(self, *children: Category) -> Iterator[Production]:
+        yield from sorted((rule for rule in self._raisings if rule.children == children), key=str)
+        for rule, parent in combine(*children) if len(children) == 2 else ():
+            if rule.name in ("conj", "coord"):
+                marked = isinstance(parent, Conjunct) or isinstance(children[1], Conjunct)
+                if marked == self._marks_conjuncts:
+                    yield production(parent, children)
+            elif (made := production(parent, children)).unit in self._units or not rule.degree:
+                yield made
+
+    def __missing__(self, texts: tuple[str, ...]) -> list[tuple[float, Production]]:  # type: ignore[override]
+        more = (
+            r for r in self._more(*map(parse_category, texts)) if r.parent.atom_count <= MAX_ATOMS
+        )
+        self[texts] = [*self._own[texts], *((self._cost, rule) for rule in more)]
+        return self[texts]
