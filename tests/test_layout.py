@@ -26,7 +26,7 @@ ORDER = [
     *("tagger", "shift_reduce", "cvg"),
     *("training", "workspace", "streaming"),
     *("ccg", "constituency"),
-    *("experiments", "api", "__init__", "lambeq", "cli", "__main__"),
+    *("experiments", "api", "__init__", "lambeq", "spacy", "cli", "__main__"),
 ]
 """Each part imports only from those before it."""
 STRANGERS = [{"tagger", "shift_reduce", "cvg"}, {"ccg", "constituency"}]

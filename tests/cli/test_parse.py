@@ -65,7 +65,7 @@ def test_the_root_is_constrained(parse):
 
 
 def test_given_tags_are_obeyed_and_what_cannot_combine_is_marked(parse):
-    output = parse("--input=tagged", stdin="the|FW|PP/NP dog| sees||NP[nb]/N\n")[1]
+    output = parse("--input=tagged", stdin="the|FW|PP/NP dog||S[dcl] sees||NP[nb]/N\n")[1]
     [tree] = trees(output)
     the, _, sees = leaves(tree)
     assert (the.pos, str(the.category), str(sees.category)) == ("FW", "PP/NP", "NP[nb]/N")
@@ -73,7 +73,7 @@ def test_given_tags_are_obeyed_and_what_cannot_combine_is_marked(parse):
 
 
 def test_a_category_that_the_model_lacks_is_kept_with_a_warning(parse):
-    status, output, messages = parse("--input=tagged", stdin="the|DT|PP/PP dog|NN\n")
+    status, output, messages = parse("--input=tagged", stdin="the|DT|PP/PP dog|NN|N\n")
     assert str(leaves(trees(output)[0])[0].category) == "PP/PP"
     assert (status, messages) == (
         0,
@@ -84,9 +84,9 @@ def test_a_category_that_the_model_lacks_is_kept_with_a_warning(parse):
 @pytest.mark.parametrize(
     "categories",
     [
-        r"NP (S[new]\NP)/Z Z",
-        r"NP (S[new]\NP)/Z conj NP (S[new]\NP)/Z Z",
-        r"NP ((S[new]\NP)/Z)/NP NP Z conj NP Z",
+        r"NP (S[new]\NP)/N[new] N[new]",
+        r"NP (S[new]\NP)/N[new] conj NP (S[new]\NP)/N[new] N[new]",
+        r"NP ((S[new]\NP)/N[new])/NP NP N[new] conj NP N[new]",
     ],
 )
 def test_categories_that_training_never_saw_combine_by_schema(parse, categories):
@@ -94,16 +94,6 @@ def test_categories_that_training_never_saw_combine_by_schema(parse, categories)
     [tree] = trees(parse("--input=tagged", stdin=line)[1])
     assert [str(leaf.category) for leaf in leaves(tree)] == categories.split()
     assert str(tree.category) == "S[new]"
-
-
-def test_spans_steer_a_parse(workdir):
-    parser, words = xccg.load(workdir), "the dog saw a cat in the park".split()  # noqa: SIM905
-    wishes = [[(3, 8)], [(2, 5)], [(3, 8, "NP"), (5, 8)], [(0, 8, "PP/NP")]]
-    *found, impossible = parser.parse([words] * 4, spans=wishes)
-    noun, verb, again = ([(d.predicate, d.argument) for d in p[0].dependencies] for p in found)
-    assert (5, 4) in noun == again
-    assert (5, 2) in verb
-    assert impossible.error == "no derivation has all of its spans"
 
 
 def test_whole_lists_have_no_two_entries_that_mean_the_same(workdir):

@@ -2,8 +2,8 @@
 
 import errno
 import gzip
-import lzma
 import json
+import lzma
 import os
 import re
 import signal
@@ -118,7 +118,9 @@ def test_an_interrupted_output_spares_the_old_file_and_resumes_to_the_same_bytes
     status, output, messages = parse(*options)
     assert (status, output) == (3, "")
     assert messages == "xccg: error: 1 of 31 sentences were not parsed\n"  # Line 1 is not redone.
-    written = {".gz": gzip.decompress, ".xz": lzma.decompress}.get(path.suffix, bytes)(path.read_bytes())
+    written = {".gz": gzip.decompress, ".xz": lzma.decompress}.get(path.suffix, bytes)(
+        path.read_bytes()
+    )
     assert written.decode() == parse(f"--format={form}")[1]
     assert list(tmp_path.iterdir()) == [path]
 

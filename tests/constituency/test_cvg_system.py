@@ -224,6 +224,12 @@ def test_a_checkpoint_is_a_model(root, stage):
     assert stage == "guide" or ours.weighting == theirs.weighting
 
 
+def test_given_tags_are_obeyed_and_an_unknown_one_is_named(root, caplog):
+    [[best]] = load(root).parse("He|PRP pork|VBZ eats|NN .|ZZ", mode="tagged")
+    assert all(part in best.format("penn") for part in ("(VBZ pork)", "(NN eats)", "(. .)"))
+    assert "lacks the tag ZZ" in caplog.text
+
+
 def test_it_parses_as_the_ccg_parser_does(root):
     parser = load(root)
     [[best, _]] = parser.parse("He eats  spaghetti with pork.", nbest=2)

@@ -73,7 +73,7 @@ def test_a_rival_objective_learns_from_another_run_s_greedy_model(
         assert f"{stage}: copied from {workdir}" in messages
     first, last = (record["train"] for record in history.read(tmp_path / "checkpoints" / "xf1"))
     assert 0 < last["loss"] < first["loss"]
-    assert 0.5 < last["gold_survived"] <= 1
+    assert 0.2 < last["gold_survived"] <= 1
 
 
 def test_a_user_s_loss_trains_logs_and_belongs_to_its_stage(

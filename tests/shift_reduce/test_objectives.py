@@ -91,18 +91,21 @@ def test_a_parse_in_fragments_gets_its_share_of_the_reward(step, lists):
     assert loss.total > whole.total
 
 
-def test_the_whole_search_gives_the_loss_the_lists_that_it_gives_parsing(step):
-    world, (objective, batch, *_), expected = sample_world(), step, 0
-    conventions = world.design.conventions
-    for index, found in zip(SENTENCES, parse(world, SENTENCES, WIDTH, 4, 16, True), strict=True):
+def test_the_whole_search_gives_the_loss_the_lists_that_it_gives_parsing():
+    world, expected = sample_world(), []
+    stage, conventions = world.expected_f1, world.design.conventions
+    chosen = np.flatnonzero(world.tokens.lengths <= 6)[:12]
+    whole, plain = (parse(world, chosen, WIDTH, 4, 16, each) for each in (True, False))
+    assert [len(found) for found in whole] != [len(found) for found in plain]
+    for index, found in zip(chosen, whole, strict=True):
         actions, scores, _ = zip(*found, strict=True)
         gold = world.examples[index].gold(conventions)
         counts = [count(gold, analyse(world.derivation(index, a), conventions)) for a in actions]
-        expected -= softmax(scores) @ [2 * c.correct / (c.gold + c.predicted) for c in counts]
-    whole = objective.replace(search=Search(4, whole=True))
-    loss = jax.jit(type(whole).__call__)(whole, world.params, batch, None)
-    assert loss.total.sum() == pytest.approx(expected, abs=1e-5)
-    assert expected != pytest.approx(step[3].total, abs=1e-3)
+        expected.append(-softmax(scores) @ [2 * c.correct / (c.gold + c.predicted) for c in counts])
+    objective = stage.objective.replace(search=Search(4, whole=True))
+    batch = stage.batch(Plan(chosen, len(chosen), WIDTH))
+    loss = jax.jit(type(objective).__call__)(objective, world.params, batch, None)
+    np.testing.assert_allclose(loss.total, expected, atol=1e-5)
 
 
 def test_the_gradient_is_equation_4(step, lists):
@@ -138,8 +141,8 @@ def test_the_gradient_equals_finite_differences(step, lists):
 
 def test_the_step_makes_no_host_callback(step):
     objective, batch, *_ = step
-    program = differentiate.lower(objective, sample_world().params, batch, None).as_text()
-    assert "while" in program
+    program = str(jax.make_jaxpr(differentiate)(objective, sample_world().params, batch, None))
+    assert "scan" in program
     assert "callback" not in program
 
 

@@ -1,3 +1,5 @@
+import copy
+
 import jax
 import numpy as np
 import pytest
@@ -47,13 +49,14 @@ def test_a_beam_that_holds_everything_equals_plain_enumeration(short):
             assert complete == is_complete(world.derivation(index, actions))
 
 
-def test_the_whole_search_has_each_meaning_of_the_complete_parses_and_fewer_repeats(short):
-    world, sizes = sample_world(), np.zeros(2)
+def meaning(index, actions):
+    world = sample_world()
+    analysis = analyse(world.derivation(index, actions), world.design.conventions)
+    return *analysis.categories, frozenset(analysis.dependencies)
 
-    def meaning(index, actions):
-        analysis = analyse(world.derivation(index, actions), world.design.conventions)
-        return *analysis.categories, frozenset(analysis.dependencies)
 
+def test_the_whole_search_has_each_meaning_of_the_complete_parses(short):
+    world = sample_world()
     for index, found in zip(
         short, parse(world, short, 4, EVERYTHING, EVERYTHING, True), strict=True
     ):
@@ -64,8 +67,20 @@ def test_the_whole_search_has_each_meaning_of_the_complete_parses_and_fewer_repe
             [expected[a] for a, _, _ in found], abs=1e-4
         )
         assert {meaning(index, a) for a, _, _ in found} == {meaning(index, a) for a in expected}
-        sizes += len(found), len(expected)
-    assert sizes[0] < sizes[1]
+
+
+def test_merging_drops_repeats_and_no_meaning():
+    """Each word has only its gold supertag, so the beam holds every sequence."""
+    world = copy.copy(sample_world())
+    world.tokens = world.tagged.tokens(0.5, 1)
+    chosen = np.flatnonzero((world.tokens.lengths > 5) & (world.tokens.lengths <= 8))[:24].tolist()
+    plain, whole = (parse(world, chosen, 8, EVERYTHING, EVERYTHING, each) for each in (False, True))
+    every = [
+        [meaning(i, a) for a, _, ok in own if ok] for i, own in zip(chosen, plain, strict=True)
+    ]
+    kept = [[meaning(i, a) for a, _, _ in own] for i, own in zip(chosen, whole, strict=True)]
+    assert list(map(set, kept)) == list(map(set, every))
+    assert 0 < sum(map(len, kept)) < sum(map(len, every))
 
 
 def test_spans_leave_just_the_parses_that_have_them(short):
@@ -75,7 +90,9 @@ def test_spans_leave_just_the_parses_that_have_them(short):
     def nodes(actions):
         built = Guide.of(world.inventory.productions[a] for a in actions[:-1]).nodes
         return {
-            (span, c) for span, rules in built.items() for c in (None, *(r.parent for r in rules))
+            (span, c)
+            for span, rules in built.items()
+            for c in (None, *(r.parent for r in rules[-2:]))
         }
 
     for (start, end), category in sorted({n for a, *_ in free[0] for n in nodes(a)}, key=str):

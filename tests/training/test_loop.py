@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import time
+from pathlib import Path
 
 import jax
 import jax.numpy as jnp
@@ -256,3 +257,21 @@ def test_tensorboard_reads_each_epoch_once_after_a_resume(tmp_path, monkeypatch)
     assert [(e.step, e.value) for e in events.Scalars("dev/score")] == [(1, 1), (2, 2), (3, 3)]
     losses = [train["loss"] for _, train, _ in logged(tmp_path)]
     assert [e.value for e in events.Scalars("train/loss")] == pytest.approx(losses)
+
+
+@pytest.mark.parametrize("part", ["default", "metrics"])
+def test_a_damaged_latest_checkpoint_gives_way_to_an_older_one(tmp_path, part, caplog):
+    unbroken = fit(stage([2, 1, 3]), SCHEDULE, tmp_path / "a", seed=0, epochs=3)
+    fit(stage([2, 1]), SCHEDULE, tmp_path / "b", seed=0, epochs=2)
+    for path in filter(Path.is_file, (tmp_path / "b" / "2" / part).rglob("*")):
+        path.write_bytes(b"half")
+    assert fit(stage([1, 3]), SCHEDULE, tmp_path / "b", seed=0, epochs=3)["w"] == unbroken["w"]
+    assert "going back to" in caplog.text
+    assert (tmp_path / "b" / ".damaged-2").is_dir()
+
+
+@pytest.mark.parametrize("name", ["lr[0.1]", "a*b?"])
+def test_a_path_is_not_taken_for_a_pattern(tmp_path, name):
+    unbroken = fit(stage(), SCHEDULE, tmp_path / "plain", seed=0, epochs=2)
+    terminated(tmp_path / name / "stage", "batch", 5)
+    assert fit(stage(), SCHEDULE, tmp_path / name / "stage", seed=0, epochs=2)["w"] == unbroken["w"]

@@ -20,6 +20,8 @@ from xccg.training.sharding import local_scale, shard_locally
 
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
+_RIVALS = 8
+"""The entries from which confidences come, if the beam is as wide."""
 _FREE = Constraints()
 
 
@@ -93,16 +95,22 @@ def _beam(
 
     def run(plan: Plan) -> Parses:
         batch = shard_locally((tokens.pad(plan), _spans(design, plan, wishes)))
-        return decode(design.parser, params, *batch, settings, k)
+        return decode(design.parser, params, *batch, settings, max(k, min(beam, _RIVALS)))
 
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
     for plan, batch in zip(plans, run_batches(run, plans), strict=True):
-        for sentence, *parses in zip(plan.sentences.tolist(), *batch, strict=False):
+        rows = zip(plan.sentences.tolist(), *batch, strict=False)
+        for sentence, actions, scores, complete, exists in rows:
             found[sentence] = [
                 Hypothesis(
-                    inventory, actions[actions != NO_STEP].tolist(), float(score), bool(complete)
+                    inventory,
+                    own[own != NO_STEP].tolist(),
+                    float(scores[i]),
+                    bool(complete[i]),
+                    False,
+                    (actions, scores),
                 )
-                for actions, score, complete, exists in zip(*parses, strict=True)
-                if exists
+                for i, own in enumerate(actions[:k])
+                if exists[i]
             ]
     return found

@@ -54,6 +54,8 @@ class Hypothesis(NamedTuple):
     complete: bool
     repaired: bool = False
     """Whether the second step found it."""
+    rivals: tuple[Int[np.ndarray, "k steps"], Float[np.ndarray, " k"]] | None = None
+    """The padded actions and the scores of the list that it is in. Empty places score least."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ import itertools
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +23,10 @@ from xccg.grammar.derivation import Sentence
 from xccg.shift_reduce.inventory import Inventory, Production
 from xccg.streaming.chunks import NBest, Refusal, in_chunks
 from xccg.streaming.parser import StreamingParser
+from xccg.streaming.processes import refuse_fork
+from xccg.streaming.sources import Mode, Sentences, read_source
 from xccg.text.forms import respell_negations
-from xccg.text.inputs import InputSentence, from_tokens
+from xccg.text.inputs import InputSentence
 from xccg.text.tagged import Given
 from xccg.training.sharding import local_scale
 from xccg.workspace.models import Source
@@ -43,8 +46,9 @@ _log = logging.getLogger(__name__)
 class Parser(StreamingParser[Parse]):
     formats = FORMATS
 
-    def __init__(self, model: Model) -> None:
-        self._model, self._design, self.source = model, model.design, model.source
+    def __init__(self, model: Model, base: str | Path | None = None) -> None:
+        super().__init__(model.source, load, base)
+        self._model, self._design = model, model.design
         self.conventions = model.design.conventions
         self.decoding = model.decoding
 
@@ -58,7 +62,8 @@ class Parser(StreamingParser[Parse]):
         self, sentences: Iterable[Sequence[str]], decoding: Decoding | None = None
     ) -> Iterator[list[Sentence]]:
         """Parses lists of words, numbering them from 1. An empty one gets no parse."""
-        for chunk in self.parse_chunks(from_tokens(sentences), decoding or self.decoding):
+        refuse_fork()
+        for chunk in self.parse_chunks(read_source(sentences, None), decoding or self.decoding):
             for parses in chunk:
                 yield [parse.as_sentence() for parse in parses]
 
@@ -69,6 +74,35 @@ class Parser(StreamingParser[Parse]):
         words = CHUNK_WORDS * min(local_scale(), _MOST_SCALE)
         return in_chunks(parse, sentences, MAX_CCG_TOKENS, words, THREADS)
 
+    def supertag(
+        self, source: Sentences, beta: float | None = None, *, mode: Mode | None = None
+    ) -> Iterator[NBest[list[tuple[Category, float]]]]:
+        """For each word of each sentence, its `(category, probability)` within β of the best."""
+        refuse_fork()
+        beta = self.search_with({} if beta is None else {"beta": Setting(beta, "beta")}).beta
+        return itertools.chain.from_iterable(self.tag_chunks(read_source(source, mode), beta))
+
+    def tag_chunks(
+        self, sentences: Iterable[InputSentence], beta: float
+    ) -> Iterator[list[NBest[list[tuple[Category, float]]]]]:
+        def tag(chunk: list[InputSentence]) -> Iterator[list[list[tuple[Category, float]]]]:
+            rows: Iterator[Any] = iter(())
+            if any(sentence.words for sentence in chunk):
+                ranking, names = self._tag(chunk).supertags, self._design.inventory.supertags
+                kept = ranking.within(beta).sum(axis=1).tolist()
+                rows = zip(ranking.tags.tolist(), ranking.probability.tolist(), kept, strict=True)
+            for sentence in chunk:
+                yield [
+                    [(names[tag], share) for tag, share in zip(tags[:count], shares, strict=False)]
+                    for tags, shares, count in itertools.islice(rows, len(sentence.words))
+                ]
+
+        return in_chunks(tag, sentences, MAX_CCG_TOKENS, CHUNK_WORDS, THREADS)
+
+    def _tag(self, chunk: list[InputSentence]) -> Tagged:
+        words = self._design.encode([respell_negations(sentence.words) for sentence in chunk])
+        return self._design.tag(self._model.params, words)
+
     def _parse_chunk(
         self, chunk: list[InputSentence], decoding: Decoding
     ) -> Iterator[list[Parse] | Refusal]:
@@ -77,7 +111,7 @@ class Parser(StreamingParser[Parse]):
         if not starts[-1]:
             yield from ([] for _ in chunk)
             return
-        tagged = design.tag(params, design.encode([respell_negations(s.words) for s in chunk]))
+        tagged = self._tag(chunk)
         wishes = {
             i: Constraints(self._obey(sentence.given or (), starts[i], tagged), sentence.spans)
             for i, sentence in enumerate(chunk)
@@ -123,4 +157,5 @@ class Parser(StreamingParser[Parse]):
 
 
 def load(model: str | Path | Source | None = None, base: str | Path | None = None) -> Parser:
-    return Parser(load_model(model, base))
+    refuse_fork()
+    return Parser(load_model(model, base), base)

@@ -1,16 +1,25 @@
 """A CCG parse, which builds its derivation and its dependencies only when they are asked for."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+import numpy as np
+
+from xccg.ccg.confidence import RatedDependency, Rater
 from xccg.ccg.design import Hypothesis
 from xccg.errors import InputError
 from xccg.formats.auto import format_header
+from xccg.formats.lemmas import lemma
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
+from xccg.search.lattice import NO_STEP
+from xccg.search.system import IMPOSSIBLE
+from xccg.shift_reduce.inventory import Inventory
+from xccg.shift_reduce.tables import padded
 from xccg.text.inputs import InputSentence
 
 
@@ -39,6 +48,7 @@ class Parse:
             found.inventory,
             conventions,
         )
+        self._rivals = found.rivals
         self.repaired = found.repaired
         """Whether the beam found no whole derivation, and the second step did."""
 
@@ -50,9 +60,49 @@ class Parse:
     def supertags(self) -> list[Category]:
         return [leaf.category for leaf in leaves(self.derivation)]
 
+    @property
+    def lemmas(self) -> list[str]:
+        return list(map(lemma, self.tokens, self.tags))
+
     @functools.cached_property
-    def dependencies(self) -> list[Dependency]:
-        return extract(self.derivation, self._conventions)
+    def dependencies(self) -> list[RatedDependency]:
+        rater = Rater(self._rival_dependencies, [score for _, score in self._list()])
+        return list(map(rater.rate, extract(self.derivation, self._conventions)))
+
+    def _list(self) -> list[tuple[list[int], float]]:
+        """The actions and the score of each entry of its k-best list."""
+        if self._rivals is None:
+            return [(self._actions, self.score)]
+        entries = zip(*self._rivals, strict=True)
+        return [
+            (own[own != NO_STEP].tolist(), float(score))
+            for own, score in entries
+            if score > IMPOSSIBLE / 2
+        ]
+
+    def _rival_dependencies(self) -> Iterator[list[Dependency]]:
+        for actions, _ in self._list():
+            yield extract(
+                self._inventory.replay(actions, self.tokens, self.tags), self._conventions
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """It keeps only the rules that its list uses, of the model's thousands."""
+        sequences, scores = zip(*self._list(), strict=True)
+        used = sorted(
+            {action for actions in sequences for action in actions} - {self._inventory.finish}
+        )
+        numbers = {action: i for i, action in enumerate([*used, self._inventory.finish])}
+        actions = padded([[numbers[action] for action in own] for own in sequences], NO_STEP)
+        own = {k: v for k, v in vars(self).items() if k not in ("derivation", "dependencies")}
+        return own | {
+            "_actions": [numbers[action] for action in self._actions],
+            "_rivals": (actions.astype(np.int16), np.array(scores)),
+            "_inventory": Inventory(self._inventory.productions[action] for action in used).lines(),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _inventory=Inventory.from_lines(state["_inventory"]))
 
     def format(self, name: str) -> str:
         """What `xccg parse --format NAME` prints for this parse alone."""

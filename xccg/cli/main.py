@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from xccg.errors import XccgError
 
 # Each is a module here, with a docstring, `add_arguments(parser)` and `run(args)`.
-COMMANDS = ("parse", "train", "evaluate", "convert", "data", "check")
+COMMANDS = ("parse", "tag", "train", "evaluate", "convert", "data", "check")
 INTERRUPTED, BROKEN_PIPE = 130, 141
 MAX_WARNINGS = 20
 
@@ -53,6 +53,8 @@ def _messages(shown: int) -> Iterator[_Capped]:
 def guarded(job: Callable[[], object], level: int = logging.INFO) -> int:
     """Runs a job with messages on standard error, and turns how it ended into an exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.FileIO):  # Unbuffered, it would ignore a short write.
+            sys.stdout = open(sys.stdout.fileno(), "w", 1, closefd=False)  # noqa: SIM115
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         try:

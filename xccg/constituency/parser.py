@@ -1,5 +1,7 @@
 """The CVG as a parser: tokens in, Penn-style trees and phrase vectors out."""
 
+import itertools
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +22,7 @@ from xccg.errors import InputError
 from xccg.grammar.tree import ROOT, Tree
 from xccg.streaming.chunks import NBest, Refusal, in_chunks
 from xccg.streaming.parser import StreamingParser
+from xccg.streaming.processes import refuse_fork
 from xccg.text.inputs import InputSentence
 from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting, apply
@@ -29,6 +32,7 @@ PIECES = f"{UNPARSED.name}-PIECES"
 _CHUNK = 256
 """How many sentences, or pieces of one, have their forests in memory at once."""
 _CHUNK_WORDS = 8000
+_log = logging.getLogger(__name__)
 _BREAKS = ((".", "?", "!"), (";", ":", "--"), (",",))
 
 
@@ -79,7 +83,8 @@ class CvgParser(StreamingParser[Parse]):
     formats = TREE_FORMATS
 
     def __init__(self, model: Model) -> None:
-        self.model, self.source = model, model.source
+        super().__init__(model.source, load)
+        self.model = model
 
     def search_with(self, settings: Mapping[str, Setting]) -> Search:
         if foreign := [flag for key, (_, flag) in settings.items() if not hasattr(Search, key)]:
@@ -99,7 +104,11 @@ class CvgParser(StreamingParser[Parse]):
 
         def parse_chunk(chunk: list[InputSentence]) -> Iterator[list[Parse] | Refusal]:
             cut = [list(pieces(sentence.words)) for sentence in chunk]
-            results = self._parse_pieces([piece for own in cut for piece in own], nbest)
+            tags = []
+            for sentence, own in zip(chunk, cut, strict=True):
+                given = iter(self._given_tags(sentence))
+                tags += [list(itertools.islice(given, len(piece))) for piece in own]
+            results = self._parse_pieces([piece for own in cut for piece in own], tags, nbest)
             for sentence, own in zip(chunk, cut, strict=True):
                 found = next(results) if len(own) == 1 else [_join([next(results)[0] for _ in own])]
                 found = _rooted(found, roots)[: search.nbest] if roots else found
@@ -108,11 +117,21 @@ class CvgParser(StreamingParser[Parse]):
 
         return in_chunks(parse_chunk, sentences, MAX_TOKENS, _CHUNK_WORDS, threads=1)
 
-    def _parse_pieces(self, pieces: list[Sequence[str]], nbest: int) -> Iterator[list[Scored]]:
+    def _given_tags(self, sentence: InputSentence) -> list[str | None]:
+        tags, known = [given.pos for given in sentence.given or ()], self.model.design.pcfg.tag_ids
+        if unknown := [tag for tag in tags if tag and tag not in known]:
+            _log.warning(
+                "sentence %s: the model lacks the tag %s, and picks one", sentence.id, unknown[0]
+            )
+        return tags
+
+    def _parse_pieces(
+        self, pieces: list[Sequence[str]], tags: list[list[str | None]], nbest: int
+    ) -> Iterator[list[Scored]]:
         design = self.model.design
         for start in range(0, len(pieces), _CHUNK):
             chunk = pieces[start : start + _CHUNK]
-            forests = propose(self.model, chunk)
+            forests = propose(self.model, chunk, tags[start : start + _CHUNK])
             network = network_scores(design, self.model.params["scorer"], chunk, forests)
             for words, forest, own in zip(chunk, forests, network, strict=True):
                 scores = own + self.model.weighting.base * forest.scores
@@ -141,4 +160,5 @@ class CvgParser(StreamingParser[Parse]):
 
 def load(name: str | Path | Source = "cvg") -> CvgParser:
     """The parser of a model directory or work directory; by default, the bundled English one."""
+    refuse_fork()
     return CvgParser(load_model(name))

@@ -97,12 +97,17 @@ def guide_logits(
             yield index, Logits(tags[row, :length], spans[row, :length, :length])
 
 
-def propose(model: Model, sentences: Sentences) -> list[Forest]:
-    """The base parser's k best trees for each sentence."""
+def propose(
+    model: Model, sentences: Sentences, given: Sequence[Sequence[str | None]] = ()
+) -> list[Forest]:
+    """The base parser's k best trees for each sentence, with any tags that are `given`."""
+    given = given or [()] * len(sentences)
     design, weighting = model.design, model.weighting
     pcfg, k = design.pcfg, design.shapes.pcfg.k
     if "guide" not in model.params or not sentences:
-        return [pcfg.parse(words, k) for words in sentences]
+        return [
+            pcfg.parse(words, k, None, own) for words, own in zip(sentences, given, strict=True)
+        ]
     classes = span_classes(pcfg.labels)
     weights = weighting.guide * np.array([label.kind != TAG for label in pcfg.labels], np.float32)
     floor = np.log(weighting.threshold) if weighting.threshold else -np.inf
@@ -112,5 +117,5 @@ def propose(model: Model, sentences: Sentences) -> list[Forest]:
         by_edges = np.pad(spans, ((0, 1), (1, 0), (0, 0)))
         bonus = np.ascontiguousarray(by_edges[..., classes] * weights)
         guidance = Guidance(weighting.guide * np.asarray(tags), bonus, by_edges.max(-1) > floor)
-        forests[index] = pcfg.parse(sentences[index], k, guidance)
+        forests[index] = pcfg.parse(sentences[index], k, guidance, given[index])
     return [forests[index] for index in range(len(sentences))]

@@ -107,6 +107,7 @@ class Pcfg:
         symbols = counts.symbols
         self.labels = labels_of(symbols)
         self.label_ids = {label: i for i, label in enumerate(self.labels)}
+        self.tag_ids = {label.name: i for label, i in self.label_ids.items() if label.kind == TAG}
         self.is_bracket = np.array([label.kind == PHRASE for label in self.labels])
         self._symbol_ids = {symbol: i for i, symbol in enumerate(symbols)}
         label = np.array([self.label_ids[symbol.label] for symbol in symbols])
@@ -143,7 +144,13 @@ class Pcfg:
             is_open, np.vstack([opening, before]), np.vstack([after, closing]), self.beam
         )
 
-    def parse(self, words: Sequence[str], k: int, guidance: Guidance | None = None) -> Forest:
+    def parse(
+        self,
+        words: Sequence[str],
+        k: int,
+        guidance: Guidance | None = None,
+        given: Sequence[str | None] = (),
+    ) -> Forest:
         """The k best trees, best first. If the grammar has none, one flat `UNPARSED` phrase."""
         if not 0 < len(words) <= MAX_WORDS:
             raise ValueError(f"a chart takes 1 to {MAX_WORDS} words, not {len(words)}")
@@ -154,6 +161,9 @@ class Pcfg:
         if guidance is not None:
             tags, bonus = tags + guidance.tags, guidance.phrases
             is_open = guidance.is_open | np.eye(len(everywhere), k=1, dtype=bool)
+        for word, name in enumerate(given):
+            if name in self.tag_ids:
+                tags[word] = np.where(np.arange(tags.shape[1]) == self.tag_ids[name], 0, IMPOSSIBLE)
         likely = np.where(tags > tags.max(1, keepdims=True) - _TAG_BEAM, tags, IMPOSSIBLE)
         narrow = self._pruning(tags, is_open)
         wide = narrow._replace(is_open=everywhere, beam=2 * narrow.beam)

@@ -46,6 +46,9 @@ class Rule(NamedTuple):
     degree: int = 0
     """In composition, how many arguments of the other child pass on to the result."""
 
+    def __str__(self) -> str:
+        return self.name
+
 
 def compose(functor: Category, other: Category, slash: str, degree: int) -> Category | None:
     """`X/Y  Y|Z1…|Zd  =>  X|Z1…|Zd` and its mirror image. Degree 0 is application."""

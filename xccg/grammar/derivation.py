@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from xccg.grammar.category import Category
@@ -21,6 +21,12 @@ class Leaf:
     category: Category
     word: str
     pos: str
+    index: int | None = field(default=None, compare=False, repr=False)
+    """Its place in the sentence, which a parser gives it and a file does not."""
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        return None if self.index is None else (self.index, self.index + 1)
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -49,6 +55,16 @@ class Node:
     @property
     def child_categories(self) -> tuple[Category, ...]:
         return tuple(child.category for child in self.children)
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        """Its first word, and one past its last."""
+        first, last = self.children[0], self.children[-1]
+        while isinstance(first, Node):
+            first = first.children[0]
+        while isinstance(last, Node):
+            last = last.children[-1]
+        return first.span and last.span and (first.span[0], last.span[1])
 
     @property
     def rule(self) -> Rule:

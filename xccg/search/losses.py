@@ -64,7 +64,7 @@ def diagnose(
     scores: Float[Array, " k"], f1: Float[Array, " k"], found: Bool[Array, " k"]
 ) -> dict[str, Float[Array, ""]]:
     """How much a list has to teach: eq. 4 vanishes if it is one-hot or all alike in F1."""
-    best, worst = f1.max(where=found, initial=0.0), f1.min(where=found, initial=1.0)
+    best, worst = jnp.max(f1, where=found, initial=0.0), jnp.min(f1, where=found, initial=1.0)
     return {
         "oracle_f1": best,
         "entropy": jax.scipy.special.entr(jax.nn.softmax(scores, where=found)).sum(),

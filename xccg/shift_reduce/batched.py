@@ -12,6 +12,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.layers.parallel import map_rows
 from xccg.search.lattice import backtrack, k_best
+from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.policy import Projections, Recurrent, Tokens
 from xccg.shift_reduce.state import ShiftReduce
 from xccg.shift_reduce.tables import Tables
@@ -63,6 +64,7 @@ def decode(
     def sentence(system: ShiftReduce, policy: Recurrent, spans: Spans | None) -> Parses:
         edges = (lattice := search.explore(system, policy, spans)).edges
         best, complete = k_best(edges, k, search.wanted(lattice)), search.complete(lattice)
-        return Parses(backtrack(edges, best), best.of(edges.score), best.of(complete), best.found)
+        score = jnp.where(best.found, best.of(edges.score), IMPOSSIBLE)
+        return Parses(backtrack(edges, best), score, best.of(complete), best.found)
 
     return parser.each(sentence, params, tokens, spans)

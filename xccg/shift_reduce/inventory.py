@@ -114,7 +114,7 @@ class Inventory:
     ) -> Derivation:
         """The derivation that actions build. What is left on the stack is joined by `GLUE`."""
         stack: list[Derivation] = []
-        queue = zip(words, tags, strict=True)
+        queue = zip(words, tags, range(len(words)), strict=True)
         for action in actions:
             if action == self.finish:
                 break

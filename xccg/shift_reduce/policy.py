@@ -56,7 +56,7 @@ class Recurrent(struct.PyTreeNode):
     words: Projections
     categories: dict[int, Float[Array, "categories inputs"]]
     """For some of `Features.categories`."""
-    w: Float[Array, "hidden inputs"]
+    w: Float[Array, "hidden gates"]
     v: Float[Array, "hidden units"]
     bias: Float[Array, " units"]
     activation: str = struct.field(pytree_node=False)

@@ -9,6 +9,7 @@ from xccg.shift_reduce.inventory import MAX_ATOMS, Inventory, Production, produc
 
 RARITY = 0.12
 """A rule costs this times the log of its rank in the model, which lists the commonest first."""
+_BASIC = {"fa", "ba", "fc1", "bc1", "lp", "rp"}
 
 
 class Rules(dict[tuple[str, ...], list[tuple[float, Production]]]):
@@ -34,12 +35,12 @@ def _raisings(categories: Iterable[Category]) -> Iterator[Production]:
 
 
 class Schema(Rules):
-    """For one sentence: the model's rules, and whatever else the combinators that it uses give."""
+    """For one sentence: the model's rules, and the results of the basic combinators and its own."""
 
     def __init__(self, own: Rules, given: Iterable[Category]) -> None:
         rules = [rule for options in own.values() for _, rule in options]
         self._own, self._cost = own, RARITY * math.log(2 * len(rules) + 2)
-        self._units, self._raisings = {rule.unit for rule in rules}, set(_raisings(given))
+        self._units, self._raisings = _BASIC | {rule.unit for rule in rules}, set(_raisings(given))
         self._marks_conjuncts = any(isinstance(rule.parent, Conjunct) for rule in rules)
 
     def _more(self, *children: Category) -> Iterator[Production]:
@@ -49,7 +50,7 @@ class Schema(Rules):
                 marked = isinstance(parent, Conjunct) or isinstance(children[1], Conjunct)
                 if marked == self._marks_conjuncts:
                     yield production(parent, children)
-            elif (made := production(parent, children)).unit in self._units or not rule.degree:
+            elif (made := production(parent, children)).unit in self._units:
                 yield made
 
     def __missing__(self, texts: tuple[str, ...]) -> list[tuple[float, Production]]:  # type: ignore[override]

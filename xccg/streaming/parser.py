@@ -1,31 +1,24 @@
 """What every parser offers: any source of sentences in, and a list of parses for each out."""
 
 import abc
-import io
 import itertools
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Generic, Literal, TypeVar, overload
+import numbers
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Generic, Self, TypeVar, overload
 
-from xccg.bounds import MAX_LINE_LENGTH
-from xccg.errors import BadType, BadValue
-from xccg.formats.textfile import BLOCK, split_lines
+from xccg.errors import BadType, BadValue, XccgError
 from xccg.formats.writers import Format
+from xccg.streaming import processes
 from xccg.streaming.chunks import NBest, pausing
+from xccg.streaming.sources import Mode, Sentences, read_source, steered
+from xccg.text.documents import is_document
 from xccg.text.inputs import (
-    LINE_END,
     InputSentence,
-    from_strings,
-    from_tokens,
-    read_sentences,
-    with_spans,
 )
 from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting
 
 P = TypeVar("P")
-Mode = Literal["text", "lines", "tokens", "tagged", "jsonl"]
-Sentences = Iterable[str] | Iterable[Sequence[str]]
 
 
 class StreamingParser(abc.ABC, Generic[P]):
@@ -33,7 +26,26 @@ class StreamingParser(abc.ABC, Generic[P]):
 
     formats: Mapping[str, Format]
     """Those that it writes. The first is the default for a file."""
-    source: Source | None
+
+    def __init__(self, source: Source | None, load: Callable[..., Any], *options: Any) -> None:
+        """`load(source, *options)` opens it again, in a process that it is sent to."""
+        self.source, self._load, self._options = source, load, options
+        processes.in_use.set()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.source is None:
+            raise XccgError("only a parser that was loaded can be pickled")
+        name = self._load, self.source.checksum(), self.source.name, *self._options
+        return (
+            processes.reopen,
+            name,
+            {key: value for key, value in vars(self).items() if key == "decoding"},
+        )
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     @abc.abstractmethod
     def search_with(self, settings: Mapping[str, Setting]) -> Any:
@@ -79,16 +91,22 @@ class StreamingParser(abc.ABC, Generic[P]):
         gets an empty list, with an `error`.
         """
         for name, count in (("nbest", nbest), ("batch_size", batch_size)):
+            if count is not None and not isinstance(count, numbers.Integral):
+                raise BadType(name, f"must be a whole number, not {count!r:.60}")
             if count is not None and count < 1:
                 raise BadValue(name, f"must be at least 1, not {count}")
+        for name, value in (("root", root), ("spans", spans)):
+            if not isinstance(value, Iterable | None):
+                raise BadType(name, f"must be a list, not {value!r:.60}")
         roots = root if isinstance(root, str) else " ".join(map(str, root or ()))
-        given = {"nbest": nbest, "root": roots or None, "beam": beam, "beta": beta}
+        given = {"nbest": nbest and int(nbest), "root": roots or None, "beam": beam, "beta": beta}
         search = self.search_with({k: Setting(v, k) for k, v in given.items() if v is not None})
-        read = _read(source := source if sentences is None else sentences, mode)
-        read = read if spans is None else _steered(read, iter(spans))
+        processes.refuse_fork()
+        read = read_source(source := source if sentences is None else sentences, mode)
+        read = read if spans is None else steered(read, iter(spans))
         chunks = self.parse_chunks(pausing(read, batch_size) if batch_size else read, search)
         lists = itertools.chain.from_iterable(chunks)
-        return list(lists) if isinstance(source, str) else lists
+        return list(lists) if isinstance(source, str) or is_document(source) else lists
 
 
 def search_flags(flags: Mapping[str, Any]) -> dict[str, Setting]:
@@ -99,29 +117,3 @@ def search_flags(flags: Mapping[str, Any]) -> dict[str, Setting]:
         key: Setting(value, f"--{key}") for key, value in given.items() if value is not None
     }
     return settings | ({"whole": Setting(False, "--plain")} if flags.get("plain") else {})
-
-
-def _steered(sentences: Iterable[InputSentence], spans: Iterator[Any]) -> Iterator[InputSentence]:
-    end = object()
-    for sentence in sentences:
-        if (own := next(spans, end)) is end:
-            raise BadValue("spans", f"has no list for sentence {sentence.id}")
-        yield with_spans(sentence, own)
-    if next(spans, end) is not end:
-        raise BadValue("spans", "has more lists than there are sentences")
-
-
-def _read(source: Any, mode: Mode | None) -> Iterator[InputSentence]:
-    if isinstance(source, os.PathLike):
-        raise BadType("source", "to parse a file, open it and pass the open file")
-    if isinstance(source, str):
-        lines: Iterable[tuple[int, str]] = enumerate(LINE_END.split(source), 1)
-    elif isinstance(source, io.TextIOBase):
-        lines = split_lines(iter(lambda: source.readline(BLOCK), ""), MAX_LINE_LENGTH)
-    elif mode is None:
-        return from_tokens(source)
-    elif mode in ("lines", "tokens", "tagged"):
-        return from_strings(source, mode)
-    else:
-        lines = enumerate((line.removesuffix("\n") for line in source), 1)
-    return read_sentences(lines, mode or "text", str(getattr(source, "name", "<text>")))

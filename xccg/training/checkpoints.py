@@ -1,9 +1,15 @@
 """A stage's latest and best checkpoints, and one within an epoch. All use of Orbax is here."""
 
+import atexit
 import contextlib
 import errno
+import functools
+import glob
+import json
+import logging
 import os
 import shutil
+import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -23,6 +29,7 @@ SCORE = "score"
 _OUT_OF_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)))
 _ORBAX = threading.RLock()
 """Orbax numbers its operations for the whole process, so threads take turns with it."""
+_log = logging.getLogger(__name__)
 
 
 class Progress(NamedTuple):
@@ -52,7 +59,39 @@ def read_weights(checkpoint: Path) -> PyTree:
     """The averaged weights, which are those that dev scores. Nothing is written or locked."""
     item = checkpoint / ("state" if checkpoint.parent.name.startswith(PARTIAL) else "default")
     with _reading(checkpoint), ocp.StandardCheckpointer() as checkpointer:
-        return checkpointer.restore(item)["averaged"]
+        return checkpointer.restore(_alias(item.resolve()))["averaged"]
+
+
+def discard_damaged(directory: Path) -> None:
+    """Sets the latest checkpoints aside if they cannot be read and an older one can."""
+    saved = [directory / str(epoch) for epoch in saved_epochs(directory)]
+    damaged: list[tuple[Path, InputError]] = []
+    for path in reversed([*saved, *sorted(directory.glob(f"{PARTIAL}*/[0-9]*"))]):
+        if not path.name.isdigit():
+            continue
+        try:
+            read_weights(path)
+            with _reading(path):
+                _ = path in saved and json.loads((path / "metrics" / "metrics").read_bytes())[SCORE]
+        except InputError as error:
+            damaged.append((path, error))
+            continue
+        for lost, fault in damaged if is_leader() else ():
+            _log.warning("%s; going back to %s", fault, path)
+            shutil.rmtree(aside := lost.with_name(f".damaged-{lost.name}"), ignore_errors=True)
+            lost.rename(aside)
+        return
+
+
+@functools.cache
+def _alias(directory: Path) -> Path:
+    """Orbax takes its paths for glob patterns, so one such as `lr[0.1]` needs another name."""
+    if glob.escape(str(directory)) == str(directory):
+        return directory
+    links = Path(tempfile.mkdtemp(prefix="xccg-"))
+    atexit.register(shutil.rmtree, links, ignore_errors=True)
+    (links / directory.name).symlink_to(directory, target_is_directory=True)
+    return links / directory.name
 
 
 def _detail(error: Exception) -> str:
@@ -85,7 +124,7 @@ def _open(directory: Path, **options: Any) -> ocp.CheckpointManager:
         directory.mkdir(parents=True, exist_ok=True)
     with _reading(directory):
         return ocp.CheckpointManager(
-            directory, options=ocp.CheckpointManagerOptions(**defaults | options)
+            _alias(directory), options=ocp.CheckpointManagerOptions(**defaults | options)
         )
 
 
@@ -112,7 +151,8 @@ class Checkpoints:
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         # Closing waits for the other processes, which may not share this one's error.
         if error is None or jax.process_count() == 1:
-            self._manager.close()
+            with _writing(self.directory) if error is None else contextlib.suppress(Exception):
+                self._manager.close()
 
     @property
     def latest(self) -> int | None:
@@ -148,7 +188,7 @@ class Checkpoints:
         manager = _open(self.directory / f"{PARTIAL}{epoch}", max_to_keep=1)
         with _writing(self.directory):
             manager.save(progress.batches, args=args)
-        manager.close()
+            manager.close()
 
     def restore_partial(self, epoch: int, state: PyTree) -> tuple[PyTree, Progress]:
         """Where this epoch was broken off, or else its start, which is `state`."""

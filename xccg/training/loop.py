@@ -16,7 +16,7 @@ from tqdm import tqdm
 from xccg.errors import InputError, XccgError
 from xccg.search.objective import Loss
 from xccg.training import history
-from xccg.training.checkpoints import Checkpoints, Progress, has_checkpoint
+from xccg.training.checkpoints import Checkpoints, Progress, discard_damaged, has_checkpoint
 from xccg.training.optimiser import Objective, Schedule, TrainState, differentiate, start, update
 from xccg.training.sharding import barrier, distribute, is_leader, localise, replicate
 from xccg.training.termination import Termination
@@ -60,6 +60,9 @@ def fit(
     Training uses every device. Each process evaluates, and gets weights that it may use alone.
     """
     state = start(schedule, stage.params)
+    if not frozen:
+        discard_damaged(directory)
+        barrier("checkpoints read")
     with Termination() as termination, Checkpoints(directory, keep_all) as checkpoints:
         done = checkpoints.latest or 0
         if epochs and not frozen and not has_checkpoint(directory):

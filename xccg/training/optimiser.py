@@ -14,7 +14,7 @@ from xccg.bounds import Positive, Probability, Share
 from xccg.search.objective import Loss
 from xccg.training.sharding import keep_whole, split_rows
 
-Objective = Callable[[PyTree, Any, PRNGKeyArray], Loss]
+Objective = Callable[[PyTree, Any, Any], Loss]
 """Maps weights, a batch and a key to each example's loss. It must itself be a pytree."""
 
 
@@ -90,7 +90,7 @@ def start(schedule: Schedule, params: PyTree) -> TrainState:
 
 @jax.jit
 def differentiate(
-    objective: Objective, params: PyTree, batch: Any, key: PRNGKeyArray
+    objective: Objective, params: PyTree, batch: Any, key: PRNGKeyArray | None
 ) -> tuple[PyTree, Loss]:
     """The loss summed over a batch, and its gradient. Compiled once for each shape of batch.
 

@@ -37,6 +37,16 @@ class Source(NamedTuple):
         return self.directory / MANIFEST
 
     @property
+    def name(self) -> Path:
+        """What finds it from any working directory, and for a bundled one on any machine."""
+        is_bundled = self.directory.parent == BUNDLED_MODELS
+        return (
+            Path(self.directory.name)
+            if is_bundled
+            else self.checkpoint or self.directory.absolute()
+        )
+
+    @property
     def system(self) -> str | None:
         return storage.read_json(self.manifest).get("system")
 

@@ -19,6 +19,7 @@ import jax
 from absl import logging as absl_logging
 
 from xccg.errors import InputError
+from xccg.workspace.compilation import cache_folder, keep_compiled_code
 
 CLUSTER, PROCESS = "XCCG_CLUSTER", "XCCG_PROCESS"
 _DETECTORS = {"slurm": "slurm", "tpu": "gcetpu"}
@@ -32,7 +33,8 @@ def prepare(training: bool = False) -> None:
     """Sets up a command. It must come before the first use of a device."""
     _quieten_orbax()
     _reuse_memory(training)
-    _keep_compiled_code()
+    keep_compiled_code()
+    _house_numba()
     gc.freeze()  # Or each full collection walks over all that JAX has imported.
     if os.environ.get(CLUSTER) and not jax.distributed.is_initialized():
         _join_cluster(os.environ[CLUSTER])
@@ -65,23 +67,13 @@ def _reuse_memory(training: bool) -> None:
         mallopt(_M_ARENA_MAX, 1)
 
 
-def _cache_folder() -> Path | None:
-    with contextlib.suppress(OSError, RuntimeError):
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "xccg" / "jax"
-        cache.mkdir(parents=True, exist_ok=True)
-        if os.access(cache, os.W_OK):
-            return cache
-    return None
-
-
-def _keep_compiled_code() -> None:
-    """Between runs, if there is somewhere to keep it."""
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-    cache = _cache_folder()
-    if cache and "JAX_COMPILATION_CACHE_DIR" not in os.environ:
-        jax.config.update("jax_compilation_cache_dir", str(cache))
+def _house_numba() -> None:
     # Numba caches beside the source or at home, and refuses to compile if it can do neither.
-    if not (cache or os.access(Path(__file__).parent, os.W_OK) or "NUMBA_CACHE_DIR" in os.environ):
+    if not (
+        cache_folder()
+        or os.access(Path(__file__).parent, os.W_OK)
+        or "NUMBA_CACHE_DIR" in os.environ
+    ):
         with contextlib.suppress(OSError):
             os.environ["NUMBA_CACHE_DIR"] = scratch = tempfile.mkdtemp(prefix="xccg-")
             atexit.register(shutil.rmtree, scratch, ignore_errors=True)

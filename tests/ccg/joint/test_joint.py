@@ -183,7 +183,7 @@ def test_silver_trees_teach_the_model_and_leave_its_vocabulary(run, tmp_path):
     unknown = re.sub(r"(<L \S+ \S+ \S+) \S+", r"\1 zorp", DATA[1].read_text(), count=3)
     (tmp_path / "silver.auto").write_text(unknown + DATA[1].read_text() * 8)
     train(*DATA, tmp_path, TINY, [f"greedy.silver={tmp_path}/silver.auto", "xf1.epochs=0"])
-    without, taught = (history.read(r / "checkpoints" / "greedy")[-1] for r in (run, tmp_path))
+    without, taught = (history.read(r / "checkpoints" / "greedy")[0] for r in (run, tmp_path))
     assert taught["dev"]["cat"] > without["dev"]["cat"]
     words = (load_model(root / "greedy").design.encoder.words.items for root in (run, tmp_path))
     assert next(words) == next(words)
@@ -205,7 +205,7 @@ def test_expected_f1_reaches_the_supertagger_and_the_encoder(student):
     before, after = (
         load_model(student[0] / "run/checkpoints/xf1" / n).params for n in ("start", "1")
     )
-    moved = jax.tree.map(lambda a, b: bool((a != b).any()), before, after)
+    moved = jax.tree.map(lambda a, b: not np.allclose(a, b), before, after)
     tagger = moved["tagger"]["params"]
     assert tagger["supertags"]["kernel"] and tagger["encoder"]["input"]["kernel"]
     assert not tagger["pos"]["kernel"]

@@ -1,5 +1,6 @@
 """Tables of single models: accuracy against speed, supertags, and every checkpoint of a run."""
 
+import bisect
 import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
@@ -56,6 +57,30 @@ def categories(report: Report) -> Iterator[Table]:
 
     rows = [[name, *(accuracy(runs[0], f) for f in files)] for name, runs in report.groups.items()]
     yield Table("categories", ["Model", *(f.name.partition(".")[0] for f in files)], rows)  # type: ignore[arg-type]
+
+
+def calibration(report: Report) -> Iterator[Table]:
+    """The share of dependencies in each band of confidence, and how many of those are right."""
+    parser, edges = Parser(model_in(report.runs[0])), [0.5, 0.7, 0.9, 0.999]
+    for split in report.scorer.splits:
+        examples, bands = (
+            report.scorer.examples(split),
+            [list[bool]() for _ in range(1 + len(edges))],
+        )
+        for example, (best, *_) in zip(
+            examples, parser.parse(e.words for e in examples), strict=True
+        ):
+            gold = {each[:4] for each in example.gold(parser.conventions).dependencies}
+            for each in best.dependencies:
+                bands[bisect.bisect(edges, each.confidence)].append(each[:4] in gold)
+        rows: list[list[Cell]] = [
+            [
+                "Dependencies, %",
+                *(Mean(percent(len(b), sum(map(len, bands))), None, ".1f") for b in bands),
+            ],
+            ["Right, %", *(Mean(percent(sum(band), len(band)), None, ".1f") for band in bands)],
+        ]
+        yield Table(f"calibration-{split}", ["Confidence from", *map(str, (0, *edges))], rows)
 
 
 def checkpoints(report: Report) -> Iterator[Table]:

@@ -1,0 +1,101 @@
+"""What Python users reach for, with the bundled model."""
+
+import io
+import multiprocessing
+import pickle
+
+import pytest
+
+import xccg
+from xccg.grammar.derivation import postorder
+
+WORDS = ["The", "owl", "saw", "mice", "in", "the", "barn", "."]
+
+
+@pytest.fixture(scope="module")
+def parser():
+    return xccg.load()
+
+
+@pytest.fixture(scope="module")
+def best(parser):
+    return next(parser.parse([WORDS]))[0]
+
+
+def test_supertags_come_best_first_within_beta(parser, command):
+    empty, words = parser.supertag([[], WORDS], beta=0.01)
+    assert (empty, len(words), str(words[1][0][0])) == ([], len(WORDS), "N")
+    for tags in words:
+        shares = [share for _, share in tags]
+        assert shares == sorted(shares, reverse=True)
+        assert 0.01 * shares[0] <= shares[-1] <= sum(shares) < 1.001
+    assert len(words[4]) > 1
+    printed = command("tag", "--input=tokens", "--beta=0.01", stdin=" ".join(WORDS))[1].split("\n")
+    word, *rest = printed[4].split("\t")
+    assert (word, rest[::2], printed[8:]) == ("in", [str(tag) for tag, _ in words[4]], ["", ""])
+
+
+def test_nodes_know_their_span_rule_and_head(best):
+    nodes = {node.span: node for node in postorder(best.derivation)}
+    assert best.derivation.span == (0, 8)
+    assert (str(nodes[0, 2].rule), nodes[0, 2].children[nodes[0, 2].head].word) == ("fa", "owl")
+    assert best.lemmas[:4] == ["the", "owl", "see", "mouse"]
+
+
+def test_a_confidence_is_the_weight_of_the_entries_that_agree(best):
+    confidence = {(d.predicate, d.argument): d.confidence for d in best.dependencies}
+    attachment = confidence.get((4, 2)) or confidence[4, 3]
+    assert 0.2 < attachment < confidence[0, 1] <= 1
+
+
+def test_spans_steer_a_parse(parser):
+    wishes = [[(3, 7)], [(2, 4)], [(3, 7, "NP"), (4, 7)], [(0, 2, "S[new]")]]
+    *found, impossible = parser.parse([WORDS] * 4, spans=wishes)
+    noun, verb, again = ([(d.predicate, d.argument) for d in p[0].dependencies] for p in found)
+    assert (4, 3) in noun == again
+    assert (4, 2) in verb
+    assert impossible.error == "no derivation has all of its spans"
+
+
+def test_a_parse_pickles_small_and_whole(parser):
+    [[parse]] = parser.parse([WORDS[:-1] + ["and", "a", "very", "old", "dog", "ran", "off"] * 5])
+    confidences = [d.confidence for d in parse.dependencies]
+    assert len(pickled := pickle.dumps(parse)) < 20_000  # noqa: RUF018
+    again = pickle.loads(pickled)
+    assert again.format("json") == parse.format("json")
+    assert [d.confidence for d in again.dependencies] == pytest.approx(confidences)
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (None, {}),
+        (7, {}),
+        (b"Owls hunt.", {}),
+        (io.BytesIO(b"Owls"), {}),
+        ([["Owls", None]], {}),
+        ([7], {}),
+        ([["Owls"]], {"mode": "lines"}),
+        ("Owls", {"nbest": "2"}),
+        ("Owls", {"root": 7}),
+        ("Owls", {"beam": "wide"}),
+    ],
+)
+def test_a_wrong_type_gets_our_own_error(parser, source, options):
+    with pytest.raises(xccg.XccgError):
+        list(parser.parse(source, **options))
+
+
+def test_a_parser_works_in_a_pool_that_spawns(parser, best):
+    assert len(pickle.dumps(parser)) < 1000
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        [[parse]] = pool.apply_async(parser.parse, [" ".join(WORDS)]).get(300)
+    assert parse.derivation == best.derivation
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_after_a_fork_it_says_to_spawn(parser):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        for task in (parser.parse, xccg.load):
+            with pytest.raises(xccg.XccgError, match="spawn"):
+                pool.apply_async(task, ["ccg"]).get(60)
