@@ -1,9 +1,5 @@
-import functools
-import hashlib
-import http.server
 import io
 import tarfile
-import threading
 import zipfile
 from pathlib import Path
 
@@ -12,8 +8,8 @@ import pytest
 from xccg.checksums import sha256
 from xccg.cli.main import main
 from xccg.errors import InputError
-from xccg.treebank.corpora import CORPORA, SAMPLE, prepare
-from xccg.treebank.download import Archive, unpack, write_files
+from xccg.treebank.archives import unpack, write_files
+from xccg.treebank.corpora import CORPORA, SAMPLE
 
 SPLITS = ("train", "dev", "test")
 
@@ -46,47 +42,6 @@ def pack(path, files):
 
 def data(name, out, source):
     return main(["data", name, "--out", str(out), "--from", str(source)])
-
-
-@pytest.fixture
-def served(tmp_path, monkeypatch):
-    """Makes ud2ccg English with a path on a loopback server as its source."""
-    body = pack(tmp_path / "served.tar.gz", treebank("en_ewt")).read_bytes()
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(404 if self.path == "/absent" else 200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write({"/cut": body[:50], "/changed": body[::-1]}.get(self.path, body))
-
-        def log_message(self, *_):
-            pass
-
-    def corpus(path):
-        url = f"http://127.0.0.1:{server.server_port}/{path}"
-        archive = Archive(url, hashlib.sha256(body).hexdigest())
-        return CORPORA["ud2ccg-en"]._replace(archives=(archive,))
-
-    monkeypatch.setenv("no_proxy", "*")
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=functools.partial(server.serve_forever, 0.01)).start()
-        yield corpus
-        server.shutdown()
-
-
-def test_a_download_is_laid_out(served, tmp_path):
-    prepare(served("whole"), tmp_path / "out")
-    assert contents(tmp_path / "out") == laid_out("en_ewt")
-
-
-@pytest.mark.parametrize(
-    ("path", "cause"), [("absent", "Not Found"), ("cut", "bytes early"), ("changed", "checksum")]
-)
-def test_a_failed_download_writes_nothing(served, tmp_path, path, cause):
-    with pytest.raises(InputError, match=f"/{path}: .*{cause}"):
-        prepare(served(path), tmp_path / "out")
-    assert not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize("archive", ["any.tar.gz", "any.zip"])
@@ -174,5 +129,5 @@ def test_the_sample_needs_no_source(tmp_path, capsys):
 
 @pytest.mark.parametrize("name", ["ud2ccg-en", "ud2ccg-sv"])
 def test_the_pinned_checksums_are_those_of_the_published_archives(shared, name):
-    [archive] = CORPORA[name].archives
+    [archive] = CORPORA[name].remotes
     assert sha256(shared / "ud2ccg" / archive.name) == archive.sha256

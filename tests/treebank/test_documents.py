@@ -1,4 +1,4 @@
-import zlib
+import hashlib
 from collections import Counter
 
 import pytest
@@ -8,8 +8,8 @@ from xccg.errors import InputError
 from xccg.formats.auto import read_auto
 from xccg.formats.penn import format_penn, parse_penn, read_penn
 from xccg.treebank import craft, masc
+from xccg.treebank.archives import unpack
 from xccg.treebank.documents import Document, read_documents
-from xccg.treebank.download import unpack
 
 GOOD = "( (S (NP-SBJ (PRP We)) (VP (VBP nap))))\n"
 GAPPED = "( (VP (VP (VB go) (ADVP (RB on))) (CC or) (VP (NP (PRP it)) (ADVP (RB so)))))\n"
@@ -47,7 +47,7 @@ def test_the_pinned_copy_of_a_document_is_preferred(tmp_path, caplog):
     for folder, text in (("a", GAPPED), ("b", GOOD)):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "doc.mrg").write_bytes(text.encode())
-    documents = [Document("dev", "doc.mrg", f"{zlib.crc32(GOOD.encode()):08x}")]
+    documents = [Document("dev", "doc.mrg", hashlib.sha256(GOOD.encode()).hexdigest())]
     assert read_documents(tmp_path, documents, masc.normalise) == {
         "dev": [("doc.1", parse_penn(GOOD))]
     }

@@ -10,12 +10,16 @@ from xccg.treebank.documents import (
     listed_documents,
     read_documents,
 )
-from xccg.treebank.download import Archive
+from xccg.treebank.download import on_github
 
 CREDIT = "CRAFT (Verspoor et al. 2012), CC BY 3.0"
 _COMMIT = "2abe82b8bb8089448b84937d5f61d8c218011322"
-ARCHIVES = (Archive(f"https://github.com/UCDenver-ccp/CRAFT/archive/{_COMMIT}.tar.gz", None),)
+_FOLDER = "structural-annotation/treebank/penn"
 DOCUMENTS = listed_documents("craft")  # The official split.
+FILES = tuple(
+    on_github("UCDenver-ccp/CRAFT", _COMMIT, f"{_FOLDER}/{document.file}", document.sha256)
+    for document in DOCUMENTS
+)
 
 
 def _normalise_node(node: Tree, children: list[Tree]) -> Tree:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from xccg.checksums import crc32
+from xccg.checksums import sha256
 from xccg.errors import InputError
 from xccg.formats.auto import format_auto
 from xccg.formats.penn import format_penn, read_penn
@@ -29,8 +29,10 @@ SQUARE_BRACKETS = {"-LSB-": "[", "-RSB-": "]"}
 class Document(NamedTuple):
     split: str
     file: str
-    crc32: str
+    sha256: str
     """Tells the pinned release's file from others of the same name."""
+    folder: str = ""
+    """Which of the corpus's folders it is published in, if there are several."""
 
 
 def listed_documents(corpus: str) -> list[Document]:
@@ -47,7 +49,7 @@ def _locate(folder: Path, documents: Sequence[Document]) -> list[Path]:
         raise InputError(folder, cause)
     paths, changed = [], []
     for document in documents:
-        pinned = [path for path in copies[document.file] if crc32(path) == document.crc32]
+        pinned = [path for path in copies[document.file] if sha256(path) == document.sha256]
         paths.append((pinned or copies[document.file])[0])
         if not pinned:
             changed.append(document.file)

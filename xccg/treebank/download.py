@@ -1,115 +1,118 @@
-"""Fetching and unpacking archives, and writing files whole or not at all."""
+"""Fetching files with pinned checksums, over a connection that may fail."""
 
 import http.client
-import lzma
-import shutil
-import tarfile
+import logging
+import time
+import urllib.error
+import urllib.parse
 import urllib.request
-import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
-from pathlib import Path, PureWindowsPath
-from typing import IO, NamedTuple
+from collections.abc import Sequence
+from http import HTTPStatus
+from pathlib import Path
+from typing import NamedTuple
 
 from tqdm import tqdm
 
 from xccg.checksums import sha256
 from xccg.errors import InputError
 
-ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".zip")
+_log = logging.getLogger(__name__)
+
+RETRY_SECONDS: Sequence[float] = (1, 2, 4, 8, 16)
+"""The waits between tries of one file."""
+_LONGEST_WAIT_SECONDS = 120
 _TIMEOUT_SECONDS = 60
 _BLOCK = 1 << 16
-_DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
-class Archive(NamedTuple):
+class Remote(NamedTuple):
     url: str
-    sha256: str | None
-    """None where the host packs the archive on demand. The corpus then checks the files in it."""
+    sha256: str
 
     @property
     def name(self) -> str:
-        return self.url.rpartition("/")[2]
+        return urllib.parse.unquote(self.url.rpartition("/")[2])
 
 
-def download(archive: Archive, path: Path) -> None:
-    """Saves the archive at `path` if it arrives whole and has the pinned checksum."""
-    partial = _partial(path)
-    try:
-        try:
-            _receive(archive, partial)
-        except (OSError, http.client.HTTPException) as error:
-            cause = f"cannot be downloaded: {getattr(error, 'reason', error)}"
-            raise InputError(archive.url, f"{cause}; use --from with a local copy") from error
-        if archive.sha256 and (found := sha256(partial)) != archive.sha256:
-            raise InputError(archive.url, f"has the checksum {found}, not {archive.sha256}")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+class _Failure(Exception):
+    def __init__(self, cause: object, lasting: bool = False, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.lasting, self.wait = lasting, wait
 
 
-def _receive(archive: Archive, path: Path) -> None:
-    with urllib.request.urlopen(archive.url, timeout=_TIMEOUT_SECONDS) as reply:
-        bar = tqdm(desc=archive.name, total=reply.length, unit="B", unit_scale=True, disable=None)
-        with bar, path.open("wb") as file:
-            while block := reply.read(_BLOCK):
-                bar.update(file.write(block))
-        if reply.length:
-            raise ConnectionError(f"the connection closed {reply.length} bytes early")
+def on_github(repository: str, commit: str, path: str, checksum: str) -> Remote:
+    address = f"https://raw.githubusercontent.com/{repository}/{commit}/{urllib.parse.quote(path)}"
+    return Remote(address, checksum)
 
 
-def unpack(archive: Path, folder: Path, suffix: str) -> None:
-    """Copies the plain files that end in `suffix` out of a tar or zip archive.
-
-    Links are never made and no name may leave `folder`, so nothing is written outside it.
-    """
-    try:
-        for name, member in _members(archive):
-            # A Windows path knows both separators, and drives.
-            path = PureWindowsPath(name)
-            if path.anchor or any(part == ".." or part[1:2] == ":" for part in path.parts):
-                raise InputError(archive, f"the entry {name!r} leads outside the archive")
-            # macOS adds a `._` twin of each file.
-            if name.endswith(suffix) and not path.name.startswith("._"):
-                target = folder.joinpath(*path.parts)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with target.open("wb") as file:
-                    shutil.copyfileobj(member, file)
-    except _DAMAGE as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(archive, f"cannot be unpacked: {cause}") from error
-
-
-def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    if tarfile.is_tarfile(archive):
-        with tarfile.open(archive) as tar:
-            for entry in tar:
-                if entry.isfile() and (member := tar.extractfile(entry)):
-                    yield entry.name, member
-            # The compressor checks its stream only at the end, which tar need not reach.
-            while tar.fileobj and tar.fileobj.read(_BLOCK):
-                pass
-    elif zipfile.is_zipfile(archive):
-        with zipfile.ZipFile(archive) as zipped:
-            for name in zipped.namelist():
-                with zipped.open(name) as member:
-                    yield name, member
-    else:
-        raise InputError(archive, "is not a tar or zip archive")
-
-
-def write_files(files: Mapping[str, bytes], folder: Path) -> None:
-    """Writes every file under another name first, so an interruption leaves no half file."""
+def download(remotes: Sequence[Remote], folder: Path) -> list[Path]:
+    """Saves each file in `folder` under its name. What an earlier call left there is used."""
     folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / remote.name for remote in remotes]
+    for remote, path in zip(tqdm(remotes, unit="file", disable=None), paths, strict=True):
+        if not (path.is_file() and sha256(path) == remote.sha256):
+            _fetch(remote, path)
+    return paths
+
+
+def _fetch(remote: Remote, path: Path) -> None:
+    partial, waits = path.with_name(f"{path.name}.partial"), iter(RETRY_SECONDS)
+    partial.touch()
+    most = 0
+    while True:
+        try:
+            _complete(remote, partial)
+            partial.replace(path)
+            return
+        except _Failure as failure:
+            if (size := partial.stat().st_size) > most:  # A try that gets further is not counted.
+                most, waits = size, iter(RETRY_SECONDS)
+            if failure.lasting or (wait := next(waits, None)) is None:
+                if not size:
+                    partial.unlink()
+                advice = "run the command again to go on, or use --from with a local copy"
+                cause = f"cannot be downloaded: {failure}; {advice}"
+                raise InputError(remote.url, cause) from failure
+            _log.info("%s: %s; trying again", remote.name, failure)
+            time.sleep(max(wait, min(failure.wait, _LONGEST_WAIT_SECONDS)))
+
+
+def _complete(remote: Remote, partial: Path) -> None:
+    """Adds what the file lacks, or empties it if it turns out wrong."""
+    if sha256(partial) == remote.sha256:
+        return
+    start = partial.stat().st_size
+    _receive(remote.url, partial, start)
+    if (found := sha256(partial)) != remote.sha256:
+        partial.write_bytes(b"")
+        raise _Failure(f"it has the checksum {found}, not {remote.sha256}")
+
+
+def _receive(url: str, partial: Path, start: int) -> None:
+    request = urllib.request.Request(url, headers={"Range": f"bytes={start}-"} if start else {})
     try:
-        for name, content in files.items():
-            _partial(folder / name).write_bytes(content)
-        for name in files:
-            _partial(folder / name).replace(folder / name)
-    finally:
-        for name in files:
-            _partial(folder / name).unlink(missing_ok=True)
+        reply = urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS)
+    except urllib.error.HTTPError as error:
+        with error:
+            if start and error.code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+                return  # The file is long enough, so its checksum will tell what is wrong.
+            wait = error.headers.get("Retry-After", "")
+            lasting = error.code < 500 and error.code not in _PASSING
+            raise _Failure(error, lasting, int(wait) if wait.isdecimal() else 0) from error
+    except (OSError, http.client.HTTPException) as error:
+        raise _Failure(getattr(error, "reason", error)) from error
+    # A server may ignore the range, and send the whole file.
+    with reply, partial.open("ab" if reply.status == HTTPStatus.PARTIAL_CONTENT else "wb") as file:
+        while block := _read(reply):
+            file.write(block)
+        if reply.length:
+            raise _Failure(f"the connection closed {reply.length} bytes early")
 
 
-def _partial(path: Path) -> Path:
-    return path.with_name(f".{path.name}.partial")
+def _read(reply: http.client.HTTPResponse) -> bytes:
+    """Apart from writing, so that a full disk is not taken for a fault of the connection."""
+    try:
+        return reply.read1(_BLOCK)
+    except (OSError, http.client.HTTPException) as error:
+        raise _Failure(error) from error

@@ -5,25 +5,24 @@ from pathlib import Path
 from xccg.grammar.tree import ROOT, Tree, bare_label, fold_tree
 from xccg.treebank.documents import (
     SQUARE_BRACKETS,
+    Document,
     OnError,
     Splits,
     listed_documents,
     read_documents,
 )
-from xccg.treebank.download import Archive
+from xccg.treebank.download import Remote, on_github
 
 CREDIT = "MASC, the Manually Annotated Sub-Corpus (Ide et al. 2010), CC BY 3.0 US"
-# Eight documents come from the second commit.
-ARCHIVES = tuple(
-    Archive(f"https://github.com/oanc/masc/archive/{commit}.tar.gz", None)
-    for commit in (
-        "bd0d4ed769f42ef11a7493af7f3666d829139e5e",
-        "7a718b01af317f7ed8e330b0edd8db30c162da24",
-    )
-)
 # MASC has no official split. This one is by whole document, and leaves out the wsj_* files,
 # which belong to the Penn Treebank.
 DOCUMENTS = listed_documents("masc")
+_COMMIT = "bd0d4ed769f42ef11a7493af7f3666d829139e5e"
+_FOLDERS = {
+    "MASC1": (_COMMIT, "masc/annotations/Penn_Treebank/MASC1"),
+    "MASC2and3": (_COMMIT, "masc/annotations/Penn_Treebank/MASC2and3"),
+    "1": ("7a718b01af317f7ed8e330b0edd8db30c162da24", "1/original-annotations/Penn_Treebank"),
+}
 
 _PHRASES = frozenset({
     "ADJP", "ADVP", "CONJP", "EDITED", "FRAG", "INTJ", "LST", "NAC", "NML", "NP", "NX", "PP", "PRN",
@@ -31,6 +30,14 @@ _PHRASES = frozenset({
     "WHPP", "X", ROOT,
 })  # fmt: skip
 _PARENTHESES = {"(": "-LRB-", ")": "-RRB-"}
+
+
+def _remote(document: Document) -> Remote:
+    commit, folder = _FOLDERS[document.folder]
+    return on_github("oanc/masc", commit, f"{folder}/{document.file}", document.sha256)
+
+
+FILES = tuple(map(_remote, DOCUMENTS))
 
 
 def _normalise_node(node: Tree, children: list[Tree | None]) -> Tree | None:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from xccg.errors import InputError
-from xccg.treebank.download import Archive
+from xccg.treebank.download import Remote
 
 _log = logging.getLogger(__name__)
 
@@ -16,11 +16,11 @@ _SOURCE = (
     "/data/ud-treebanks-v2.9-converted-20220110"
 )
 ARCHIVES = {
-    ENGLISH: Archive(
+    ENGLISH: Remote(
         f"{_SOURCE}/UD_English-EWT.tar.gz",
         "7587b0db707fa0df4ff6bf5c1eda0b14c025ff20188e23fa5f35566bfbe5b474",
     ),
-    SWEDISH: Archive(
+    SWEDISH: Remote(
         f"{_SOURCE}/UD_Swedish-Talbanken.tar.gz",
         "b052c892efe6fd3ed7b95492ee04997e8d51730e1b5408c540ce70d81dddb7fb",
     ),
