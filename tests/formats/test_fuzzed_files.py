@@ -25,6 +25,7 @@ SCRAPS = [
     *(b"9" * 5000, b"[" * 2000, b"(" * 2000, b"{a=" * 2000, b"a." * 2000, b"\nextends="),
 ]
 TEXT = 'Dr. Lee|NNP|N/N can\'t|| go|VB|S[b]\\NP.\n\n{"id": 1, "text": "Café? Yes."}\n'.encode()
+ROWS = b"# text = Go\n1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n\n"
 
 
 def mutants(*samples):
@@ -44,7 +45,7 @@ def mutants(*samples):
 def test_text(tmp_path, mode):
     sentences = []
     packed = gzip.compress(TEXT, mtime=0), lzma.compress(TEXT), bz2.compress(TEXT)
-    for content in mutants(TEXT, TEXT, TEXT, TEXT.decode().encode("utf-16"), *packed):
+    for content in mutants(ROWS, TEXT, TEXT, TEXT, TEXT.decode().encode("utf-16"), *packed):
         (tmp_path / "in").write_bytes(content)
         with contextlib.suppress(InputError):
             sentences += read_sentences(read_lines(tmp_path / "in", 1000), mode, "in")

@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import os
+import random
 import sys
 import tarfile
 
@@ -73,6 +74,29 @@ def test_a_file_that_is_not_text_is_named_for_what_it_is(tmp_path):
         archive.addfile(tarfile.TarInfo("words.txt"))
     with pytest.raises(InputError, match="is a tar archive"):
         list(read_lines(tmp_path / "file"))
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"\x89PNG\r\n\x1a\n", "an image"),
+        (b"SQLite format 3\0", "an SQLite database"),
+        (bytes(500), "a binary file"),
+        (b"a\0" + random.Random(0).randbytes(3000), "a binary file"),
+        (gzip.compress(random.Random(0).randbytes(200)), "a binary file"),
+    ],
+    ids=range(5),
+)
+def test_a_binary_file_is_refused_by_name(tmp_path, content, kind):
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(InputError, match=f"file: is {kind}"):
+        list(read_lines(tmp_path / "file"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_joined_by_cat_lose_their_byte_order_marks(tmp_path, encoding):
+    (tmp_path / "file").write_bytes(b"".join(text.encode(encoding) for text in ("a\n", "", "b\n")))
+    assert list(read_lines(tmp_path / "file")) == [(1, "a"), (2, "b")]
 
 
 def test_a_pipe_with_nothing_more_in_it_is_reported(monkeypatch):

@@ -1,6 +1,7 @@
 import itertools
 import json
 import textwrap
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -42,6 +43,16 @@ TOKENISED = {
     "She left the U.S.": "She left the U.S .",
     "Tom couldn 't or could n't": "Tom couldn 't or could n't",
     "\x1b[1;31mDr\x1b[0m. Lee hun\x1b[01m\x1b[Kts\x1b[m.": "Dr. Lee hunts .",
+    "her B.Eng.'s, an LL.B., a D.Phil. too": "her B.Eng. 's , an LL.B. , a D.Phil. too",
+    "the Intl.'s fee at Mfg., Dr.Lee": "the Intl. 's fee at Mfg. , Dr. Lee",
+    "#️⃣ *️⃣ 2️⃣3⃣ ℹ️ 🐈‍⬛": "#️⃣ *️⃣ 2️⃣ 3⃣ ℹ️ 🐈‍⬛",
+    "a&gt;b &#8212; &#x41;&nbsp;R&D; x": "a &gt; b &#8212; &#x41; &nbsp; R&D ; x",
+    "AT&amp;T's caf&eacute; isn&#39;t": "AT&amp;T 's caf&eacute; is n&#39;t",
+    "see ../a/b.c, ~/.ssh or /usr/bin.": "see ../a/b.c , ~/.ssh or /usr/bin .",
+    r"(src/main.py), C:\tmp\a.txt, .gitignore": r"( src/main.py ) , C:\tmp\a.txt , .gitignore",
+    "use `--dry-run`, -v or --beam=4--or not": "use ` --dry-run ` , -v or --beam=4 -- or not",
+    "wait--no, his/her turn": "wait -- no , his / her turn",
+    "un\u200bseen al\u2060so": "unseen also",
     "1. Say no.": "1. Say no .",
     "cafe\u0301s\u00a0are\u200b naïve": "cafe\u0301s are naïve",
     "`` I do n't -LRB- yet -RRB- , Kim 's ''": "`` I do n't ( yet ) , Kim 's ''",
@@ -61,6 +72,13 @@ PARAGRAPHS = [
     ["Well... maybe not...", "Then again."],
     ["it works.", "does it?", "yes! :)", "Good."],
     ["1. Read it.", "2. Sign it."],
+    ["It is issue #1.", "Dundee won 2--1.", "Fans (<3.5 Million) cheered."],
+    ["See ch. IV, pp. xii and Fig. S2 in vol. I of it.", "She said no.", "I left."],
+    ["Take exit gate C.", "Kim waits.", "He got an A.", "Teachers cheered."],
+    ["It is by J. Smith and T. Young, not John F. Kennedy.", "We ate at 6 p.m.", "People left."],
+    ["It fell.[1][2]", 'He said "no."[citation needed]', "It rose.²", "It sank.12", "Why?†", "Oh."],
+    ["It may be . . . or not . . .", "Then it ended. . . .", "We left."],
+    ["She has an M.Phil. in law and a B.Sc.", "He has none."],
 ]
 
 
@@ -70,6 +88,39 @@ def test_sentences_are_found_however_the_paragraph_is_wrapped(expected, width):
     text = textwrap.fill(" ".join(expected), width, break_long_words=False)
     found = [text[each.offsets[0][0] : each.offsets[-1][1]] for each in read(text, "text")]
     assert [sentence.replace("\n", " ") for sentence in found] == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Bring: 1. The tent; 2. The pegs; and 3. Food.", "Then go."],
+        ["Choose a. tea, b. milk or c. water."],
+        ["Do this: i. wash, ii. dry."],
+        ["1. Turn to page 2.", "Read it."],
+        ["He won!—", "Everyone cheered.--", '"Well done," I said.'],
+        ['"Why?"--she asked.'],
+        [
+            "It cost 40.",
+            "Sales fell at NASA.",
+            "Then came a café.",
+            "Émile left in 1990.",
+            "I too.",
+        ],
+    ],
+)
+def test_lists_dashes_and_missing_spaces(expected):
+    text = (" " if expected[0][0] == "1" else "").join(expected)
+    assert [text[s.offsets[0][0] : s.offsets[-1][1]] for s in read(text, "text")] == expected
+
+
+@pytest.mark.parametrize("mode", ["text", "lines"])
+def test_decomposed_accents_are_cut_as_composed_ones_are_and_kept(mode):
+    text = "Chloé’s fiancée didn't.Élodie'll mail rené@example.org à-la-carte.\nAndré's naïve ≠ 1."
+    decomposed = unicodedata.normalize("NFD", text)
+    assert words(text, mode)[0].startswith("Chloé ’s fiancée did n't .")
+    assert words(decomposed, mode) == [unicodedata.normalize("NFD", s) for s in words(text, mode)]
+    for sentence in read(decomposed, mode):
+        assert [decomposed[start:end] for start, end in sentence.offsets] == sentence.words
 
 
 def test_blank_lines_end_paragraphs_and_sentences_are_numbered():
@@ -84,6 +135,11 @@ def test_a_line_is_a_sentence_with_the_lines_number(mode):
     assert [(each.id, each.offsets[0][0]) for each in found] == [("2", 1), ("4", 16)]
 
 
+def seen(text):
+    """Without the signs that wrapping a line may add."""
+    return [c for c in text if c.isprintable() and c not in " -‐>"]
+
+
 @given(st.text(st.sampled_from("aAnst10 \n.'’\"-:@/()?") | st.characters()))
 def test_offsets_are_exact_and_nothing_visible_is_lost(text):
     for mode in ("text", "lines", "tokens"):
@@ -92,12 +148,13 @@ def test_offsets_are_exact_and_nothing_visible_is_lost(text):
             for s in read(text, mode)
             for word, span in zip(s.words, s.offsets, strict=True)
         ]
-        assert all(token.word == text[token.start : token.end] != "" for token in tokens)
+        assert all(seen(t.word) == seen(text[t.start : t.end]) and t.word for t in tokens)
         assert all(left.end <= right.start for left, right in itertools.pairwise(tokens))
         kept = "".join(token.word for token in tokens)
-        assert [c for c in kept if c.isprintable()] == [
-            c for c in text if c.isprintable() and c != " "
-        ]
+        assert seen(kept) == seen(text)
+        if mode != "text" and text.isprintable():
+            assert all(token.word == text[token.start : token.end] for token in tokens)
+            assert kept == text.replace(" ", "")
 
 
 @pytest.mark.parametrize("mode", ["text", "lines", "tokens", "tagged"])

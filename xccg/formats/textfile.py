@@ -26,6 +26,7 @@ BLOCK = 1 << 16
 WAITING = (0, "")
 """In place of a line: the input has nothing more for now."""
 _PATIENCE_SECONDS = 0.05
+_SAMPLE = 4096
 _COMPRESSED: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"\xfd7zXZ": lzma.open,
@@ -36,7 +37,18 @@ _NOT_TEXT = {
     rb"%PDF-\d": "a PDF file",
     rb"\x28\xb5\x2f\xfd": "compressed by zstd",
     rb"(?s:.{257})ustar *\0": "a tar archive",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive",
+    rb"\xd0\xcf\x11\xe0": "an office document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "an image",
+    rb"(?s:RIFF.{4}(?:WAVE|AVI |WEBP)|\0.{3}ftyp)|OggS\0|ID3[\2-\4]": "a sound, video or image file",
+    rb"\x7fELF": "a program",
+    rb"SQLite format 3\0": "an SQLite database",
+    rb"PAR1\x15|ARROW1\0": "a Parquet or Arrow table",
+    rb"\x93NUMPY": "a NumPy array",
+    rb"\x80[\2-\5]": "a Python pickle",
 }
+_CONTROL = re.compile(r"[\0-\x06\x0e-\x19]")
+_UNDECODED = re.compile(r"[\ud800-\uf8ff\ufffd]")
 _NUMBERED_WORD = re.compile(r"\S+_\d+\s")
 _log = logging.getLogger(__name__)
 
@@ -60,6 +72,12 @@ class Peeked(str):
 
 class Cut(str):
     """The start or a middle piece of a long line. The next piece has the same number."""
+
+
+class Unmarked(str):
+    """A line that started with byte-order marks, as where `cat` has joined two files."""
+
+    marks: int
 
 
 def peek(path: str | Path) -> Peeked:
@@ -142,7 +160,16 @@ def _decoder(path: str | Path, head: bytes) -> io.IncrementalNewlineDecoder:
     encoding = json.detect_encoding(head)  # By a byte-order mark or by zeros, and never a guess.
     # Bytes that are not UTF-8 are kept as surrogates, until their line is whole.
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+    decoder = codecs.getincrementaldecoder(encoding)
+    if _is_binary(decoder(errors).decode(head[:_SAMPLE]), wide=errors == "replace"):
+        raise InputError(place(path), "is a binary file; save it as plain text")
+    return io.IncrementalNewlineDecoder(decoder(errors), True)
+
+
+def _is_binary(text: str, wide: bool) -> bool:
+    """Text may have a stray control character, but a tenth of random bytes are such."""
+    controls, undecoded = len(_CONTROL.findall(text)), len(_UNDECODED.findall(text))
+    return controls + wide * undecoded > 1 + len(text) / 50 and controls + undecoded >= 8
 
 
 def _wait(pipe: Any, seconds: float) -> float:
@@ -166,4 +193,7 @@ def _repaired(path: str | Path, lines: Iterable[tuple[int, str]]) -> Iterator[tu
                     "%s: not UTF-8; reading such lines as Windows-1252", place(path, number)
                 )
             warned = True
+        if line.startswith("\ufeff") and not isinstance(line, Cut):
+            size, line = len(line), Unmarked(line.lstrip("\ufeff"))
+            line.marks = size - len(line)
         yield number, line

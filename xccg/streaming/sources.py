@@ -18,7 +18,7 @@ from xccg.text.inputs import (
     with_spans,
 )
 
-Mode = Literal["text", "lines", "tokens", "tagged", "jsonl"]
+Mode = Literal["text", "lines", "tokens", "tagged", "jsonl", "conllu"]
 Sentences = Iterable[str] | Iterable[Sequence[str]]
 
 

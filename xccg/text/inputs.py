@@ -1,4 +1,4 @@
-"""Sentences to parse, from raw, tokenised or tagged text, JSON records or lists of tokens."""
+"""Sentences to parse, from raw, tokenised or tagged text, JSON records, CoNLL-U or lists of tokens."""
 
 import itertools
 import json
@@ -10,17 +10,22 @@ from typing import NamedTuple
 from xccg.bounds import MAX_LINE_LENGTH, MAX_TOKEN_LENGTH, MAX_TOKENS
 from xccg.errors import InputError
 from xccg.formats.escaping import encodable
-from xccg.formats.textfile import WAITING, Cut, place
+from xccg.formats.textfile import WAITING, Cut, Unmarked, place
 from xccg.text.forms import unescape_brackets
+from xccg.text.layout import Layout
+from xccg.text.mismatch import checked
 from xccg.text.sentences import Splitter
 from xccg.text.spans import Span, read_spans
 from xccg.text.tagged import Given, split_tagged
 from xccg.text.tokens import Token, scan
+from xccg.text.wrapping import Unwrapper
 
-MODES = ("text", "lines", "tokens", "tagged", "jsonl")
+MODES = ("text", "lines", "tokens", "tagged", "jsonl", "conllu")
 _FIELD = re.compile(r"[^\s\ufeff]+")
 LINE_END = re.compile(r"\n|\r(?!\n)")  # The CR of a CR LF stays, so that offsets count it.
-_COMMENT = re.compile(r"#[^|\s]*(?:\s|$)")
+_COMMENT = re.compile(r"\ufeff*#[^|\s]*(?:\s|$)")
+_ROW = re.compile(r"\ufeff*\d+(?P<extra>[-.]\d+)?(?:\t(?P<word>[^\t]+)\t| +(?P<spaced>\S+) )")
+_JOINED = "lines without stops are joined; if each is a sentence, use --input lines"
 _log = logging.getLogger(__name__)
 
 Lines = Iterable[tuple[int, str]]
@@ -100,18 +105,20 @@ def read_sentences(
     """
     if mode not in MODES:
         raise InputError(mode, f"is not an input mode; choose from {', '.join(MODES)}")
-    located = _located(lines, None if mode in ("tagged", "jsonl") else source)
+    located = _located(checked(lines, mode, source))
     if mode == "text":
         return _running_text(located, source, shard)
+    if mode == "conllu":
+        return _conllu_sentences(located, source, shard)
     return _by_line(located, mode, source, field, shard)
 
 
-def _located(lines: Lines, uncommented: str | None = None) -> Iterator[tuple[int, str, int]]:
-    """Adds each line's offset. `uncommented` names an input in which `#` is a word."""
+def _located(lines: Lines) -> Iterator[tuple[int, str, int]]:
+    """Adds each line's offset, which counts the byte-order marks inside a file."""
     offset = 0
     for number, line in lines:
-        if uncommented and not offset and line.startswith("# "):
-            _log.warning("%s: parsed as text, though it may be a comment", place(uncommented, 1))
+        if isinstance(line, Unmarked):
+            line = "\ufeff" * line.marks + line
         yield number, line, offset
         if (number, line) != WAITING:
             offset += len(line) + (not isinstance(line, Cut))
@@ -126,22 +133,62 @@ def _running_text(
     lines: Iterable[tuple[int, str, int]], source: str, shard: Shard = _WHOLE
 ) -> Iterator[InputSentence]:
     splitter, numbers, where = Splitter(), itertools.count(1), source
+    layout, unwrapper, current, warn = Layout(), Unwrapper(), None, bool(source)
 
     def numbered(sentences: Iterable[list[Token]]) -> Iterator[InputSentence]:
         for tokens, number in zip(sentences, numbers, strict=False):
             if shard.holds(number):
                 yield _sentence(str(number), tokens, where)
 
+    def close() -> Iterator[InputSentence]:
+        yield from numbered(itertools.chain(splitter.feed(unwrapper.close()), splitter.close()))
+
     for number, line, offset in lines:
         if (number, line) == WAITING:
-            yield from numbered(splitter.close() if splitter.has_stopped() else ())
+            yield from close() if splitter.has_stopped() and not unwrapper.holds else ()
             yield PAUSE
-        elif first := next(tokens := scan(line, offset), None):
+            continue
+        ends, skip = (False, 0) if number == current else layout.before(line)
+        if ends:
+            yield from close()
+        if layout.doubtful and warn:
+            _log.warning("%s: %s", place(source, number), _JOINED)
+            warn = False
+        current = number
+        tokens = unwrapper.feed(line[skip:], offset + skip, whole=not isinstance(line, Cut))
+        if first := next(tokens, None):
             where = place(source, number)
             yield from numbered(splitter.feed(itertools.chain([first], tokens)))
-        else:
-            yield from numbered(splitter.close())
-    yield from numbered(splitter.close())
+        elif not unwrapper.holds:
+            yield from close()
+    yield from close()
+
+
+def _conllu_sentences(
+    lines: Iterable[tuple[int, str, int]], source: str, shard: Shard
+) -> Iterator[InputSentence]:
+    """The words alone, without the rows of contractions and empty nodes."""
+    numbers, where, fault = itertools.count(1), source, None
+    tokens: list[Token] = []
+    for number, line, offset in itertools.chain(lines, [(-1, "", 0)]):
+        text = line.strip("\ufeff \t\r")
+        if (number, line) == WAITING:
+            yield PAUSE
+            continue
+        row = _ROW.match(line)
+        if (tokens or fault) and (not text or (tokens and row and text.split()[0] == "1")):
+            if shard.holds(count := next(numbers)):
+                yield _sentence(str(count), tokens, where)._replace(fault=fault)
+            tokens, fault = [], None
+        if not text or text.startswith("#"):
+            continue
+        if not (tokens or fault):
+            where = place(source, number)
+        if not row:
+            fault = fault or f"line {number} is not a row of CoNLL-U"
+        elif not row["extra"] and len(tokens) <= MAX_TOKENS:
+            start, end = row.span("word" if row["word"] else "spaced")
+            tokens.append(Token(unescape_brackets(line[start:end]), offset + start, offset + end))
 
 
 def _by_line(
