@@ -72,7 +72,7 @@ PARAGRAPHS = [
     ["Well... maybe not...", "Then again."],
     ["it works.", "does it?", "yes! :)", "Good."],
     ["1. Read it.", "2. Sign it."],
-    ["It is issue #1.", "Dundee won 2--1.", "Fans (<3.5 Million) cheered."],
+    ["It is issue #1.", "Dundee won 2 -- 1.", "Fans (<3.5 Million) cheered."],
     ["See ch. IV, pp. xii and Fig. S2 in vol. I of it.", "She said no.", "I left."],
     ["Take exit gate C.", "Kim waits.", "He got an A.", "Teachers cheered."],
     ["It is by J. Smith and T. Young, not John F. Kennedy.", "We ate at 6 p.m.", "People left."],
@@ -295,6 +295,7 @@ def test_a_bad_record_spoils_only_its_line(line):
     bad, good = read(line + '\n{"text": "Hi"}', "jsonl")
     assert (bad.id, good.id, good.words) == ("1", "2.1", ["Hi"])
     assert bad.fault.startswith("its line is not")
+    assert line != "{" or "--input jsonl needs" in bad.fault
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

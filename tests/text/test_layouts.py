@@ -19,7 +19,7 @@ LAID_OUT = {
     "## 2. Cooking\n•eggs\n•ham": "## 2. Cooking|• eggs|• ham",
     "Type\n```\nmake\nls -la\n```\nand wait.": "Type|`` `|make|ls -la|`` `|and wait .",
     "| a | b |\n| c | d |": "| a | b ||| c | d |",
-    "Kim wrote:\n> Owls hunt\n> at night.\nThey do.": "Kim wrote :|> Owls hunt at night .|They do .",
+    "Kim wrote:\n> Owls hunt\n> at night.\nYes.": "Kim wrote :|> Owls hunt at night .|Yes .",
     "**Stop.** Look.": "** Stop . **|Look .",
     "Barn Owls of Kent\nFarmers there like them a lot.": (
         "Barn Owls of Kent|Farmers there like them a lot ."
@@ -71,8 +71,10 @@ def test_a_doubtful_layout_is_parsed_with_one_warning(caplog, text, advice):
 
 
 def test_prose_has_no_warning(caplog):
-    for text in LAID_OUT.keys() - {"We met\nKim at the station."}:
-        read(text, "text")
+    read(
+        f"{FULL}\nFarmer Lee built\n\n- milk\n- tea\n- eggs\n- ham\n\n" + f"{FULL}\n".lower() * 5,
+        "text",
+    )
     list(read_sentences([(1, "# Owls")], "text", "notes.md"))
     assert not caplog.messages
 

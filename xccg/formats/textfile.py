@@ -40,7 +40,7 @@ _NOT_TEXT = {
     rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive",
     rb"\xd0\xcf\x11\xe0": "an office document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "an image",
-    rb"(?s:RIFF.{4}(?:WAVE|AVI |WEBP)|\0.{3}ftyp)|OggS\0|ID3[\2-\4]": "a sound, video or image file",
+    rb"(?s:RIFF.{4}(?:WAVE|AVI |WEBP)|\0.{3}ftyp)|OggS\0|ID3[\2-\4]": "a media file",
     rb"\x7fELF": "a program",
     rb"SQLite format 3\0": "an SQLite database",
     rb"PAR1\x15|ARROW1\0": "a Parquet or Arrow table",

@@ -1,4 +1,4 @@
-"""Sentences to parse, from raw, tokenised or tagged text, JSON records, CoNLL-U or lists of tokens."""
+"""Sentences to parse, from raw, tokenised or tagged text, JSON records, CoNLL-U or token lists."""
 
 import itertools
 import json
@@ -250,6 +250,8 @@ def _record_sentences(name: str, line: str, field: str, where: str) -> Iterator[
         record = json.loads(line, strict=False)
     except (ValueError, RecursionError) as error:
         cause = "it nests too deeply" if isinstance(error, RecursionError) else error
+        if line.startswith("[") or line == "{":
+            cause = f"{cause}; --input jsonl needs one whole object on each line"
         yield InputSentence(name, (), fault=f"its line is not JSON: {cause}", place=where)
         return
     record = record if isinstance(record, dict) else {}

@@ -51,6 +51,9 @@ class Layout:
         self._depth = self._width = self._bare = 0
 
     def before(self, line: str) -> Break:
+        if not line:
+            self._begin()
+            return Break(True)
         match = _START.match(line)
         assert match
         quote = match["quote"] or ""
@@ -108,7 +111,8 @@ class Layout:
 
     def _weigh(self, text: str, opens: bool) -> None:
         bare = not _PUNCTUATION.search(text)
-        if not opens and self._bare and self._previous[0].isupper() and text[0].isupper():
+        joined = not opens and (len(self._previous) < _SHORTEST_FULL_LINE or self._is_short(text))
+        if joined and self._bare and self._previous[0].isupper() and text[0].isupper():
             self.doubtful |= self._opened and (bare or self._is_short(text))
-        self._bare = (1 if opens else self._bare + 1) if bare else 0
+        self._bare = (self._bare + 1 if joined else 1) if bare else 0
         self.doubtful |= self._bare >= _MOST_BARE_LINES

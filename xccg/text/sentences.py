@@ -32,7 +32,7 @@ class Splitter:
         for following in tokens:
             if self._held:
                 self._place(self._held, following)
-                if self._split and self._ends(following):
+                if self._split and not self._held.word.isalpha() and self._ends(following):
                     yield self._take()
             self._held = following
 
@@ -60,7 +60,7 @@ class Splitter:
         if len(sentence) > 2 * MAX_TOKENS:  # It will be refused, so only its end matters.
             del sentence[:MAX_TOKENS]
             self._last = max(self._last - MAX_TOKENS, 0)
-        if not (sentence and self._trails(token)):
+        if not (sentence and (self._note or not token.word.isalpha()) and self._trails(token)):
             self._last = len(sentence)
         elif token.word == "[":
             self._note = _LONGEST_NOTE

@@ -89,7 +89,7 @@ def ends_sentence(sentence: Sequence[Token], at: int, after: str) -> bool:
     if after in OPENERS:
         return not len(word) == len(after) == 1
     if len(word) == 1:
-        may_end = sentence[at - 1].word.islower()
+        may_end = sentence[at - 1].word.islower() or word in "XZ"
     else:
         may_end = word in ("etc", "a.m", "p.m") and not after.endswith("day")
     is_name = len(after) == 1 or not after.istitle() or after in _SURNAMES

@@ -73,7 +73,7 @@ EMOTICON = r"(?:[:;=]['’]?-?(?:\)+|\(+|[DPp|/\\\]])|<3++(?![.,]\d)|\^[._]?\^|-
 EMOJI = r"[\u2600-\u27bf\U0001f300-\U0001faff]"
 
 _TOKEN = re.compile(
-    rf"""
+    rf"""(?=\S)(?:                                      # a space fails at once
       [A-Za-z]++(?=[,.;?]?(?:\s|$)) | [,.](?=\s|$)      # the usual cases
     | -[LR][RCS]B-
     | {EMAIL} | {URL}
@@ -119,7 +119,7 @@ _TOKEN = re.compile(
       (?:[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]
         | \u200d(?:{EMOJI}|[\u2190-\u21ff\u2b00-\u2bff])
       )*
-    """,
+    )""",
     re.VERBOSE,
 )
 # The place in a word at which its last token starts.
@@ -134,7 +134,7 @@ _CONTRACTION = re.compile(
     """,
     re.VERBOSE,
 )
-# A terminal's colour codes, which may fall inside a word as grep's do, and spaces of no width there.
+# A terminal's colour codes, which may fall inside a word, and spaces of no width inside one.
 _UNSEEN = re.compile(
     r"(?:\x1b\[[\d;:?]*[A-Za-z]|\x1b\(B)+|(?<=\w)[\u200b\u200e\u200f\u2060]+(?=\w)"
 )
