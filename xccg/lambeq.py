@@ -1,15 +1,18 @@
 """xccg as one of lambeq's parsers. It needs the `lambeq` extra."""
 
+import logging
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import jax
 from tqdm.auto import tqdm
 
 from xccg.ccg.parser import load
 from xccg.ccg.result import Parse
-from xccg.errors import InputError, XccgError
+from xccg.errors import BadValue, InputError, XccgError
 from xccg.formats.lambeq_json import format_lambeq
 from xccg.grammar.derivation import fragments
 from xccg.streaming.chunks import NBest
@@ -20,6 +23,11 @@ except ModuleNotFoundError as error:
     raise ModuleNotFoundError(f"{error}: install xccg with its lambeq extra") from error
 
 __all__ = ["XccgParser"]
+
+_BOBCAT_MODELS = ("bobcat", "bert")
+_PLATFORMS = {"cpu": "cpu", "cuda": "gpu", "mps": "metal", "xla": "tpu"}
+"""JAX's names for PyTorch's devices."""
+_log = logging.getLogger(__name__)
 
 
 def ccg_tree(parses: NBest[Parse]) -> CCGTree:
@@ -47,6 +55,15 @@ def _tokens(sentences: Any, tokenised: bool) -> list[list[str]]:
     return [list(sentence) if tokenised else sentence.split() for sentence in batch]
 
 
+def _check_device(device: object) -> None:
+    """The parser runs where JAX does, so a wish for another kind of device gets a warning."""
+    name = ("cpu" if device < 0 else "cuda") if isinstance(device, int) else str(device)
+    if not (platform := _PLATFORMS.get(re.sub(r":\d+$", "", name))):
+        raise BadValue("device", f"is {name!r}; give a number or one of {', '.join(_PLATFORMS)}")
+    if platform != (backend := jax.default_backend().lower()):
+        _log.warning("device %s: JAX runs on the %s; JAX_PLATFORMS chooses that", name, backend)
+
+
 class XccgParser(CCGParser):
     """Stands in for `BobcatParser`. A string is split on white space alone, as Bobcat splits it."""
 
@@ -55,10 +72,23 @@ class XccgParser(CCGParser):
         model: str | Path | None = None,
         root_cats: Iterable[str] | None = None,
         verbose: str = "progress",
+        *,
+        model_name_or_path: str | Path | None = None,
+        device: object = None,
+        batch_size: int | None = None,
     ) -> None:
+        """The name of one of Bobcat's own models means the default model."""
+        if model is not None and model_name_or_path is not None:
+            raise BadValue("model_name_or_path", "is another name for model; give only one")
+        if batch_size is not None and batch_size < 1:
+            raise BadValue("batch_size", f"must be at least 1, not {batch_size}")
+        if device is not None:
+            _check_device(device)
+        if (model := model or model_name_or_path) in _BOBCAT_MODELS and not Path(model).is_dir():
+            model = None
         roots = root_cats.split() if isinstance(root_cats, str) else list(root_cats or ())
         super().__init__(root_cats=roots or None, verbose=verbose)
-        self._parser = load(model)
+        self._parser, self.batch_size = load(model), batch_size
 
     def sentences2trees(
         self,
@@ -71,7 +101,7 @@ class XccgParser(CCGParser):
         batch, verbose = _tokens(sentences, tokenised), verbose or self.verbose
         if verbose == "text":
             print("Parsing sentences.", file=sys.stderr)
-        lists = self._parser.parse(batch, root=self.root_cats)
+        lists = self._parser.parse(batch, batch_size=self.batch_size, root=self.root_cats)
         trees: list[CCGTree | None] = []
         for parses in tqdm(
             lists, "Parsing", len(batch), leave=False, disable=verbose != "progress"

@@ -6,6 +6,7 @@ import pytest
 from lambeq import AtomicType, CCGBankParser, CCGTree
 
 from tests.formats.samples import PRINTABLE, RULES, WE_NAP, awkward, document, phrase, treebank
+from tests.grammar.notation import tree
 from xccg import XccgError
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.derivation import Sentence, leaves
@@ -23,6 +24,54 @@ def test_every_rule_makes_a_diagram(derivation):
     # lambeq keeps a comma only where it coordinates.
     assert [w for w in words(diagram) if w != ","] == [w for w in expected if w != ","]
     assert diagram.cod in (AtomicType.SENTENCE, AtomicType.NOUN)
+
+
+def cups(text):
+    """The pairs of words that a wire joins, and the words whose wires come out."""
+    line = document("lambeq", [[Sentence("1", tree(text))]])
+    diagram = CCGTree.from_json(line).to_diagram()
+    wires, ends = [], {}
+    for index, (box, at) in enumerate(zip(diagram.boxes, diagram.offsets, strict=True)):
+        taken, kind = wires[at : at + len(box.dom)], type(box).__name__
+        made = {"Swap": taken[::-1], "Word": [box.name] * len(box.cod)}.get(kind)
+        wires[at : at + len(box.dom)] = [index] * len(box.cod) if made is None else made
+        if kind == "Cup":
+            ends[index] = taken
+    ends |= {-at: [wire, "out"] for at, wire in enumerate(wires, 1)}
+    for cap in {end for pair in ends.values() for end in pair if isinstance(end, int)}:
+        both = [ends.pop(key) for key in list(ends) if cap in ends[key]]
+        ends[cap] = [end for pair in both for end in pair if end != cap]
+    return {"-".join(sorted(pair)) for pair in ends.values()}
+
+
+THAT, WE, ATE = r"that=(NP\NP)/(S[dcl]/NP)", "{S/VP we=NP }", "ate=VP[dcl]/NP"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{{ figs=NP {{ {THAT} {{ {WE} {ATE} }} }} }}", "figs-that out-that ate-that ate-we"),
+        (rf"{{ figs=NP {{NP\NP {{ {WE} {ATE} }} }} }}", "ate-figs ate-out ate-we"),
+        (
+            rf"{{ figs=NP {{NP\NP {{ {WE} {{ can=VP[dcl]/VP[b] eat=VP[b]/NP }} }} }} }}",
+            "eat-figs can-out can-we can-eat",
+        ),
+        (
+            rf"{{ figs=NP {{NP\NP {{ {{ {WE} can=VP[dcl]/VP[b] }} eat=VP[b]/NP }} }} }}",
+            "eat-figs can-out can-we can-eat",
+        ),
+        (
+            rf"{{ figs=NP {{NP\NP {{ {{S/VP {WE} ,=, }} {ATE} }} }} }}",
+            "ate-figs ate-we out-we",
+        ),
+        (
+            r"{ men=NP {NP\NP { eating=VP[ng]/NP {VP\(VP/NP) figs=NP } } } }",
+            "eating-figs figs-men figs-out",
+        ),
+    ],
+)
+def test_the_wires_of_composed_and_raised_phrases(text, expected):
+    assert cups(text) == set(expected.split())
 
 
 def test_every_line_loads():
@@ -52,6 +101,16 @@ def test_a_sentence_becomes_a_diagram(parser):
     assert words(diagram) == ["she", "doesn't", "like", "the", "sauce"]
     assert diagram.cod == AtomicType.SENTENCE
     assert parser.sentence2diagram(words(diagram), tokenised=True) == diagram
+
+
+def test_bobcats_arguments(caplog):
+    options = {"model_name_or_path": "bobcat", "device": "cuda:0", "batch_size": 1}
+    parser = XccgParser(root_cats=[r"S\NP"], verbose="suppress", **options)
+    assert str(parser.sentence2tree("eat the sauce").biclosed_type) == r"s\np"
+    assert "JAX runs on the cpu" in caplog.text
+    for wrong in ({"device": "abacus"}, {"batch_size": 0}, {"model": "ccg", **options}):
+        with pytest.raises(XccgError):
+            XccgParser(**wrong)
 
 
 def test_a_failure_raises_or_gives_none(parser):

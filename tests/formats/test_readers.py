@@ -27,12 +27,12 @@ from xccg.formats.auto import escape, read_auto
 from xccg.formats.deps import read_deps, read_supertags
 from xccg.formats.dialect import spelt_out
 from xccg.formats.parg import read_parg
-from xccg.formats.penn import format_penn, parse_penn, read_penn
+from xccg.formats.penn import format_penn, is_penn, parse_penn, read_penn
 from xccg.formats.readers import nbest_lists, read_entries
 from xccg.formats.textfile import peek
 from xccg.grammar.category import featureless
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Leaf, Sentence, Unparsed, leaves, postorder
+from xccg.grammar.derivation import Leaf, Node, Sentence, Unparsed, leaves, postorder
 from xccg.grammar.tree import Tree, preterminals
 
 READ = ["auto", "json", "xml", "jigg", "prolog"]
@@ -149,6 +149,83 @@ def test_the_peers_failures_are_not_parses(save):
     assert read(save("<candc><failed/><deps/></candc>")) == [Unparsed("1")]
 
 
+def test_an_error_in_xml_keeps_its_number(save):
+    text = "<candc><error>too\n long</error><ccg><lf cat='N' word='figs'/></ccg></candc>"
+    assert read(save(text)) == [Unparsed("1", "too long"), Sentence("2", tree("figs=N"))]
+
+
+def test_depccgs_older_header(save):
+    (back,) = read(save("ID=4, Prob=-0.5\n(<L N XX XX -LSB- N>)"))
+    assert back == Sentence("4", tree("[=N"), -0.5)
+
+
+@pytest.mark.parametrize("header", ["", "ID=1, log probability=-0.5\n"])
+def test_depccgs_brackets(save, header):
+    line = r"(ROOT (S[dcl] (NP (N Owls)) (S[dcl]\NP ((S[dcl]\NP)/NP eat) (NP (LRB () (NP mice)))))"
+    expected = tree("{ {NP Owls=N } { eat=VP[dcl]/NP { (=LRB mice=NP } } }")
+    assert [back.derivation for back in read(save(header + line))] == [expected]
+    assert not is_penn(line)
+    assert is_penn("(ROOT (S (NP (N and/or)) (VP (V [sic]))))")
+
+
+def test_depccgs_brackets_hold_the_derivations_it_was_given(shared):
+    def outlines(name):
+        return [
+            [(n.category, getattr(n, "word", None)) for n in postorder(s.derivation)]
+            for s in read(shared / "formats" / name)
+        ]
+
+    assert outlines("depccg.ptb.gz") == outlines("depccg.auto.gz")
+
+
+def test_the_pmbs_prolog(save):
+    text = r"""ccg(1, rp(n,
+      t(n, 'Figs', [lemma:'fig', from:0, pos:'NNS', verbnet:['A', 'B']]),
+      t(., '.', [lemma:'.']))).% The end."""
+    children = Leaf(cat("N"), "Figs", "NNS"), tree(".=.")
+    assert read(save(text)) == [Sentence("1", Node(cat("N"), children))]
+
+
+def test_easyccgs_raising_names_the_child_first(save):
+    text = r"ccg(1, tr('NP', 'S[X]/(S[X]\NP)', lf(1, 1, 'NP'))). w(1, 1, 'we', 'XX', 'NP')."
+    assert read(save(text)) == [Sentence("1", tree("{S/VP we=NP }"))]
+
+
+@pytest.mark.parametrize("name", READ)
+def test_several_named_features_are_read_back(save, name):
+    text = r"{S[mod=nm,fin=t] 猫が=NP[case=ga,mod=nm] 眠る=S[mod=nm,fin=t]\NP[case=ga,mod=nm] }"
+    root, *tokens = text.strip("{ }").split()
+    children = (Leaf(cat(c), word, "XX") for word, c in (t.split("=", 1) for t in tokens))
+    sentence = Sentence("1", Node(cat(root), tuple(children)))
+    assert read(save(document(name, [[sentence]]))) == [sentence]
+
+
+@pytest.mark.parametrize("token", ["We|we|PRP|I-NP|O|NP", "We||NP", "We|PRP|NP"])
+def test_the_fields_of_a_c_line(save, token):
+    (listing,) = read_deps(save(f"<c> {token}\n"))
+    assert (listing.words, listing.categories) == ({0: "We"}, [cat("NP")])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (r"nap_2 S[dcl]\NP 2 We_1 0", r":1: S\[dcl\]\\NP has no slot 2"),
+        (r"nap_2 S[dcl]\NP 0 We_1 0", "has no slot 0"),
+        (r"nap_2 S[dcl]\NP 1 They_1 0", ":1: word 1 is 'They' here, but 'We'"),
+        (r"nap_2 S[b]\NP 1 We_1 0", ":1: word 2 is S.b..NP here, but S.dcl..NP on the <c> line"),
+        (r"nap_2 S[dcl]\NP 1 We_3 0", ":1: a dependency names word 3 of 2"),
+    ],
+)
+def test_a_dependency_is_checked_against_its_sentence(save, line, message):
+    with pytest.raises(InputError, match=message):
+        list(read_deps(save(f"{line}\n<c> We|PRP|NP nap|VBP|S[dcl]\\NP\n")))
+
+
+def test_parg_has_no_impossible_slot(save):
+    with pytest.raises(InputError, match=":2: N/N has no slot 2"):
+        list(read_parg(save('<s id="a"> 1\n1 0 N/N 2 figs dry\n<\\s>')))
+
+
 def test_candcs_older_prolog(save):
     expected = tree("{NP {NP figs=N } {NP[conj] and=conj Bo's=NP } }")
     assert read(save(OLD_PROLOG)) == [Sentence("4", expected)]
@@ -202,6 +279,9 @@ def test_lambeqs_json_is_as_lambeq_writes_it(shared):
         ("ccg(1, t(n, 'a, 'a', 'NN')).", "quotation mark is not closed"),
         ("ccg(1, lf(1, 1, 'N')).", "fact gives word 1"),
         ("ccg(1, t(n/, 'a', 'a', 'NN')).", "malformed category"),
+        ("(ROOT (S[dcl] (NP a) (N b) (N c)))", r":1: malformed tree: S\[dcl\] has 3 children"),
+        ("(ROOT (S[dcl] (NP a)", "the line ends inside the tree"),
+        ("(ROOT (S[dcl]/ a))", "malformed category"),
         ('{"derivation": []}', ":1: not a parse: 'id' is missing"),
         ('{"derivation": [', ":1: malformed JSON"),
         (document("json", [[Sentence("1", WE_NAP)]]).replace('"PRP"', "null"), "not a string"),
@@ -227,11 +307,12 @@ def rewritten(path):
     return [document(name, entries).encode() for name in ("deps", "lambeq", "prolog", "text")]
 
 
-@pytest.mark.parametrize("name", [*READ, "old prolog", "deps", "parg", "tagged", "penn"])
+@pytest.mark.parametrize("name", [*READ, "old prolog", "ptb", "deps", "parg", "tagged", "penn"])
 def test_a_damaged_file_gives_results_or_an_input_error(save, name):
     """Tries 150 files, or as many as fit into XCCG_FUZZ_SECONDS."""
     entries = [[Sentence("1", RULES[0], -1.0)], Unparsed("2"), [Sentence("3", WE_NAP)]]
     written = {"old prolog": OLD_PROLOG, "penn": "( (S (NP (PRP We))\n  (VP (VBP nap))))\n" * 2}
+    written["ptb"] = "ID=1\n(ROOT (S[dcl] (NP (N Owls)) (S[dcl]\\NP sleep)))\n"
     text = written.get(name) or document(name, entries)
     others = {"deps": read_deps, "parg": read_parg, "tagged": read_supertags, "penn": read_penn}
     reader = others.get(name, rewritten)

@@ -16,11 +16,12 @@ from tests.formats.samples import (
     phrase,
     treebank,
 )
-from tests.grammar.notation import tree
+from tests.grammar.notation import cat, tree
 from tests.grammar.strategies import derivations
 from xccg.formats.lemmas import lemma
+from xccg.formats.upos import upos
 from xccg.formats.writers import FORMATS
-from xccg.grammar.derivation import Sentence, Unparsed, glue
+from xccg.grammar.derivation import Leaf, Sentence, Unparsed, glue
 
 PARSE = Sentence("7", WE_NAP, -0.5, [(0, 2), (2, 8)], "r1")
 
@@ -65,8 +66,8 @@ def test_json_stays_standard_and_flat_for_any_parse():
         (
             "conllu",
             "# sent_id = 7\n# record = r1\n# text = Wenapped\n# score = -0.5\n"
-            "1\tWe\twe\t_\tPRP\t_\t2\tdep\t2:arg1\tCat=NP|SpaceAfter=No|TokenRange=0:2\n"
-            "2\tnapped\tnap\t_\tVBD\t_\t0\troot\t_\tCat=S[dcl]\\NP|TokenRange=2:8\n\n",
+            "1\tWe\twe\tPRON\tPRP\t_\t2\tdep\t_\tCat=NP|ArgOf=2:1|SpaceAfter=No|TokenRange=0:2\n"
+            "2\tnapped\tnap\tVERB\tVBD\t_\t0\troot\t_\tCat=S[dcl]\\NP|TokenRange=2:8\n\n",
         ),
         (
             "prolog",
@@ -148,13 +149,60 @@ def test_jigg_meets_the_needs_of_ccg2lambda():
     assert spans >= {("ba", "NP"), ("conj", r"NP\NP"), (None, "NP[nb=true]/N")}
 
 
+@pytest.mark.parametrize(
+    ("name", "raised"), [("jigg", r"S[X=true]/(S[X=true]\NP)"), ("xml", r"S[X]/(S[X]\NP)")]
+)
+def test_a_raised_category_has_its_variable(name, raised):
+    assert f'"{raised}"' in document(name, [[Sentence("1", RULES[5])]])
+
+
+def test_prolog_has_the_features_that_each_node_resolves_to():
+    derivation = tree("{ we=NP { { can=VP[dcl]/VP[b] { go=VP[b] far=ADV } } now=ADV } }")
+    text = document("prolog", [[Sentence("1", derivation)]])
+    assert r"t((s:b\np)\(s:b\np), 'far'" in text
+    assert r"t((s:dcl\np)\(s:dcl\np), 'now'" in text
+
+
+def test_prolog_shares_no_variable_between_strangers():
+    text = document("prolog", [[Sentence("1", glue([tree("so=S/S"), tree("then=S/S")]))]])
+    (a, b), (c, d) = re.findall(r"s:(X\d+)/s:(X\d+)", text)
+    assert a == b != c == d
+
+
+def test_prolog_coordinates_only_as_candc_does():
+    derivation = tree("{NP figs=NP {NP[conj] --=: dry=VP[adj] } }")
+    text = re.sub(r"\s+", " ", document("prolog", [[Sentence("1", derivation)]]))
+    assert r"conj(np\np, np, t(conj, '--', '--', 'XX', 'O', 'O'), lx(np, s:adj\np, t(" in text
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        *("is VBZ VP[dcl]/NP AUX", r"is VBZ (S[dcl]\NP[thr])/NP VERB", "has VBZ VP[dcl]/NP VERB"),
+        *("has VBZ VP[dcl]/VP[pt] AUX", "did VBD (S[q]/VP[b])/NP AUX", "n't RB ADV PART"),
+        *("to TO VP[to]/VP[b] PART", "to TO PP/NP ADP", "if IN (S/S)/S[dcl] SCONJ"),
+        *("this DT NP PRON", "this DT DET DET", r"that WDT (NP\NP)/VP[dcl] PRON"),
+        *("är AUX NP AUX", "? FRAGE . PUNCT", "ja ITJ NP X"),
+    ],
+)
+def test_universal_tags(example):
+    word, pos, category, expected = example.split()
+    assert upos(Leaf(cat(category), word, pos)) == expected
+
+
+def test_conllu_has_no_repeated_id_and_no_empty_sentence():
+    text = document("conllu", [[PARSE, PARSE], Unparsed("a/8", "too long")])
+    assert re.findall("# sent_id = (.*)", text) == ["7", "7-rank2", "a_8"]
+    assert text.endswith("# error = too long\n1\t_\t_\tX\t_\t_\t0\troot\t_\t_\n\n")
+
+
 def test_boxers_special_forms():
     text = document("prolog", [[Sentence("1", derivation)] for derivation in RULES])
     assert "conj(n\\n, n,\n" in text
     assert "lx(np, n,\n" in text
     assert "bxc((s:dcl\\np)/(s:b\\np),\n" in text
     assert "gbxc(((s:dcl\\np)/np)/np, 2,\n" in text
-    assert "tr(s:X/(s:X\\np),\n" in text
+    assert "tr(s:dcl/(s:dcl\\np),\n" in text
     assert "t(period, '.'," in text
 
 
@@ -180,6 +228,8 @@ def test_lambeq_is_told_why_fragments_make_no_diagram():
         *("Mice NNS mouse", "was VBD be", "saw VBD see", "saw NN saw", "greatest JJS great"),
         *("’s VBZ be", "'s POS 's", "n't RB not", "Smiths NNP Smiths", "co-wrote VBD co-write"),
         *("blorping VBG blorp", "1990s NNS 1990s", "x- NNS x-", "Bilar NOUN bilar"),
+        *("Most JJS most", "more RBR more", "least RBS least", "fewer JJR fewer"),
+        *("re\xadject\xaded VBD reject", "Lon\xaddon NNP London", "\xad NN \xad"),
     ],
 )
 def test_lemmas(example):

@@ -37,3 +37,10 @@ def test_a_report_with_errors_and_a_baseline():
     assert sum(report["errors"].values()) == 3 / 2
     assert report["baseline"]["difference"] == pytest.approx(100 - 100 * 6 / 9)
     assert "f1                     84.21   84.21\n" in format_report(report)
+
+
+@pytest.mark.parametrize("label", ["ROOT", "TOP", "S1", ""])
+def test_every_name_of_the_root_is_the_same(label):
+    gold, predicted = (parse_penn(f"({name} (S (NN go)))") for name in ("ROOT", label))
+    assert scores([count(gold, predicted)])["f1"] == 100
+    assert count(gold, predicted).gold == 1

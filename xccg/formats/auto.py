@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
+from xccg.formats.ccg_brackets import START, is_ccg_brackets, parse_ccg_brackets
 from xccg.formats.escaping import field
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.category import Atom, Category, CategoryError, parse_category
@@ -22,7 +23,7 @@ _DEPCCG_UNESCAPES = {"-LAB-": "<", "-RAB-": ">", "-LSB-": "[", "-RSB-": "]"}
 
 _HEADER = re.compile(
     r"""ID=(?P<id>\S*?)(?:,?$|,?\s(?!PARSER=)|\s)
-    (?:.*log\ probability=(?P<score>-inf|-?\d+\.?\d*(?:e[-+]?\d+)?))?""",
+    (?:.*(?:log\ probability|Prob)=(?P<score>-inf|-?\d+\.?\d*(?:e[-+]?\d+)?))?""",
     re.VERBOSE,
 )
 # The extended dialect of EasyCCG and depccg adds a rule to each node, and has a leaf of its own:
@@ -120,7 +121,7 @@ def parse_auto(
 
 def is_auto(line: str) -> bool:
     """Whether a file that starts with this line is in this format."""
-    return line.startswith(("ID=", "(<"))
+    return line.startswith(("ID=", "(<")) or is_ccg_brackets(line)
 
 
 def read_auto(
@@ -128,6 +129,7 @@ def read_auto(
 ) -> Iterator[Sentence]:
     """Reads a file of derivations. A tree without a header takes its number as its id.
 
+    A tree may also be in depccg's `ptb` brackets, which come under the same headers.
     A malformed tree raises `InputError`, or is skipped and handed to `on_error` if that is given.
     """
 
@@ -150,7 +152,11 @@ def read_auto(
         score = float(header["score"]) if header and header["score"] else None
         restore = unescape if score is None else _unescape_depccg
         try:
-            derivation = parse_auto(line, place(path, number), restore)
+            where = place(path, number)
+            if line.startswith(START):
+                derivation = parse_ccg_brackets(line, where, read_category, _unescape_depccg)
+            else:
+                derivation = parse_auto(line, where, restore)
         except InputError as error:
             report(error)
         else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from xccg.formats.auto import read_category
-from xccg.formats.dialect import Malformed, read_node, rule_name, spelt_out
+from xccg.formats.dialect import Malformed, read_node, rule_name, with_variable
 from xccg.formats.escaping import field
 from xccg.formats.lemmas import lemma
 from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
@@ -17,7 +17,7 @@ HEADER, FOOTER = DECLARATION + "<candc>\n", "</candc>\n"
 def _lines(derivation: Derivation) -> Iterator[str]:
     index = itertools.count()
     for depth, node, entering in tour(derivation):
-        cat = spelt_out(node.category)
+        cat = with_variable(node.category)
         if isinstance(node, Leaf):
             word = {"word": node.word, "lemma": lemma(node.word, node.pos), "pos": node.pos}
             tag = empty_tag("lf", start=next(index), span=1, **word, chunk="O", entity="O", cat=cat)
@@ -39,9 +39,9 @@ def unparsed_xml(name: str, reason: str, record: str | int | None = None) -> str
 
 
 def read_ccg(element: Element, number: int) -> Sentence | Unparsed:
-    """Reads a `ccg` or a `failed` element, which is the file's `number`-th."""
+    """Reads a `ccg`, `failed` or `error` element, which is the file's `number`-th."""
     name = field(element.get("sentence") or str(number))
-    if element.tag == "failed":
+    if element.tag != "ccg":
         return failure(element, name)
     built: dict[Element, Derivation] = {}
     # In reverse document order, children come before their parent.

@@ -1,19 +1,21 @@
-"""CoNLL-U: the tree of head words in HEAD, and the predicate-argument dependencies in DEPS."""
+"""CoNLL-U: the tree of head words in HEAD, and the predicate-argument dependencies in MISC."""
 
 import itertools
+import re
+import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 
 from xccg.formats.escaping import field, visible
 from xccg.formats.lemmas import lemma
+from xccg.formats.upos import upos
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, leaves
 
-_UNIVERSAL = frozenset(
-    {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN"}
-    | {"PUNCT", "SCONJ", "SYM", "VERB", "X"}
-)
+_NO_WORDS = "1\t_\t_\tX\t_\t_\t0\troot\t_\t_"
+"""The format has no empty sentence."""
 
 
 def _heads(derivation: Derivation) -> dict[int, int]:
@@ -33,36 +35,50 @@ def _relation(leaf: Leaf, head: int) -> str:
     return "root" if head == 0 else "punct" if is_punctuation(leaf.category) else "dep"
 
 
-def _comments(**values: object) -> list[str]:
-    return [
-        f"# {key} = {visible(str(value))}" for key, value in values.items() if value is not None
-    ]
+def _normal(text: str) -> str:
+    """UD's validator wants NFC, and takes U+FFFD for a sign of a broken encoding."""
+    return unicodedata.normalize("NFC", visible(text)).replace("\ufffd", "_")
 
 
-def format_conllu(sentence: Sentence, conventions: Conventions) -> str:
+def _column(text: str) -> str:
+    return re.sub(r"\s", "_", _normal(field(text)))
+
+
+def _comments(name: str, **values: object) -> list[str]:
+    """UD keeps the slash in an id for parallel treebanks."""
+    values = {"sent_id": _column(name).replace("/", "_"), **values}
+    return [f"# {key} = {_normal(str(v))}" for key, v in values.items() if v is not None]
+
+
+def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
     heads, offsets = _heads(sentence.derivation), sentence.offsets or ()
-    joined = {i for i, (a, b) in enumerate(itertools.pairwise(offsets), 1) if a[1] == b[0]}
+    tokens = leaves(sentence.derivation)
+    forms = [_column(leaf.word) for leaf in tokens]
+    joined = {
+        i
+        for i, (a, b) in enumerate(itertools.pairwise(offsets), 1)
+        if a[1] == b[0] and unicodedata.is_normalized("NFC", forms[i - 1] + forms[i])
+    }
     predicates = defaultdict(list)
     for d in extract(sentence.derivation, conventions):
-        predicates[d.argument + 1].append(f"{d.predicate + 1}:arg{d.slot}")
+        predicates[d.argument + 1].append(f"{d.predicate + 1}:{d.slot}")
 
     text, rows = [], []
-    for i, leaf in enumerate(leaves(sentence.derivation), 1):
-        form, base, pos = map(field, (leaf.word, lemma(leaf.word, leaf.pos), leaf.pos))
+    for i, (leaf, form) in enumerate(zip(tokens, forms, strict=True), 1):
         text.append(form if i in joined else form + " ")
-        misc = ["Cat=" + leaf.category.text.replace("|", r"\p")]
+        misc = ["Cat=" + _column(leaf.category.text).replace("|", r"\p")]
+        if predicates[i]:
+            misc.append("ArgOf=" + ",".join(predicates[i]))
         if i in joined:
             misc.append("SpaceAfter=No")
         if offsets:
             misc.append("TokenRange={}:{}".format(*offsets[i - 1]))
-        upos = pos if pos in _UNIVERSAL else "_"
-        tree, graph = (heads[i], _relation(leaf, heads[i])), "|".join(predicates[i]) or "_"
-        rows.append(
-            "\t".join(map(str, (i, form, base, upos, pos, "_", *tree, graph, "|".join(misc))))
-        )
+        word = form, _column(lemma(leaf.word, leaf.pos)), upos(leaf), _column(leaf.pos), "_"
+        tree = heads[i], _relation(leaf, heads[i]), "_"
+        rows.append("\t".join(map(str, (i, *word, *tree, "|".join(misc)))))
 
     comments = _comments(
-        sent_id=sentence.id,
+        name,
         record=sentence.record,
         text="".join(text).rstrip(" "),
         score=sentence.score,
@@ -71,5 +87,13 @@ def format_conllu(sentence: Sentence, conventions: Conventions) -> str:
     return "\n".join([*comments, *rows, "", ""])
 
 
+def format_conllu(parses: Sequence[Sentence], conventions: Conventions) -> str:
+    """Ids must differ, so the second parse of sentence 7 is `7-rank2`."""
+    return "".join(
+        _format(parse, parse.id + f"-rank{rank}" * (rank > 1), conventions)
+        for rank, parse in enumerate(parses, 1)
+    )
+
+
 def unparsed_conllu(name: str, reason: str, record: str | int | None = None) -> str:
-    return "\n".join([*_comments(sent_id=name, record=record, error=reason), "", ""])
+    return "\n".join([*_comments(name, record=record, text="_", error=reason), _NO_WORDS, "", ""])

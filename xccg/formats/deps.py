@@ -10,7 +10,8 @@ from pathlib import Path
 from xccg.errors import InputError
 from xccg.formats.auto import unescape
 from xccg.formats.escaping import field
-from xccg.formats.listing import Listing, listed_category
+from xccg.formats.listing import Listing, add_dependency, listed_category
+from xccg.formats.piped import word_and_pos
 from xccg.formats.textfile import is_comment, place, read_lines
 from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
@@ -23,7 +24,7 @@ _DEPENDENCY = re.compile(
     re.VERBOSE | re.ASCII,
 )
 # Nothing escapes a pipe, and both a word and an undirected category may hold one.
-_TAGGED = re.compile(r"(?P<word>.+?)\|[^|]+\|(?P<category>[^|]+|(?:\(|S\b|NP\b).+)")
+_TAGGED = re.compile(r"(?P<fields>.+?\|[^|]*)\|(?P<category>[^|]+|(?:\(|S\b|NP\b).+)")
 _FIELD = re.compile(r"\S+", re.ASCII)
 _TAGS = "<c>"
 
@@ -54,31 +55,30 @@ def _tagged(text: str, where: str) -> tuple[list[str], list[Category]]:
     for item in items:
         if not (token := _TAGGED.fullmatch(item)):
             raise InputError(where, f"expected word|POS|category, found {item[:40]!r}")
-        words.append(unescape(token["word"]))
+        words.append(unescape(word_and_pos(token["fields"])[0]))
         categories.append(listed_category(token["category"], where))
     return words, categories
 
 
 def _listing(start: str, lines: list[tuple[str, str]]) -> Listing:
-    listing = Listing(None, start, [], {})
+    listing, dependencies = Listing(None, start, [], {}), []
     for where, line in lines:
-        if line.startswith(_TAGS) and not _DEPENDENCY.fullmatch(line):
+        if found := _DEPENDENCY.fullmatch(line):
+            dependencies.append((where, found))
+        elif line.startswith(_TAGS):
             words, categories = _tagged(line.removeprefix(_TAGS), where)
             if listing.length is not None:
                 raise InputError(where, f"a second {_TAGS} line; a blank line ends each sentence")
             listing = listing._replace(length=len(words), categories=categories)
             listing.words.update(enumerate(words))
-        elif found := _DEPENDENCY.fullmatch(line):
-            i, j = int(found["i"]) - 1, int(found["j"]) - 1
-            category, rule = listed_category(found["category"], where), int(found["rule"] or 0)
-            listing.dependencies.append(Dependency(i, category, int(found["slot"]), j, rule))
-            listing.words.update({i: unescape(found["predicate"]), j: unescape(found["argument"])})
-            listing = listing._replace(unfiltered=found["rule"] is not None)
         else:
             raise InputError(where, f"expected word_i category slot word_j, found {line[:60]!r}")
-    if listing.length is not None and len(listing.words) > listing.length:
-        cause = f"a dependency names word {max(listing.words) + 1} of {listing.length}"
-        raise InputError(start, cause)
+    for where, found in dependencies:
+        i, j = int(found["i"]) - 1, int(found["j"]) - 1
+        category, rule = listed_category(found["category"], where), int(found["rule"] or 0)
+        dependency = Dependency(i, category, int(found["slot"]), j, rule)
+        add_dependency(listing, dependency, found["predicate"], found["argument"], where)
+        listing = listing._replace(unfiltered=found["rule"] is not None)
     return listing
 
 

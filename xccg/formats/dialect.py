@@ -6,6 +6,7 @@ from xccg.formats.auto import read_category
 from xccg.grammar.category import Category, Conjunct, Functor, is_modifier
 from xccg.grammar.combinators import classify
 from xccg.grammar.derivation import Derivation, Node
+from xccg.grammar.unification import with_variables
 
 
 class Malformed(ValueError):
@@ -16,6 +17,13 @@ def spelt_out(category: Category) -> Category:
     if isinstance(category, Conjunct):
         return Functor(category.category, "\\", category.category)
     return category
+
+
+def with_variable(category: Category) -> Category:
+    """Spelt out, with `S[X]` for the S of a modifier or a raised category, as C&C's XML has it."""
+    if isinstance(category, Conjunct):
+        return spelt_out(Conjunct(with_variables(category.category)))
+    return with_variables(category)
 
 
 def rule_name(node: Node) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from xccg.formats.auto import read_category
-from xccg.formats.dialect import Malformed, read_node, rule_name, spelt_out
+from xccg.formats.dialect import Malformed, read_node, rule_name, with_variable
 from xccg.formats.escaping import field
 from xccg.formats.lemmas import lemma
 from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
@@ -29,8 +29,9 @@ _DETERMINER = re.compile(r"\bNP/N\b")
 
 @functools.lru_cache(maxsize=1 << 14)
 def _category(category: Category) -> str:
-    """ccg2lambda's templates know a determiner only by its `[nb]`, which some parsers drop."""
-    return _DETERMINER.sub("NP[nb]/N", spelt_out(category).text).replace("]", "=true]")
+    """ccg2lambda's templates know a determiner only by `[nb]`, and a raised category by `[X]`."""
+    text = _DETERMINER.sub("NP[nb]/N", with_variable(category).text)
+    return re.sub(r"\[(\w+)\]", r"[\1=true]", text)
 
 
 def _tokens(sentence: Sentence, prefix: str) -> Iterator[str]:
@@ -88,7 +89,8 @@ def _derivation(ccg: Element, tokens: dict[str, Element]) -> Derivation:
         pending += span.get("child", "").split()
     built: dict[str, Derivation] = {}
     for span in reversed(order):
-        name, category = attribute(span, "id"), attribute(span, "category").replace("=true]", "]")
+        name = attribute(span, "id")
+        category = re.sub(r"\[(\w+)=true\]", r"[\1]", attribute(span, "category"))
         if children := [built[child] for child in span.get("child", "").split()]:
             built[name] = read_node(span.get("rule", ""), category, children)
         elif (token := tokens.get(attribute(span, "terminal"))) is not None:

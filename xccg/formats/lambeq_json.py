@@ -9,7 +9,7 @@ from xccg.formats.escaping import json_text
 from xccg.formats.jsonl import names
 from xccg.grammar.category import Atom, Category, Functor, featureless, is_punctuation, map_atoms
 from xccg.grammar.combinators import CONJ, RIGHT
-from xccg.grammar.derivation import Leaf, Node, Sentence, fold, fragments
+from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, fragments, postorder
 
 _RULES = {"lex": "U", "glue": "UNK", "funny": "CONJ", "ltc": "LP", "rtc": "RP"}
 """The others are C&C's names in capitals."""
@@ -46,11 +46,34 @@ def _raising(parent: Category, child: Category) -> str:
     return "U"
 
 
-def _node(node: Node, children: list[str]) -> str:
+def _overwritten(derivation: Derivation) -> set[int]:
+    """The ids of the raised nodes whose result lambeq will replace.
+
+    It removes a change of type by handing the new result down through the functors. That leaves a
+    raised category ill-formed, except as the left child of `fc`, which it mends.
+    """
+    changed, found = set(), set()
+    for node in reversed([*postorder(derivation)]):
+        if isinstance(node, Leaf):
+            continue
+        name, side = rule_name(node), node.rule.functor
+        if name == "tr" and id(node) in changed:
+            found.add(id(node))
+        if name in ("lex", "ltc", "rtc") or id(node) in changed:
+            child = node.children[node.head if side is None else side]
+            is_mended = name == "fc" and isinstance(child, Node) and child.rule.name == "tr"
+            if name != "conj" and not is_mended:
+                changed.add(id(child))
+    return found
+
+
+def _node(node: Node, children: list[str], overwritten: set[int]) -> str:
     name, parent = rule_name(node), spelt_out(node.category)
     left, right = spelt_out(node.children[0].category), spelt_out(node.children[-1].category)
     if name == "tr":
-        return _branch(parent, _raising(parent, left), *children)
+        return _branch(
+            parent, "U" if id(node) in overwritten else _raising(parent, left), *children
+        )
     if name in ("appo", "other") or (name == "conj" and left != CONJ and not is_punctuation(left)):
         # lambeq has no such rule, so the child that is not the head changes type and applies.
         if node.head == RIGHT:
@@ -70,4 +93,5 @@ def format_lambeq(sentence: Sentence) -> str:
         keys["score"] = sentence.score
     if (count := len(fragments(sentence.derivation))) > 1:
         keys["error"] = f"the parse is in {count} fragments"
-    return f"{json_text(keys)[:-1]}, {fold(sentence.derivation, _leaf, _node)[1:]}\n"
+    node = functools.partial(_node, overwritten=_overwritten(sentence.derivation))
+    return f"{json_text(keys)[:-1]}, {fold(sentence.derivation, _leaf, node)[1:]}\n"

@@ -1,8 +1,13 @@
 """English lemmas, for the formats whose consumers look words up by them."""
 
 import functools
+import unicodedata
 
 _PROPER = frozenset({"NNP", "NNPS", "PROPN"})
+_QUANTIFIERS = frozenset({"more", "most", "less", "least", "fewer", "fewest"})
+"""They do not mean what *much*, *little* and *few* do, and templates match them by these forms."""
+_UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+"""Soft hyphens and the like, which are no part of a word's spelling."""
 _INFLECTED = {
     tag: word_class
     for word_class, tags in {
@@ -32,11 +37,14 @@ _CONTRACTED = {
 @functools.lru_cache(maxsize=1 << 16)
 def lemma(word: str, pos: str) -> str:
     """Names stay as they are. Other words lose their capitals, and their Penn tag's inflection."""
+    word = unicodedata.normalize("NFC", word.translate(_UNSEEN)) or word
     if pos in _PROPER or word == "I":
         return word
     word = word.lower()
     if full := _CONTRACTED.get((word.replace("’", "'"), pos)):
         return full
+    if word in _QUANTIFIERS:
+        return word
     if pos not in _INFLECTED or not word.isascii() or not word.replace("-", "").isalpha():
         return word
     import lemminflect  # Not above, since it imports NumPy, and spaCy if it can.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
-from xccg.formats.auto import escape, unescape
-from xccg.formats.listing import Listing, listed_category
+from xccg.formats.auto import escape
+from xccg.formats.listing import Listing, add_dependency, listed_category
 from xccg.formats.textfile import is_comment, place, read_lines
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
@@ -30,9 +30,8 @@ def _add(listing: Listing, line: str, where: str) -> None:
     if not (found := _DEPENDENCY.fullmatch(line)):
         raise InputError(where, f"expected a dependency or {_CLOSE[0]}, found {line[:60]!r}")
     category = listed_category(found["category"], where)
-    i, j = int(found["i"]), int(found["j"])
-    listing.dependencies.append(Dependency(i, category, int(found["slot"]), j))
-    listing.words.update({i: unescape(found["predicate"]), j: unescape(found["argument"])})
+    dependency = Dependency(int(found["i"]), category, int(found["slot"]), int(found["j"]))
+    add_dependency(listing, dependency, found["predicate"], found["argument"], where)
 
 
 def read_parg(path: str | Path) -> Iterator[Listing]:

@@ -1,24 +1,26 @@
-"""Reading Boxer's Prolog, and C&C's older kind, whose words follow each tree as `w` facts."""
+"""Reading Boxer's and the PMB's Prolog, and C&C's and EasyCCG's with its words in `w` facts."""
 
 from __future__ import annotations
 
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from xccg.errors import InputError
 from xccg.formats import escaping
 from xccg.formats.auto import read_category
 from xccg.formats.dialect import Malformed, read_node
-from xccg.formats.prolog import ATOM_NAMES
+from xccg.formats.prolog import ADDED, ATOM_NAMES, NOTE
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.category import CategoryError
-from xccg.grammar.derivation import Derivation, Leaf, Sentence, Unparsed
+from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Sentence, Unparsed
 
 _ESCAPE = r"\\x[0-9a-fA-F]{1,6}\\|\\.|''"
 _QUOTED = rf"'(?:{_ESCAPE}|[^'\\])*+'"
+_END = ". "
+"""A full stop ends a fact only before white space or a comment. Any other is a category."""
 _TOKEN = re.compile(rf"%.*|{_QUOTED}|\w+\(?|\S")
 _ATOM = re.compile(rf"(?P<colon>:)?(?P<name>{_QUOTED}|\w+)")
 _UNPARSED = re.compile(r"% (?P<id>\S+) is not parsed: (?P<reason>.*)")
@@ -92,16 +94,24 @@ def _term(tokens: list[str]) -> _Term:
     return outer.terms[0]
 
 
+def _tokens(line: str) -> Iterator[str]:
+    for token in _TOKEN.finditer(line := line + " "):
+        ends = token[0] == "." and (line[token.end()].isspace() or line[token.end()] == "%")
+        yield _END if ends else token[0]
+
+
 def _facts(path: str | Path) -> Iterator[tuple[str, _Term | Unparsed]]:
     tokens: list[str] = []
     where = ""
     for number, line in read_lines(path):
         if not tokens and (failure := _UNPARSED.match(line)):
             yield where, Unparsed(failure["id"], failure["reason"])
-        for token in () if line.startswith("#") else _TOKEN.findall(line):
+        if not tokens and line.startswith(NOTE):
+            yield where, _Term(NOTE, line.removeprefix(NOTE).split())
+        for token in () if line.startswith("#") else _tokens(line):
             if not tokens:
                 where = place(path, number)
-            if token == ".":
+            if token == _END:
                 try:
                     if tokens and tokens[:2] != [":", "-"]:
                         yield where, _term(tokens)
@@ -114,22 +124,40 @@ def _facts(path: str | Path) -> Iterator[tuple[str, _Term | Unparsed]]:
         raise InputError(where, "malformed Prolog: the file ends inside a fact")
 
 
+def _pos_among(attributes: str) -> str:
+    """The tag in a list such as `[lemma:'owl',pos:'NNS']`."""
+    tokens = _TOKEN.findall(attributes)
+    triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+    return next((_unquoted(value) for *key, value in triples if key == ["pos", ":"]), NO_POS)
+
+
 def _node(term: _Term, children: list[Derivation], words: dict[str, list[str]]) -> Derivation:
     match term.name, term.texts:
         case "t", [category, word, _, pos, *_]:
             return Leaf(read_category(_category(category)), _unquoted(word), _unquoted(pos))
+        case "t", [category, word, attributes] if attributes.startswith("["):
+            return Leaf(read_category(_category(category)), _unquoted(word), _pos_among(attributes))
         case "lf", [_, index, category]:
             # The fact has a lemma before the POS tag only if it has every field.
             match words.get(index):
                 case [word, pos, _] | [word, _, pos, _, *_]:
                     return Leaf(read_category(_category(category)), _unquoted(word), _unquoted(pos))
             raise Malformed(f"no w(…) fact gives word {index[:30]}")
-        case ("lex", [_, category]) | ("conj", [_, _, category]) | (_, [category, *_]) if children:
+        case ("lex" | "tr", [_, category]) | ("conj", [_, _, category]) | (_, [category, *_]) if (
+            children
+        ):
             return read_node(term.name, _category(category), children)
     raise Malformed(f"{term.name[:30]}(…) is neither a word nor a rule")
 
 
-def _sentence(where: str, fact: _Term, words: dict[str, list[str]]) -> Sentence:
+def _restored(node: Derivation, own: str | None) -> Derivation:
+    if own == ADDED and not isinstance(node, Leaf) and len(node.children) == 1:
+        return node.children[0]
+    return replace(node, category=read_category(own)) if own else node
+
+
+def _sentence(where: str, fact: _Term, words: dict[str, list[str]], note: list[str]) -> Sentence:
+    own = dict(zip(note[::2], note[1::2], strict=False))
     stack: list[Derivation] = []
     order, pending = [], list(fact.terms)
     while pending:
@@ -138,9 +166,9 @@ def _sentence(where: str, fact: _Term, words: dict[str, list[str]]) -> Sentence:
     try:
         if (len(fact.texts), len(fact.terms)) != (1, 1):
             raise Malformed("expected ccg(id, tree)")
-        for term in reversed(order):
+        for number, term in enumerate(reversed(order), 1):
             first = len(stack) - len(term.terms)
-            stack[first:] = [_node(term, stack[first:], words)]
+            stack[first:] = [_restored(_node(term, stack[first:], words), own.get(str(number)))]
     except (Malformed, CategoryError) as error:
         raise InputError(where, f"malformed tree: {error}") from None
     return Sentence(escaping.field(_unquoted(fact.texts[0])), stack[0])
@@ -150,16 +178,19 @@ def read_prolog(path: str | Path) -> Iterator[Sentence | Unparsed]:
     """Reads the `ccg` facts. A tree is built when the next begins, by when its words have come."""
     held: tuple[str, _Term] | None = None
     words: dict[str, list[str]] = {}
+    note: list[str] = []
     for where, fact in _facts(path):
         if isinstance(fact, Unparsed) or fact.name == "ccg":
             if held:
-                yield _sentence(*held, words)
-            held, words = None, {}
+                yield _sentence(*held, words, note)
+            held, words, note = None, {}, []
             if isinstance(fact, Unparsed):
                 yield fact
             else:
                 held = where, fact
         elif fact.name == "w" and len(fact.texts) > 2:
             words[fact.texts[1]] = fact.texts[2:]
+        elif fact.name == NOTE:
+            note = fact.texts
     if held:
-        yield _sentence(*held, words)
+        yield _sentence(*held, words, note)

@@ -21,7 +21,7 @@ Entry = Sentence | Unparsed
 
 def read_xml(path: str | Path) -> Iterator[Entry]:
     """Reads C&C's XML or Jigg's."""
-    elements = read_elements(path, ("candc", "root"), ("ccg", "failed", "sentence"))
+    elements = read_elements(path, ("candc", "root"), ("ccg", "failed", "error", "sentence"))
     for number, (where, element) in enumerate(elements, 1):
         try:
             if element.tag == "sentence":

@@ -68,7 +68,7 @@ FORMATS: dict[str, Format] = {
     "json": Format(_each_with_dependencies(jsonl.format_json), jsonl.unparsed_json),
     "parg": Format(_each_with_dependencies(parg.format_parg), _recordless(parg.unparsed_parg)),
     "tagged": Format(_each(deps.format_tagged), _always("\n")),
-    "conllu": Format(_each_with_dependencies(conllu.format_conllu), conllu.unparsed_conllu),
+    "conllu": Format(conllu.format_conllu, conllu.unparsed_conllu),
     "xml": Format(
         _together(candc_xml.format_xml), candc_xml.unparsed_xml, candc_xml.HEADER, candc_xml.FOOTER
     ),

@@ -43,7 +43,8 @@ def score_of(element: Element) -> float | None:
 
 def failure(element: Element, name: str) -> Unparsed:
     entry = Unparsed(name, record=element.get("record"))
-    return entry._replace(reason=element.get("reason") or entry.reason)
+    reason = element.get("reason") or " ".join((element.text or "").split())
+    return entry._replace(reason=reason or entry.reason)
 
 
 def _events(path: str | Path) -> Iterator[tuple[int, Any]]:

@@ -86,7 +86,10 @@ class CategoryError(ValueError):
     """Text that is not a category."""
 
 
-_TOKEN = re.compile(r"(?P<name>[^\s()\[\]/\\|]+)(?:\[(?P<feature>\w+)\])?|.", re.DOTALL)
+# Japanese categories have several named features, as in `NP[case=ga,mod=nm]`.
+_TOKEN = re.compile(
+    r"(?P<name>[^\s()\[\]/\\|]+)(?:\[(?P<feature>\w+|\w+=\w+(?:,\w+=\w+)*)\])?|.", re.DOTALL
+)
 
 
 @functools.lru_cache(maxsize=1 << 14)

@@ -14,6 +14,7 @@ from xccg.formats.parg import is_parg, read_parg
 from xccg.formats.textfile import STDIN, peek, place
 from xccg.grammar.coindexation import Dependency
 from xccg.grammar.derivation import Derivation, Sentence, leaves
+from xccg.metrics.quotes import Unshared, unshared_quotes, words_without
 from xccg.treebank.ccgbank import read_treebank
 
 _FAILURES = ({0: "fail"}, {0: "FAILED"})
@@ -30,6 +31,8 @@ class Item(NamedTuple):
     derivation: Derivation | None = None
     listed: bool = True
     """Whether the file gave its dependencies. If not, they follow from the derivation."""
+    unshared: Unshared = Unshared()
+    """In a predicted item, the quotation marks to leave out of its scores."""
 
 
 def item_for(sentence: Sentence, source: str, dependencies: list[Dependency] | None = None) -> Item:
@@ -140,19 +143,24 @@ def _checked(gold: Item, predicted: Item | None) -> Item | None:
         return None
     if predicted.listing.words in _FAILURES and predicted.listing.words != gold.listing.words:
         return None
-    _check(gold.listing, predicted.listing)
+    try:
+        _check(gold.listing, predicted.listing)
+    except InputError:
+        unshared = unshared_quotes(gold.listing, predicted.listing, _plain)
+        _check(*map(words_without, (gold.listing, predicted.listing), unshared))
+        return predicted._replace(unshared=unshared)
     return predicted
+
+
+def _plain(word: str) -> str:
+    return _RESPELLING.sub(lambda match: _RESPELT[match[0]], unescape(word))
 
 
 def _check(gold: Listing, other: Listing) -> None:
     """Compares as much of the two sentences as both files reveal."""
-
-    def plain(word: str) -> str:
-        return _RESPELLING.sub(lambda match: _RESPELT[match[0]], unescape(word))
-
     for i in sorted(gold.words.keys() & other.words.keys()):
         ours, theirs = other.words[i], gold.words[i]
-        if ours != theirs and plain(ours) != plain(theirs):
+        if ours != theirs and _plain(ours) != _plain(theirs):
             cause = f"word {i + 1} is {ours!r}, but {theirs!r} in the gold ({gold.place})"
             raise InputError(other.place, cause)
     sides = other, gold

@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from xccg.formats.evalb import COLLINS, Parameters
-from xccg.grammar.tree import Tree, bare_label, fold_tree
+from xccg.grammar.tree import ROOT, Tree, bare_label, fold_tree
 from xccg.metrics.dependency_scores import percent
+
+_ROOTS = frozenset({ROOT, "ROOT", "S1"})
+"""What treebanks and parsers call the outermost bracket."""
 
 
 class Bracket(NamedTuple):
@@ -54,6 +57,8 @@ def bracketing(tree: Tree, parameters: Parameters = COLLINS) -> Bracketing:
     tags: list[str] = []
     brackets: list[Bracket] = []
     length = 0
+    if tree.label in _ROOTS and tree.word is None:
+        tree = Tree(min(_ROOTS & parameters.deleted, default=ROOT), tree.children)
 
     def visit(node: Tree, starts: list[int]) -> int:
         nonlocal length

@@ -11,6 +11,7 @@ from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Sentence, is_complete, postorder
 from xccg.metrics.alignment import Item, item_for
 from xccg.metrics.dependency_scores import Analysis, Counts, count, labelled, percent, scores
+from xccg.metrics.quotes import analysis_without
 from xccg.metrics.significance import INTERVAL, paired_bootstrap
 
 Report = dict[str, Any]
@@ -69,8 +70,13 @@ def _analysis(item: Item, conventions: Conventions, is_gold: bool) -> Analysis:
 def _pairs(
     gold: Sequence[Analysis], predicted: Sequence[Item | None], conventions: Conventions
 ) -> list[_Pair]:
-    analyses = (item and _analysis(item, conventions, is_gold=False) for item in predicted)
-    return list(zip(gold, analyses, strict=True))
+    def pair(truth: Analysis, item: Item | None) -> _Pair:
+        if item is None:
+            return truth, None
+        guess, gone = _analysis(item, conventions, is_gold=False), item.unshared
+        return analysis_without(truth, gone.gold), analysis_without(guess, gone.predicted)
+
+    return [pair(*both) for both in zip(gold, predicted, strict=True)]
 
 
 def _summary(counts: list[Counts], parsed_only: bool) -> Report:

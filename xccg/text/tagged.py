@@ -1,8 +1,9 @@
-"""Tokens that come with their tags, as `word|POS` or `word|POS|category`."""
+"""Tokens that come with their tags, as `word|POS`, `word|POS|category` or in a longer form."""
 
 import re
 from typing import NamedTuple
 
+from xccg.formats.piped import word_and_pos
 from xccg.grammar.category import (
     PUNCTUATION,
     Atom,
@@ -12,7 +13,7 @@ from xccg.grammar.category import (
     positions,
 )
 
-_ATOMS = PUNCTUATION | {"S", "NP", "N", "PP", "conj"}
+_ATOMS = PUNCTUATION | {"S", "NP", "N", "PP", "PR", "conj"}
 
 
 class Given(NamedTuple):
@@ -40,8 +41,9 @@ def _fields(text: str) -> tuple[str, str, Category | None]:
         word, category = "|".join(parts[:at]), "|".join(parts[at + 1 :])
         is_last = at == len(parts) - 2
         if word and (_has_ccg_atoms(category) or (is_last and re.search(r"^$|[/\\\[]", category))):
-            return word, parts[at], parse_category(category) if category else None
-    return "|".join(parts[:-1]), parts[-1], None
+            given = parse_category(category.replace("[X]", "")) if category else None
+            return *word_and_pos(f"{word}|{parts[at]}"), given
+    return *word_and_pos(text), None
 
 
 def _has_ccg_atoms(text: str) -> bool:
