@@ -68,6 +68,10 @@ THAT, WE, ATE = r"that=(NP\NP)/(S[dcl]/NP)", "{S/VP we=NP }", "ate=VP[dcl]/NP"
             r"{ men=NP {NP\NP { eating=VP[ng]/NP {VP\(VP/NP) figs=NP } } } }",
             "eating-figs figs-men figs-out",
         ),
+        (
+            r"{ we=NP { { told=VP[dcl]/NP then=S\S } Bo=NP } }",
+            "then-told Bo-then then-we out-then",
+        ),
     ],
 )
 def test_the_wires_of_composed_and_raised_phrases(text, expected):

@@ -7,7 +7,15 @@ import re
 from xccg.formats.dialect import rule_name, spelt_out
 from xccg.formats.escaping import json_text
 from xccg.formats.jsonl import names
-from xccg.grammar.category import Atom, Category, Functor, featureless, is_punctuation, map_atoms
+from xccg.grammar.category import (
+    Atom,
+    Category,
+    Functor,
+    featureless,
+    is_punctuation,
+    map_atoms,
+    spine,
+)
 from xccg.grammar.combinators import CONJ, RIGHT
 from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, fragments, postorder
 
@@ -67,6 +75,14 @@ def _overwritten(derivation: Derivation) -> set[int]:
     return found
 
 
+def _passes_both_ways(node: Node) -> bool:
+    """Whether it composes harmonically over slashes that differ, which lambeq's rules cannot."""
+    name, functor, degree = node.rule
+    if name not in ("gfc", "gbc") or functor is None:
+        return False
+    return len({part.slash for part in spine(node.children[1 - functor].category)[:degree]}) > 1
+
+
 def _node(node: Node, children: list[str], overwritten: set[int]) -> str:
     name, parent = rule_name(node), spelt_out(node.category)
     left, right = spelt_out(node.children[0].category), spelt_out(node.children[-1].category)
@@ -74,7 +90,8 @@ def _node(node: Node, children: list[str], overwritten: set[int]) -> str:
         return _branch(
             parent, "U" if id(node) in overwritten else _raising(parent, left), *children
         )
-    if name in ("appo", "other") or (name == "conj" and left != CONJ and not is_punctuation(left)):
+    is_odd_conj = name == "conj" and left != CONJ and not is_punctuation(left)
+    if name in ("appo", "other") or is_odd_conj or _passes_both_ways(node):
         # lambeq has no such rule, so the child that is not the head changes type and applies.
         if node.head == RIGHT:
             changed = _branch(Functor(parent, "/", right), "U", children[0])

@@ -31,7 +31,7 @@ def word_and_pos(text: str) -> tuple[str, str]:
     *names, pos = fields
     half = len(names) // 2
     word, base = "|".join(names[:half]), "|".join(names[half:])
-    if word and base and len(names) % 2 == 0:
-        if len(fields) < size or base.lower() in (word.lower(), lemma(word, pos)):
-            return word, pos
+    is_paired = word and base and len(names) % 2 == 0
+    if is_paired and (len(fields) < size or base.lower() in (word.lower(), lemma(word, pos))):
+        return word, pos
     return "|".join(names), pos

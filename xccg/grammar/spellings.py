@@ -5,7 +5,7 @@ from collections.abc import Callable
 from xccg.grammar.category import Atom, Category, Functor, parse_category
 
 PARTICLE = Atom("PR")
-_WHOLE = {PARTICLE: parse_category(r"(S\NP)\(S\NP)")}
+_ADVERB = parse_category(r"(S\NP)\(S\NP)")
 _DETERMINER, _MARKED = parse_category("NP/N"), parse_category("NP[nb]/N")
 
 
@@ -25,5 +25,5 @@ def known_spelling(category: Category, is_known: Callable[[Category], bool]) -> 
 
     There a determiner has `[nb]`, and a particle modifies its verb, which does not ask for it.
     """
-    other = _WHOLE.get(category) or _respelt(category)
+    other = _ADVERB if category == PARTICLE else _respelt(category)
     return other if not is_known(category) and is_known(other) else category
