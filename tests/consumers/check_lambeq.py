@@ -78,6 +78,12 @@ def test_the_wires_of_composed_and_raised_phrases(text, expected):
     assert cups(text) == set(expected.split())
 
 
+def test_a_raised_argument_inside_a_reduced_relative():
+    verb = r"{VP[dcl]/NP put=(VP[dcl]/PP)/NP {VP\(VP/PP) away=PP } }"
+    found = cups(rf"{{ figs=NP {{NP\NP {{ {WE} {verb} }} }} }}")
+    assert found == {"figs-put", "away-put", "away-we", "away-out"}
+
+
 def test_every_line_loads():
     lines = document("lambeq", awkward()).splitlines()
     trees = [CCGTree.from_json(json.loads(line)) for line in lines]

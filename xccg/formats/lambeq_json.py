@@ -58,7 +58,7 @@ def _overwritten(derivation: Derivation) -> set[int]:
     """The ids of the raised nodes whose result lambeq will replace.
 
     It removes a change of type by handing the new result down through the functors. That leaves a
-    raised category ill-formed, except as the left child of `fc`, which it mends.
+    raised category ill-formed, except as the left child of `fc`, where it changes the right too.
     """
     changed, found = set(), set()
     for node in reversed([*postorder(derivation)]):
@@ -70,8 +70,8 @@ def _overwritten(derivation: Derivation) -> set[int]:
         if name in ("lex", "ltc", "rtc") or id(node) in changed:
             child = node.children[node.head if side is None else side]
             is_mended = name == "fc" and isinstance(child, Node) and child.rule.name == "tr"
-            if name != "conj" and not is_mended:
-                changed.add(id(child))
+            if name != "conj":
+                changed.add(id(node.children[RIGHT] if is_mended else child))
     return found
 
 
