@@ -223,7 +223,7 @@ def test_a_dependency_is_checked_against_its_sentence(save, line, message):
 
 def test_parg_has_no_impossible_slot(save):
     with pytest.raises(InputError, match=":2: N/N has no slot 2"):
-        list(read_parg(save('<s id="a"> 1\n1 0 N/N 2 figs dry\n<\\s>')))
+        list(read_parg(save('<s id="a"> 1\n1 0 N/N 2 figs dry\n<\\s>'), check=True))
 
 
 def test_candcs_older_prolog(save):

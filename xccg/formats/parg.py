@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
-from xccg.formats.auto import escape
+from xccg.formats.auto import escape, unescape
 from xccg.formats.listing import Listing, add_dependency, listed_category
 from xccg.formats.textfile import is_comment, place, read_lines
 from xccg.grammar.coindexation import Conventions, Dependency
@@ -26,16 +26,25 @@ def is_parg(line: str) -> bool:
     return bool(_OPEN.fullmatch(line))
 
 
-def _add(listing: Listing, line: str, where: str) -> None:
+def _add(listing: Listing, line: str, where: str, check: bool) -> None:
     if not (found := _DEPENDENCY.fullmatch(line)):
         raise InputError(where, f"expected a dependency or {_CLOSE[0]}, found {line[:60]!r}")
     category = listed_category(found["category"], where)
     dependency = Dependency(int(found["i"]), category, int(found["slot"]), int(found["j"]))
-    add_dependency(listing, dependency, found["predicate"], found["argument"], where)
+    if check:
+        add_dependency(listing, dependency, found["predicate"], found["argument"], where)
+    else:
+        listing.dependencies.append(dependency)
+        listing.words[dependency.predicate] = unescape(found["predicate"])
+        listing.words[dependency.argument] = unescape(found["argument"])
 
 
-def read_parg(path: str | Path) -> Iterator[Listing]:
-    """Reads each block, except the empty ones without an id, which stand for no derivation."""
+def read_parg(path: str | Path, check: bool = False) -> Iterator[Listing]:
+    """Reads each block, except the empty ones without an id, which stand for no derivation.
+
+    `check` refuses a block that contradicts itself. A treebank's reader has the trees to check
+    against instead, and may skip a sentence.
+    """
     listing = None
     for number, line in read_lines(path):
         line, where = line.strip(" \t"), place(path, number)
@@ -52,7 +61,7 @@ def read_parg(path: str | Path) -> Iterator[Listing]:
                 yield listing
             listing = None
         else:
-            _add(listing, line, where)
+            _add(listing, line, where, check)
     if listing is not None:
         raise InputError(listing.place, f"the block has no closing {_CLOSE[0]}")
 

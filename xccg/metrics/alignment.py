@@ -56,7 +56,7 @@ def read_items(path: str | Path, split: str = "dev") -> list[Item]:
         lists = itertools.groupby(items, lambda item: (item.listing.id, item.listing.words))
         return [next(parses) for _, parses in lists]
     if is_parg(file.first):
-        return [Item(listing) for listing in read_parg(file)]
+        return [Item(listing) for listing in read_parg(file, check=True)]
     if is_deps(file.first) or not file.first:
         return [Item(listing) for listing in read_deps(file)]
     cause = f"is not an AUTO, PARG or C&C dependency file: it starts {file.first[:40]!r}"
