@@ -35,6 +35,14 @@ def test_supertags_come_best_first_within_beta(parser, command):
     assert (word, rest[::2], printed[8:]) == ("in", [str(tag) for tag, _ in words[4]], ["", ""])
 
 
+def test_other_parsers_spellings_of_categories_are_understood(parser):
+    [[parse]] = parser.parse(
+        r"The|DT|NP/N owl|NN|N woke|VBD|(S[dcl]\NP)/PR up|RP|PR", mode="tagged"
+    )
+    assert list(map(str, parse.supertags)) == ["NP[nb]/N", "N", r"S[dcl]\NP", r"(S\NP)\(S\NP)"]
+    assert parse.complete
+
+
 def test_nodes_know_their_span_rule_and_head(best):
     nodes = {node.span: node for node in postorder(best.derivation)}
     assert best.derivation.span == (0, 8)

@@ -20,6 +20,7 @@ from xccg.ccg.result import Parse
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.derivation import Sentence
+from xccg.grammar.spellings import known_spelling
 from xccg.shift_reduce.inventory import Inventory, Production
 from xccg.streaming.chunks import NBest, Refusal, in_chunks
 from xccg.streaming.parser import StreamingParser
@@ -140,13 +141,15 @@ class Parser(StreamingParser[Parse]):
 
     def _obey(self, given: Sequence[Given], start: int, tagged: Tagged) -> list[Category | None]:
         """Puts the tags that came with the input in place of the taggers' own, if it has them."""
-        for index, (pos, category) in enumerate(given, start):
+        shift = self._design.inventory.shift
+        categories = [c and known_spelling(c, lambda c: shift(c) is not None) for _, c in given]
+        for index, ((pos, _), category) in enumerate(zip(given, categories, strict=True), start):
             if pos:
                 self._design.obey_pos(tagged, index, pos)
-            if category and (shift := self._design.inventory.shift(category)) is not None:
-                tagged.supertags.tags[index, 0] = shift
+            if category and (action := shift(category)) is not None:
+                tagged.supertags.tags[index, 0] = action
                 tagged.supertags.ratio[index, 1:] = -1  # Below any β.
-        return [each.category for each in given]
+        return categories
 
     def _in_words(self, wish: Constraints, best: Iterable[int]) -> Hypothesis:
         """A shift for each word and no more, from an inventory of just those shifts."""
