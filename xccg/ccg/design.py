@@ -14,6 +14,7 @@ from jaxtyping import Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED
 from xccg.grammar.coindexation import Conventions
+from xccg.pretrained.adapters import Products
 from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.policy import Tokens
@@ -102,6 +103,10 @@ class Design(abc.ABC):
         cls, basis: Basis, manifest: Mapping[str, Any], path: Path, base: str | Path | None
     ) -> Self:
         """`path` is the manifest's, and `base` a folder with a frozen encoder."""
+
+    def for_parsing(self, params: PyTree, products: Products = "float32") -> "Design":
+        """A faster design for these very weights, which is neither trained nor saved."""
+        return self
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> Ragged:
         words = self.spell([word for sentence in sentences for word in sentence])

@@ -49,7 +49,7 @@ class Parser(StreamingParser[Parse]):
 
     def __init__(self, model: Model, base: str | Path | None = None) -> None:
         super().__init__(model.source, load, base)
-        self._model, self._design = model, model.design
+        self._design, self._params = model.design.for_parsing(model.params), model.params
         self.conventions = model.design.conventions
         self.decoding = model.decoding
 
@@ -102,12 +102,12 @@ class Parser(StreamingParser[Parse]):
 
     def _tag(self, chunk: list[InputSentence]) -> Tagged:
         words = self._design.encode([respell_negations(sentence.words) for sentence in chunk])
-        return self._design.tag(self._model.params, words)
+        return self._design.tag(self._params, words)
 
     def _parse_chunk(
         self, chunk: list[InputSentence], decoding: Decoding
     ) -> Iterator[list[Parse] | Refusal]:
-        design, params = self._design, self._model.params
+        design, params = self._design, self._params
         starts = [0, *itertools.accumulate(len(sentence.words) for sentence in chunk)]
         if not starts[-1]:
             yield from ([] for _ in chunk)

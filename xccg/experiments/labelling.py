@@ -8,7 +8,6 @@ from pathlib import Path
 
 from xccg.ccg import labels
 from xccg.ccg.decoding import search
-from xccg.ccg.joint.design import JointDesign
 from xccg.ccg.model import Model, load_model
 from xccg.checksums import sha256
 from xccg.errors import InputError
@@ -74,8 +73,7 @@ def label_text(job: Job, folder: Path, products: Products = "float32") -> None:
         "text": {file.name: sha256(file) for file in job.files},
         **labels.describe(model.design),
     }
-    if isinstance(model.design, JointDesign):
-        model = Model(model.design.multiplying(products), model.params, model.decoding)
+    model = Model(model.design.for_parsing(model.params, products), model.params, model.decoding)
     with locked(folder / ".lock", folder, "another run is labelling into this folder"):
         if (path := folder / labels.RECORD).exists():
             stored = storage.read_json(path, labels.FORMAT)

@@ -6,6 +6,7 @@ from typing import Literal
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from flax import traverse_util
 from jaxtyping import Array, Float, PRNGKeyArray, PyTree
 
@@ -56,6 +57,16 @@ def with_products(frozen: PyTree, products: Products) -> PyTree:
     return traverse_util.path_aware_map(
         lambda path, leaf: leaf.astype(products) if path[-1] == "kernel" else leaf, frozen
     )
+
+
+def folded(frozen: PyTree, adapters: PyTree) -> PyTree:
+    """The frozen weights with each adapter added to its matrix, which parsing multiplies once."""
+    weights, own = (traverse_util.flatten_dict(tree) for tree in (frozen, adapters))
+    for *layer, name in own:
+        if name == "A":
+            a, b = (np.asarray(own[*layer, part], np.float32) for part in "AB")
+            weights[*layer, "kernel"] = weights[*layer, "kernel"] + a.T @ b
+    return traverse_util.unflatten_dict(weights)
 
 
 def fresh_adapters(key: PRNGKeyArray, frozen: PyTree, shape: AdapterShape) -> PyTree:

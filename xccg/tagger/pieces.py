@@ -83,13 +83,16 @@ class AdaptedEncoder(_PieceEncoder):
     """A frozen BERT with low-rank adapters. Pieces may fill at most half the cells of a batch."""
 
     adapters: AdapterShape
+    """Of rank 0 once they are folded into the frozen weights."""
 
     @nn.compact
     def __call__(
         self, spelling: Spelling, frozen: Frozen, train: bool
     ) -> Float[Array, "batch words dim"]:
         layout = jax.vmap(self.lay_out)(spelling)
-        adapters = self.param("pretrained", fresh_adapters, frozen.params, self.adapters)
+        adapters = {}
+        if self.adapters.rank:
+            adapters = self.param("pretrained", fresh_adapters, frozen.params, self.adapters)
         states: Any = Bert(self.shape, layout.ids.size // 2, parent=None).apply(
             {"params": frozen.params, ADAPTERS: adapters},
             *(frozen.table[layout.ids], layout.present, train),

@@ -169,7 +169,7 @@ def test_gold_dependencies_alone_train_as_their_derivations_do(run, tmp_path, co
     ("text", "fault"),
     [
         ("hunt_2 (S\\NP)/NP 2 mice_3\n", ":1: does not list all of its words"),
-        ('<s id="a"> 1\n0 5 S\\NP 1 Owls hunt\n<\\s>\n', ":1: does not list all of its words"),
+        ('<s id="a"> 1\n0 5 S\\NP 1 Owls hunt\n<\\s>\n', ":2: a dependency names word 6"),
         ("<c>\n", ": holds no sentences"),
     ],
 )

@@ -11,7 +11,7 @@ import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.ccg.design import Basis, Design, Tagged
-from xccg.pretrained.adapters import AdapterShape, Products, with_products
+from xccg.pretrained.adapters import AdapterShape, Products, folded, with_products
 from xccg.pretrained.base import Base
 from xccg.pretrained.bert import BertShape
 from xccg.pretrained.pieces import Pieces
@@ -123,6 +123,14 @@ class JointDesign(Design):
             return self
         frozen = with_products(self.pretrained.frozen, products)
         return replace(self, pretrained=self.pretrained._replace(frozen=frozen))
+
+    def for_parsing(self, params: PyTree, products: Products = "float32") -> "JointDesign":
+        if not (self.pretrained and self.base):
+            return self
+        frozen = folded(self.pretrained.frozen, params["tagger"]["params"]["encoder"]["pretrained"])
+        shapes = replace(self.shapes, adapters=AdapterShape())
+        plain = replace(self, shapes=shapes, pretrained=self.pretrained._replace(frozen=frozen))
+        return plain.multiplying(products)
 
     def spell(self, words: Iterable[str]) -> Spelling:
         return self._speller(words)

@@ -2,6 +2,7 @@
 
 import bisect
 import dataclasses
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -57,6 +58,30 @@ def categories(report: Report) -> Iterator[Table]:
 
     rows = [[name, *(accuracy(runs[0], f) for f in files)] for name, runs in report.groups.items()]
     yield Table("categories", ["Model", *(f.name.partition(".")[0] for f in files)], rows)  # type: ignore[arg-type]
+
+
+def constructions(report: Report) -> Iterator[Table]:
+    """The sentences of the data's `constructions.tsv` whose parses have each wanted dependency.
+
+    Under its header, a row has a construction, its tokens, and `predicate:slot:argument`s.
+    """
+    _, *lines = read_lines(path := report.scorer.data / "constructions.tsv")
+    rows = [line.split("\t") for _, line in lines if line.strip()]
+    if not rows or {len(row) for row in rows} != {3}:
+        raise InputError(path, "needs rows of three columns, parted by tabs")
+    kinds, right = Counter(kind for kind, *_ in rows), {}
+    for name, runs in report.groups.items():
+        lists = Parser(model_in(runs[0])).parse(row[1].split() for row in rows)
+        right[name] = Counter[str]()
+        for (kind, _, wanted), (best, *_) in zip(rows, lists, strict=True):
+            words = best.tokens
+            found = {
+                f"{words[d.predicate]}:{d.slot}:{words[d.argument]}" for d in best.dependencies
+            }
+            right[name][kind] += best.complete and found >= set(wanted.split())
+    body = [[kind, *(str(own[kind]) for own in (*right.values(), kinds))] for kind in kinds]
+    body.append(["All", *(str(own.total()) for own in (*right.values(), kinds))])
+    yield Table("constructions", ["Construction", *right, "Sentences"], body)
 
 
 def calibration(report: Report) -> Iterator[Table]:

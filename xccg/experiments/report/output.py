@@ -17,7 +17,7 @@ SECTIONS = {
     name: f"xccg.experiments.report.{module}:{name}"
     for module, names in {
         "sections": "ablation supertaggers beams final epochs",
-        "models": "models categories calibration checkpoints",
+        "models": "models categories constructions calibration checkpoints",
         "reranking": "reranking transfer",
         "conversion": "conversion",
         "tokeniser": "tokeniser",
