@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from xccg.search.objective import Loss
-from xccg.training.optimiser import Schedule, start, update
+from xccg.training.optimiser import Schedule, rates, start, update
 
 PLAIN = Schedule(optimiser="sgd", clip=0, average=0, decay=1.0, learning_rate=1.0)
 
@@ -26,7 +26,7 @@ def test_the_rate_rises_linearly_in_warm_up():
 
 def test_annealing_reaches_zero_at_the_last_epoch_on_top_of_the_decay():
     schedule = dataclasses.replace(PLAIN, anneal=True, epochs=4, decay=0.5)
-    assert [schedule.rate(elapsed) for elapsed in (0, 1, 2, 4, 5)] == [1, 0.375, 0.125, 0, 0]
+    assert rates(schedule, np.float32([0, 1, 2, 4, 5])) == pytest.approx([1, 0.375, 0.125, 0, 0])
 
 
 def test_pretrained_weights_take_their_own_rate_and_not_that_of_embeddings():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from xccg.bounds import RANKED, Beam, Bounds, Positive, Probability
-from xccg.training.optimiser import Schedule
+from xccg.training.schedule import Schedule
 
 Candidates = Annotated[int, Bounds(1, RANKED)]
 

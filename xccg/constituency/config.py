@@ -9,7 +9,7 @@ from xccg.cvg.guide import GuideShape
 from xccg.cvg.pcfg import MAX_WORDS
 from xccg.cvg.scorer import ScorerShape
 from xccg.text.words import WordSettings
-from xccg.training.optimiser import Schedule
+from xccg.training.schedule import Schedule
 from xccg.workspace.settings import RunSettings
 
 

@@ -5,7 +5,6 @@ import functools
 from dataclasses import dataclass
 from pathlib import Path
 
-import jax
 import numpy as np
 from jaxtyping import Int, PRNGKeyArray, PyTree
 
@@ -17,6 +16,7 @@ from xccg.cvg.guide import Guide, GuideShape, span_classes, tag_count
 from xccg.cvg.pcfg import Counts, Pcfg
 from xccg.cvg.scorer import Scorer, ScorerShape
 from xccg.errors import InputError
+from xccg.layers.numerics import Compiled
 from xccg.text.vocabulary import WordEncoder
 from xccg.workspace import storage
 from xccg.workspace.models import Source, find_model, writing
@@ -77,8 +77,8 @@ class Design:
         """Fresh weights for the `scorer` or the `guide`."""
         words = self.encoder(["word"])
         if name == "guide":
-            return jax.jit(self.guide.init)(key, words)
-        return jax.jit(self.scorer.init)(key, words, Steps.empty(1))
+            return Compiled(self.guide.init)(key, words)
+        return Compiled(self.scorer.init)(key, words, Steps.empty(1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,15 +1,14 @@
 """The parser over a padded batch, and decoding with it."""
 
-import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import flax.linen as nn
-import jax
 import jax.numpy as jnp
 from flax import struct
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
+from xccg.layers.numerics import compiled
 from xccg.layers.parallel import map_rows
 from xccg.search.lattice import backtrack, k_best
 from xccg.search.system import IMPOSSIBLE
@@ -50,7 +49,7 @@ class Parses(NamedTuple):
     found: Bool[Array, "*batch k"]
 
 
-@functools.partial(jax.jit, static_argnames="k")
+@compiled(static_argnames="k")
 def decode(
     parser: BatchedParser,
     params: PyTree,

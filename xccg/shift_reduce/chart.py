@@ -15,7 +15,7 @@ from xccg.shift_reduce.rules import Rules
 
 WORK, WORK_A_WORD = 100_000, 200
 """It gives up after building this many constituents, or so many a word if that is more."""
-NEW_SPAN, CUT, WORD = 2.0, 10.0, 0.1
+NEW_SPAN, CUT, WORD = 2.0, 6.0, 0.1
 """The cost of a span that the guide lacks. What lies outside a constituent is guessed to cost so
 much for each cut between the guide's fragments, and for each word."""
 
@@ -50,46 +50,34 @@ def cheapest(
 
     Each span of `demands` must be a constituent, with a category that passes the test.
     """
-    words, known = len(lexical), guide.nodes
+    words, known = len(lexical), {span: set(map(id, own)) for span, own in guide.nodes.items()}
     cuts = list(itertools.accumulate(i in guide.cuts for i in range(words)))
     agenda: list[tuple[Any, ...]] = []
     best: dict[tuple[int, int, str, bool], float] = {}
     starting: list[dict[str, list]] = [{} for _ in range(words + 1)]
     ending: list[dict[str, list]] = [{} for _ in range(words + 1)]
-    order, work = itertools.count(), max(WORK, WORK_A_WORD * words)
+    work, look_up = max(WORK, WORK_A_WORD * words), rules.look_up
 
     def offer(
-        start: int, end: int, cost: float, rule: Production, children: tuple, met: bool = False
-    ) -> None:
-        if demands:
-            if any(start < i < end < j or i < start < j < end for i, j in demands):
-                return
-            met = met or (start, end) not in demands or demands[start, end](rule.parent)
-        key = start, end, rule.parent.text, met or not demands
-        if cost < best.get(key, 1e30):
-            best[key] = cost
-            saved = CUT * (cuts[end - 1] - cuts[start]) + WORD * (end - start)
-            heapq.heappush(agenda, (cost - saved, next(order), key, cost, (rule, children)))
-
-    def join(
         start: int, end: int, cost: float, options: Iterable, children: tuple, met: bool = False
     ) -> None:
         nonlocal work
-        guided = known.get((start, end))
+        span = start, end
+        if demands and any(start < i < end < j or i < start < j < end for i, j in demands):
+            return
+        guided, demand = known.get(span), None if met else demands.get(span)
+        cost += NEW_SPAN if guided is None and len(children) == 2 else 0.0
+        saved = CUT * (cuts[end - 1] - cuts[start]) + WORD * (end - start)
         for rarity, rule in options:
             work -= 1
-            own = (
-                rarity + NEW_SPAN * (len(children) == 2)
-                if guided is None
-                else 0
-                if any(rule is g for g in guided)
-                else rarity
-            )
-            offer(start, end, cost + own, rule, children, met)
+            total = cost if children and guided and id(rule) in guided else cost + rarity
+            key = start, end, rule.parent.text, not demand or demand(rule.parent)
+            if total < best.get(key, 1e30):
+                best[key] = total
+                heapq.heappush(agenda, (total - saved, work, key, total, (rule, children)))
 
     for word, options in enumerate(lexical):
-        for cost, shift in options:
-            offer(word, word + 1, cost, shift, ())
+        offer(word, word + 1, 0.0, options, ())
     while agenda and work > 0:
         _, _, key, cost, tree = heapq.heappop(agenda)
         if cost > best[key]:
@@ -98,19 +86,20 @@ def cheapest(
         best[key] = -1.0
         if met and end - start == words and is_root(tree[0].parent):
             return _postorder(tree), cost
-        join(start, end, cost, rules[category,], (tree,), met)
+        if options := look_up((category,)):
+            offer(start, end, cost, options, (tree,), met)
         if not met:
             continue
         starting[start].setdefault(category, []).append((end, cost, tree))
         ending[end].setdefault(category, []).append((start, cost, tree))
         for left, items in ending[start].items():
-            if options := rules[left, category]:
+            if options := look_up((left, category)):
                 for first, more, other in items:
-                    join(first, end, cost + more, options, (other, tree))
+                    offer(first, end, cost + more, options, (other, tree))
         for right, items in starting[end].items():
-            if options := rules[category, right]:
+            if options := look_up((category, right)):
                 for last, more, other in items:
-                    join(start, last, cost + more, options, (tree, other))
+                    offer(start, last, cost + more, options, (tree, other))
     return [], 0.0
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import flax.linen as nn
 import jax
@@ -58,35 +58,43 @@ class Criticised(Recurrent):
         return self.replace(words=words, critic=jnp.zeros_like(self.critic))
 
 
+class Memory(NamedTuple):
+    parser: Float[Array, " hidden"]
+    odds: Float[Array, ""]
+    """The bracketer's logit, which is not recurrent."""
+
+
 class Bracketed(Criticised):
     """Adds the *bracketer*, which says from the words alone whether the top two subtrees unite.
 
     A state whose categories cannot unite where they should is a dead end. The softmax over feasible
-    actions cannot see that. The bracketer sees no category, so it charges for it at once. Its units
-    come last in the memory, and are not recurrent.
+    actions cannot see that. The bracketer sees no category, so it charges for it at once.
     """
 
     unite: Float[Array, " outputs"] = struct.field(kw_only=True)
-    """Their output weights, and a bias."""
+    """The output weights of its hidden units, and a bias."""
     weight: Float[Array, ""] = struct.field(kw_only=True)
 
-    def initial(self) -> Float[Array, " both"]:
-        return jnp.zeros(len(self.w) + len(self.unite) - 1)
+    def initial(self) -> Memory:  # type: ignore[override]
+        return Memory(super().initial(), jnp.zeros(()))
 
-    def recur(
-        self, memory: Float[Array, " both"], inputs: Float[Array, " both"]
-    ) -> Float[Array, " both"]:
-        return nn.relu6(inputs + jnp.pad(memory[: len(self.w)] @ self.w, (0, len(self.unite) - 1)))
+    def encode(self, choice: Choice) -> Memory:  # type: ignore[override]
+        assert self.words.edges is not None
+        (first, middle, last), at = self.words.edges, choice.features.positions
+        hidden = nn.relu6(first[at[S1_START]] + middle[at[S0_START]] + last[choice.features.queue])
+        return Memory(super().encode(choice), hidden @ self.unite[:-1] + self.unite[-1])
 
-    def logits(self, memory: Float[Array, " both"], choice: Choice) -> Float[Array, " options"]:
-        return super().logits(memory[: len(self.w)], choice)
+    def recur(self, memory: Memory, inputs: Memory) -> Memory:  # type: ignore[override]
+        return Memory(super().recur(memory.parser, inputs.parser), inputs.odds)
 
-    def doubt(self, memory: Float[Array, " both"], choice: Choice) -> Float[Array, " options"]:
-        (parser, own), features = jnp.split(memory, [len(self.w)]), choice.features
-        odds = own @ self.unite[:-1] + self.unite[-1]
+    def logits(self, memory: Memory, choice: Choice) -> Float[Array, " options"]:  # type: ignore[override]
+        return super().logits(memory.parser, choice)
+
+    def doubt(self, memory: Memory, choice: Choice) -> Float[Array, " options"]:  # type: ignore[override]
+        features, odds = choice.features, memory.odds
         said = jax.nn.log_sigmoid(odds) - jnp.where(features.kinds == Kind.REDUCE, 0, odds)
         applies = (features.categories[S1] != NO_CATEGORY) & (features.kinds != Kind.UNARY)
-        return super().doubt(parser, choice) + self.weight * applies * said
+        return super().doubt(memory.parser, choice) + self.weight * applies * said
 
     def local(self) -> Self:
         return super().local().replace(weight=jnp.ones(()))
@@ -137,25 +145,15 @@ class ContextualNetwork(nn.Module):
     def with_bracketer(self, policy: Criticised, last: Array, front: Array) -> Bracketed:
         size, zeros = self.shape.bracket_size, nn.initializers.zeros
 
-        def widened(rows: Array, more: Array | None = None) -> Array:
-            return jnp.concatenate(
-                [rows, jnp.zeros((*rows.shape[:-1], size)) if more is None else more], -1
-            )
-
         # Each of the three edges of the two subtrees is known by the words on both its sides.
         edges = nn.Dense(3 * size, name="bracket_edges")(jnp.concatenate([last, front], axis=-1))
-        *starts, end = jnp.split(edges, 3, axis=-1)
-        by_role, words = dict(zip((S1_START, S0_START), starts, strict=True)), policy.words
         # Only a global loss moves these, since `local` sets both weights aside.
         prior, own = jnp.exp(self.param("bracket_emphasis", zeros, (2,)))
-        words = words._replace(
-            positions={role: widened(x, by_role.get(role)) for role, x in words.positions.items()},
-            queue=widened(words.queue, end),
-            shift_prior=prior * words.shift_prior,
+        words = policy.words._replace(
+            edges=jnp.split(edges, 3, axis=-1), shift_prior=prior * policy.words.shift_prior
         )
-        categories = {role: widened(rows) for role, rows in policy.categories.items()}
         return Bracketed(
-            **vars(policy.replace(words=words, categories=categories)),
+            **vars(policy.replace(words=words)),
             unite=self.param("bracket_output", zeros, (size + 1,)),
             weight=own * self.shape.bracket_weight,
         )

@@ -48,6 +48,8 @@ class Projections(NamedTuple):
     """The columns of V for each word's own supertags, which are few of the hundreds."""
     shift_bias: Float[Array, "*batch words candidates"]
     shift_prior: Float[Array, "*batch words candidates"] | None = None
+    edges: list[Float[Array, "*batch words+1 bracket"]] | None = None
+    """The terms of a bracketer's hidden units."""
 
 
 class Recurrent(struct.PyTreeNode):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from xccg.grammar.category import Category, Conjunct, Functor, featureless, parse_category, spine
 from xccg.grammar.combinators import combine
@@ -21,8 +22,8 @@ class Rules(dict[tuple[str, ...], list[tuple[float, Production]]]):
             children = tuple(child.text for child in rule.children)
             self.setdefault(children, []).append((RARITY * math.log(rank), rule))
 
-    def __missing__(self, children: tuple[str, ...]) -> tuple[()]:
-        return ()
+    look_up: Any = dict.get
+    """Gives nothing for a pair that has no rule, as most have none, and calls no Python for it."""
 
 
 def _raisings(categories: Iterable[Category]) -> Iterator[Production]:
@@ -53,9 +54,11 @@ class Schema(Rules):
             elif (made := production(parent, children)).unit in self._units:
                 yield made
 
-    def __missing__(self, texts: tuple[str, ...]) -> list[tuple[float, Production]]:  # type: ignore[override]
+    look_up = dict.__getitem__
+
+    def __missing__(self, texts: tuple[str, ...]) -> list[tuple[float, Production]]:
         more = (
             r for r in self._more(*map(parse_category, texts)) if r.parent.atom_count <= MAX_ATOMS
         )
-        self[texts] = [*self._own[texts], *((self._cost, rule) for rule in more)]
+        self[texts] = [*self._own.get(texts, ()), *((self._cost, rule) for rule in more)]
         return self[texts]

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from flax import struct
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED, Positive, Share
 from xccg.layers.lstm import BiLstm
+from xccg.layers.numerics import Compiled
 from xccg.tagger.pieces import Frozen
 from xccg.tagger.tagging import Ranking, top_tags
 from xccg.text.forms import CAPITALISATIONS
@@ -34,11 +36,23 @@ class EncoderShape:
     affix_size: Positive = 32
     affixes: Positive = 8192
     """Affixes are hashed to this many embeddings."""
+    pairs: int = 0
+    """Unless 0, a word and the one before it are also hashed to so many embeddings."""
+    pair_size: Positive = 24
+    output_size: int = 0
+    """Unless 0, the states pass through a last layer of so many rectifiers."""
     dropout: Share = 0.2
     word_dropout: Share = 0.2
     """How often a word is read as unknown in training."""
     network: str = ""
     """Your own class in place of the light encoder, as `module:Class`."""
+
+
+def _pair(word: Int[Array, "words batch"], buckets: int) -> Int[Array, "words batch"]:
+    """Before a sentence's first word comes padding, wherever in its row the sentence lies."""
+    before = jnp.pad(word, ((1, 0), (0, 0)))[:-1]
+    bits = (jnp.uint32(before) * np.uint32(0x9E3779B1) + jnp.uint32(word)) * np.uint32(0x85EBCA6B)
+    return jnp.int32((bits ^ (bits >> 16)) % buckets)
 
 
 class LightEncoder(nn.Module):
@@ -61,16 +75,22 @@ class LightEncoder(nn.Module):
 
         embed = functools.partial(nn.Embed, embedding_init=nn.initializers.normal(0.1))
         affix = embed(1 + shape.affixes, shape.affix_size, name="affix")
-        parts = (
+        parts = [
             table[row],
             embed(self.words, shape.word_size, name="word")(word),
             embed(1 + CAPITALISATIONS, 8, name="capitalisation")(capitalisation),
             sum(affix(pieces[..., i]) for i in range(pieces.shape[-1])),
-        )
+        ]
+        if shape.pairs:
+            parts.append(embed(shape.pairs, shape.pair_size, name="pair")(_pair(word, shape.pairs)))
         dropout = nn.Dropout(shape.dropout, deterministic=not train)
         states = nn.Dense(shape.input_size, name="input")(dropout(jnp.concatenate(parts, -1)))
         for layer in range(shape.layers):
             states = dropout(BiLstm(shape.hidden_size, name=f"lstm_{layer}")(states, present))
+        if shape.output_size:
+            states = (
+                nn.relu(nn.Dense(shape.output_size, name="output")(states)) * present[..., None]
+            )
         return jnp.swapaxes(states, 0, 1)
 
 
@@ -103,7 +123,7 @@ class SharedTagger(struct.PyTreeNode):
         return reading
 
 
-@jax.jit
+@Compiled
 def read_words(
     tagger: SharedTagger, params: PyTree, batch: Spelling, key: PRNGKeyArray | None = None
 ) -> tuple[Int[Array, "batch words"], Ranking, Float[Array, "batch words dim"]]:

@@ -17,7 +17,15 @@ from xccg.errors import InputError, XccgError
 from xccg.search.objective import Loss
 from xccg.training import history
 from xccg.training.checkpoints import Checkpoints, Progress, discard_damaged, has_checkpoint
-from xccg.training.optimiser import Objective, Schedule, TrainState, differentiate, start, update
+from xccg.training.optimiser import (
+    Objective,
+    Schedule,
+    TrainState,
+    differentiate,
+    rates,
+    start,
+    update,
+)
 from xccg.training.sharding import barrier, distribute, is_leader, localise, replicate
 from xccg.training.termination import Termination
 
@@ -149,7 +157,7 @@ def _epoch(
         raise XccgError(f"{stage.name}: no training sentence is left; raise its max_words")
     if before.batches:
         _log.info("%s: resuming epoch %d after batch %d", stage.name, epoch, before.batches)
-    state = replicate(state)
+    state, rate = replicate(state), rates(schedule, epoch - 1 + np.arange(len(plans)) / len(plans))
     losses: list[Loss] = []
     finite: dict[int, jax.Array] = {}
 
@@ -166,10 +174,9 @@ def _epoch(
             batch = distribute(stage.batch(plans[index]))
             if must_stop():
                 break
-            rate = schedule.rate(epoch - 1 + index / len(plans))
             step_key = jax.random.fold_in(key, index)
             gradient, loss = differentiate(stage.objective, state.params, batch, step_key)
-            state, finite[index] = update(schedule, state, gradient, loss, rate)
+            state, finite[index] = update(schedule, state, gradient, loss, rate[index])
             losses.append(loss)
             _log.debug("%s: epoch %d, batch %d of %d", stage.name, epoch, index + 1, len(plans))
             check(index - 1)  # One step behind, so that the device never waits for the host.

@@ -1,52 +1,28 @@
 """How a stage is optimised, and one jitted update."""
 
-import functools
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
-from jaxtyping import Array, Bool, PRNGKeyArray, PyTree
+from jaxtyping import Array, Bool, Float, PRNGKeyArray, PyTree
 
-from xccg.bounds import Positive, Probability, Share
+from xccg.layers.numerics import Compiled, compiled
 from xccg.search.objective import Loss
+from xccg.training.schedule import Schedule
 from xccg.training.sharding import keep_whole, split_rows
 
 Objective = Callable[[PyTree, Any, Any], Loss]
 """Maps weights, a batch and a key to each example's loss. It must itself be a pytree."""
 
 
-@dataclass(frozen=True)
-class Schedule:
-    epochs: int = 10
-    patience: int = 3
-    """Stop after this many epochs without a better dev score. 0 never stops early."""
-    batch_words: Positive = 512
-    """Padded words in a batch. 1 is online learning: one sentence, with its loss not averaged."""
-    optimiser: Literal["adam", "adagrad", "sgd"] = "adam"
-    learning_rate: float = 0.002
-    decay: Probability = 0.9
-    """The learning rate falls smoothly by this factor in each epoch."""
-    embedding_rate: float = 4.0
-    """Embeddings, which see few updates each, learn this many times faster."""
-    weight_decay: float = 0.0
-    clip: float = 5.0
-    """The largest norm of a gradient. 0 does not clip."""
-    average: Share = 0.995
-    """The decay of a moving average of the weights, which is what is scored. 0 is no average."""
-    warmup: int = 0
-    """The learning rate rises linearly over this many updates."""
-    anneal: bool = False
-    """The learning rate also falls linearly, to zero at the end of `epochs`."""
-    pretrained_rate: float = 1.0
-    """Multiplies the rate of weights under a key `pretrained`, in place of `embedding_rate`."""
-
-    def rate(self, elapsed: float) -> float:
-        """The learning rate after so many epochs, warm-up aside."""
-        left = max(0.0, 1 - elapsed / max(self.epochs, 1)) if self.anneal else 1.0
-        return self.learning_rate * self.decay**elapsed * left
+def rates(schedule: Schedule, elapsed: Float[Array | np.ndarray, " updates"]) -> list[float]:
+    """The learning rate after so many epochs, warm-up aside."""
+    decayed = optax.exponential_decay(schedule.learning_rate, 1, schedule.decay or 1e-30)
+    left = optax.linear_schedule(1.0, float(not schedule.anneal), max(schedule.epochs, 1))
+    return (decayed(elapsed) * left(elapsed)).tolist()  # type: ignore[union-attr]
 
 
 class TrainState(NamedTuple):
@@ -81,14 +57,14 @@ def _direction(schedule: Schedule) -> optax.GradientTransformation:
     )
 
 
-@functools.partial(jax.jit, static_argnames="schedule")
+@compiled(static_argnames="schedule")
 def start(schedule: Schedule, params: PyTree) -> TrainState:
     # `update` takes over its state's buffers, so none of them may be shared.
     params, averaged = jax.tree.map(jnp.copy, (params, params))
     return TrainState(params, averaged, _direction(schedule).init(params), jnp.int32(0))
 
 
-@jax.jit
+@Compiled
 def differentiate(
     objective: Objective, params: PyTree, batch: Any, key: PRNGKeyArray | None
 ) -> tuple[PyTree, Loss]:
@@ -105,7 +81,7 @@ def differentiate(
     return keep_whole(jax.grad(summed, has_aux=True)(params))
 
 
-@functools.partial(jax.jit, static_argnames="schedule", donate_argnames="state")
+@compiled(static_argnames="schedule", donate_argnames="state")
 def update(
     schedule: Schedule, state: TrainState, gradient: PyTree, loss: Loss, learning_rate: float
 ) -> tuple[TrainState, Bool[Array, ""]]:

@@ -11,7 +11,7 @@ import jax
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.training import loop
-from xccg.training.optimiser import Schedule
+from xccg.training.schedule import Schedule
 from xccg.workspace import records
 from xccg.workspace.locks import lead
 from xccg.workspace.models import START

@@ -13,7 +13,7 @@ from xccg.checksums import short
 from xccg.errors import InputError
 from xccg.training import history
 from xccg.training.checkpoints import has_checkpoint, saved_epochs
-from xccg.training.optimiser import Schedule
+from xccg.training.schedule import Schedule
 from xccg.workspace import storage
 from xccg.workspace.identity import matches
 from xccg.workspace.locks import lead, locked

@@ -12,7 +12,7 @@ from xccg.shift_reduce.contextual import ContextualShape
 from xccg.shift_reduce.inventory import GrammarSettings
 from xccg.tagger.shared import EncoderShape
 from xccg.text.words import WordSettings
-from xccg.training.optimiser import Schedule
+from xccg.training.schedule import Schedule
 from xccg.workspace.settings import RunSettings
 
 
@@ -46,7 +46,9 @@ class JointSettings(Schedule):
     products: Products = "float32"
     """For a frozen encoder. `bfloat16` is twice as fast on a CPU that has units for it."""
     silver: str = ""
-    """A teacher's folder of labels, or its AUTO file. It adds no word, category or rule."""
+    """A teacher's folder of labels, or its AUTO file. It adds no category or rule."""
+    silver_words: int = 0
+    """A new model also learns so many of the commonest words of a folder of labels."""
     silver_share: Probability = 1.0
     """Each epoch draws this share of a folder's sentences."""
     silver_unseen: Probability = 0.0

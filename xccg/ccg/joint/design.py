@@ -11,6 +11,7 @@ import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.ccg.design import Basis, Design, Tagged
+from xccg.layers.numerics import Compiled
 from xccg.pretrained.adapters import AdapterShape, Products, folded, with_products
 from xccg.pretrained.base import Base
 from xccg.pretrained.bert import BertShape
@@ -64,7 +65,7 @@ class JointDesign(Design):
 
     @property
     def is_compact(self) -> bool:
-        return bool(self.base)
+        return bool(self.base or self.shapes.encoder.pairs)
 
     def describe(self) -> dict[str, Any]:
         manifest = super().describe() | {"dictionary": self.dictionary}
@@ -180,9 +181,9 @@ class JointDesign(Design):
     def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
         words = jax.tree.map(lambda leaf: leaf[None], self.spell(["word"] * 4))
         if name == "tagger":
-            return jax.jit(self.tagger.network.init)(key, words, self.tagger.fixed)
+            return Compiled(self.tagger.network.init)(key, words, self.tagger.fixed)
         apply = self.tagger.network.init_with_output
         reading, _ = jax.eval_shape(apply, key, words, self.tagger.fixed)
         states = np.zeros(reading.states.shape, np.float32)
         tokens = Tokens(words, words.word, words.pieces, np.ones(words.pieces.shape), states)
-        return jax.jit(self.parser.network.init)(key, tokens)
+        return Compiled(self.parser.network.init)(key, tokens)

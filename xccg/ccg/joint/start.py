@@ -2,7 +2,10 @@
 
 import copy
 import dataclasses
+import itertools
+from collections import Counter
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import jax
@@ -10,14 +13,16 @@ import numpy as np
 
 from xccg.ccg.corpus import Example, design_basis, tag_dictionary
 from xccg.ccg.design import Design
-from xccg.ccg.joint.config import JointConfig
+from xccg.ccg.joint.config import JointConfig, JointSettings
 from xccg.ccg.joint.design import JointDesign, JointShapes, Pretrained
+from xccg.ccg.labels import read_labels
 from xccg.ccg.model import Model, load_model
 from xccg.pretrained.base import adopt
 from xccg.pretrained.source import load_pretrained
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories, number_units
-from xccg.text.vocabulary import UNKNOWN, Vocabulary, WordEncoder
+from xccg.text import forms
+from xccg.text.vocabulary import UNKNOWN, Vocabulary, WordEncoder, by_frequency
 from xccg.workspace.driver import random_key
 
 T = TypeVar("T", bound=Hashable)
@@ -102,6 +107,15 @@ def _reopen(config: JointConfig) -> Model:
     return Model(design, params, config.decoding)
 
 
+def _with_silver_words(encoder: WordEncoder, settings: JointSettings) -> WordEncoder:
+    counts = Counter[str]()
+    for word, count in Counter(read_labels(Path(settings.silver)).labels.words.tolist()).items():
+        counts[forms.normalise(word).lower()] += count
+    common = (word for word in by_frequency(counts) if not forms.is_peculiar(word))
+    words = _union(encoder.words.items, list(itertools.islice(common, settings.silver_words)))
+    return WordEncoder(Vocabulary(words), encoder.suffixes, encoder.vectors)
+
+
 def first_model(config: JointConfig, examples: Sequence[Example]) -> Model:
     if config.init:
         return (
@@ -116,6 +130,8 @@ def first_model(config: JointConfig, examples: Sequence[Example]) -> Model:
         pretrained = Pretrained(shape, pieces)
     shapes = JointShapes(config.encoder, config.parser, config.adapters)
     encoder, tags, inventory, conventions = design_basis(config, examples)
+    if config.greedy.silver_words:
+        encoder = _with_silver_words(encoder, config.greedy)
     dictionary = tag_dictionary(inventory, examples)
     design = JointDesign(encoder, tags, inventory, conventions, shapes, dictionary, pretrained)
     params = {n: design.initialise(n, random_key(config.seed, n)) for n in design.networks}

@@ -70,8 +70,9 @@ def _check(config: JointConfig) -> None:
         raise InputError(
             "greedy.epochs", "0 needs --init, some xf1.epochs and no unused greedy.silver"
         )
-    if greedy.silver_unseen and not greedy.has_labels:
-        raise InputError("greedy.silver_unseen", "needs a folder of labels as greedy.silver")
+    for key in ("silver_unseen", "silver_words"):
+        if getattr(greedy, key) and not greedy.has_labels:
+            raise InputError(f"greedy.{key}", "needs a folder of labels as greedy.silver")
     if xf1.encoder and (xf1.reward, xf1.lists) != ("labelled", "fresh"):
         raise InputError("xf1.encoder", "needs a labelled reward and fresh lists")
     if not (xf1.encoder and xf1.loss == CONTROL):

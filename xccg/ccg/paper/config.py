@@ -9,7 +9,7 @@ from xccg.shift_reduce.inventory import GrammarSettings
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.network import TaggerShape
 from xccg.text.words import WordSettings
-from xccg.training.optimiser import Schedule
+from xccg.training.schedule import Schedule
 from xccg.workspace.settings import RunSettings
 
 

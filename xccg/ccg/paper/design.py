@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-import jax
 import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED
 from xccg.ccg.design import Basis, Design, Tagged
+from xccg.layers.numerics import Compiled
 from xccg.shift_reduce.network import ParserNetwork, ParserShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.tables import Tables
@@ -81,6 +81,6 @@ class PaperDesign(Design):
     def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
         words = self.encoder(["word"])
         if name != "parser":
-            return jax.jit(self.tagger(name).init)(key, words)
+            return Compiled(self.tagger(name).init)(key, words)
         tokens = Tokens(words, np.ones(1, np.int32), np.zeros((1, 1), np.int32))
-        return jax.jit(self.parser.network.init)(key, tokens)
+        return Compiled(self.parser.network.init)(key, tokens)
