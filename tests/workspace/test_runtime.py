@@ -7,8 +7,9 @@ import pytest
 
 from tests.commands import ROOT, XCCG
 from xccg.errors import InputError
+from xccg.layers import executables
 from xccg.treebank.corpora import SAMPLE
-from xccg.workspace import compilation, runtime
+from xccg.workspace import runtime
 
 
 @pytest.fixture
@@ -64,7 +65,7 @@ def test_a_home_that_cannot_be_written_only_turns_off_the_cache(tmp_path):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("JAX_", "XDG_"))}
     program = (
         "import jax; from xccg.workspace import runtime;"
-        "runtime.prepare(); jax.jit(abs)(1);"
+        "runtime.prepare(True); jax.jit(abs)(1);"
         "print(jax.config.jax_compilation_cache_dir)"
     )
     environment = inherited | {"HOME": str(tmp_path / "file" / "home"), "JAX_PLATFORMS": "cpu"}
@@ -75,7 +76,9 @@ def test_a_home_that_cannot_be_written_only_turns_off_the_cache(tmp_path):
 
 
 def test_a_truncated_entry_of_the_cache_is_replaced(tmp_path):
-    program = "import jax\nfrom xccg.workspace import runtime\nruntime.prepare()\njax.jit(abs)(1.0)"
+    program = (
+        "import jax\nfrom xccg.workspace import runtime as r\nr.prepare(True)\njax.jit(abs)(1.0)"
+    )
     environment = {k: v for k, v in os.environ.items() if k != "JAX_COMPILATION_CACHE_DIR"}
     environment["XDG_CACHE_HOME"] = str(tmp_path)
     subprocess.check_call([sys.executable, "-c", program], env=environment)
@@ -87,11 +90,11 @@ def test_a_truncated_entry_of_the_cache_is_replaced(tmp_path):
 
 
 def test_the_cache_loses_its_least_used_entries_past_its_bound(tmp_path, monkeypatch):
-    monkeypatch.setattr(compilation, "MOST_BYTES", 25)
+    monkeypatch.setattr(executables, "MOST_BYTES", 25)
     for name, used in (("a", 3), ("b", 1), ("c", 2)):
         (tmp_path / name).write_bytes(bytes(10))
         os.utime(tmp_path / name, (used, used))
-    compilation.prune(tmp_path)
+    executables.prune(tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "c"]
 
 

@@ -15,7 +15,15 @@ from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import Parses, decode
 from xccg.shift_reduce.whole import Search, Spans
 from xccg.tagger.tagging import Ranking
-from xccg.training.batching import Lengths, Plan, coarse_widths, plan_batches, run_batches
+from xccg.training.batching import (
+    Lengths,
+    Plan,
+    are_few,
+    coarse_widths,
+    plan_alone,
+    plan_batches,
+    run_batches,
+)
 from xccg.training.sharding import local_scale, shard_locally
 
 _SEARCH_WORDS = 4096
@@ -59,6 +67,8 @@ def distinct(design: Design, found: Sequence[Hypothesis], words: Sequence[str]) 
 
 
 def plan_search(lengths: Lengths, among: Iterable[int], beam: int) -> list[Plan]:
+    if are_few(lengths, local_scale()):
+        return plan_alone(coarse_widths(lengths), among)
     # Neighbours of one length finish together, and the search then skips its remaining steps.
     order, batch_words = sorted(among, key=lengths.__getitem__), _SEARCH_WORDS // max(beam, 4)
     return plan_batches(coarse_widths(lengths), batch_words, order, scale=local_scale())

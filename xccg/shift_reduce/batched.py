@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from flax import struct
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
-from xccg.layers.numerics import compiled
+from xccg.layers.executables import Kept
 from xccg.layers.parallel import map_rows
 from xccg.search.lattice import backtrack, k_best
 from xccg.search.system import IMPOSSIBLE
@@ -49,7 +49,7 @@ class Parses(NamedTuple):
     found: Bool[Array, "*batch k"]
 
 
-@compiled(static_argnames="k")
+@Kept
 def decode(
     parser: BatchedParser,
     params: PyTree,

@@ -50,9 +50,9 @@ def in_chunks(
 ) -> Iterator[list[NBest[T]]]:
     """Yields the n-best lists of each chunk of about `chunk_words` words.
 
-    `parse` runs in other threads, while the caller's own reads ahead and uses the results. It sees
-    only the sentences that are within the limits. All that has been read is parsed and yielded at
-    a `PAUSE`, and before a fault in reading is raised.
+    While there is more to read, `parse` runs in other threads. It sees only the sentences that are
+    within the limits. All that has been read is parsed and yielded at a `PAUSE`, and before a fault
+    in reading is raised.
     """
 
     def job(chunk: list[InputSentence]) -> list[NBest[T]]:
@@ -70,7 +70,9 @@ def in_chunks(
     pending: collections.deque[Future[list[NBest[T]]]] = collections.deque()
     try:
         for chunk, more_is_ready in _chunks(sentences, max_tokens, chunk_words):
-            if chunk:
+            if chunk and not (pending or more_is_ready):
+                yield job(chunk)
+            elif chunk:
                 pending.append(pool.submit(job, chunk))
             while len(pending) > (threads if more_is_ready else 0):
                 yield pending.popleft().result()

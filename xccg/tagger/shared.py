@@ -12,8 +12,8 @@ from flax import struct
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED, Positive, Share
+from xccg.layers.executables import Kept
 from xccg.layers.lstm import BiLstm
-from xccg.layers.numerics import Compiled
 from xccg.tagger.pieces import Frozen
 from xccg.tagger.tagging import Ranking, top_tags
 from xccg.text.forms import CAPITALISATIONS
@@ -123,7 +123,7 @@ class SharedTagger(struct.PyTreeNode):
         return reading
 
 
-@Compiled
+@Kept
 def read_words(
     tagger: SharedTagger, params: PyTree, batch: Spelling, key: PRNGKeyArray | None = None
 ) -> tuple[Int[Array, "batch words"], Ranking, Float[Array, "batch words dim"]]:

@@ -50,9 +50,11 @@ class WordEncoder:
     def __init__(self, words: Vocabulary, suffixes: Vocabulary, vectors: WordVectors) -> None:
         self.words, self.suffixes, self.vectors = words, suffixes, vectors
         self._rows = {word: row for row, word in enumerate(vectors.words)}
-        self._known = {*self._rows, *words.items}
-        self._matrix = np.pad(vectors.matrix, ((0, 1), (0, 0)))
         self._look_up = functools.lru_cache(maxsize=1 << 17)(self.features)
+
+    @functools.cached_property
+    def _matrix(self) -> Float[np.ndarray, "rows dim"]:
+        return np.pad(self.vectors.matrix, ((0, 1), (0, 0)))
 
     @classmethod
     def build(
@@ -81,7 +83,9 @@ class WordEncoder:
     def features(self, word: str) -> tuple[int, int, int, int]:
         """The ids of the word, its suffix and its capitals, and its vector's row or -1."""
         form = forms.normalise(word)
-        if form.lower() not in self._known and form not in self._rows:
+        if self.words[form.lower()] == UNKNOWN and self._rows.keys().isdisjoint(
+            (form, form.lower())
+        ):
             # Treebanks differ in whether they split at hyphens, and the last part is the head.
             form = form.rpartition("-")[2] or form
         return (

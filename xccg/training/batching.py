@@ -22,6 +22,7 @@ _WORTH_A_SHAPE = 6_000, 16_000
 """A padded length repays its compiling if it holds an eighth of the words, within these bounds."""
 _MOST_THREADS = 8
 _LOOK_AHEAD = 32
+_FEW_WORDS = 600
 
 
 def coarse_widths(lengths: Lengths, halves: bool = False) -> Lengths:
@@ -82,6 +83,15 @@ def plan_batches(
         starts = range(0, len(members), rows)
         plans += [Plan(np.array(members[i : i + rows]), rows, width) for i in starts]
     return plans if rng is None else [plans[i] for i in rng.permutation(len(plans))]
+
+
+def plan_alone(widths: Lengths, sentences: Iterable[int]) -> list[Plan]:
+    return [Plan(np.array([sentence]), 1, int(widths[sentence])) for sentence in sentences]
+
+
+def are_few(lengths: Lengths, scale: int) -> bool:
+    """Whether these sentences are parsed sooner each alone than in mostly empty batches."""
+    return scale == 1 and lengths.sum() <= _FEW_WORDS
 
 
 def fill_batches(
@@ -151,6 +161,8 @@ def run_batches(function: Callable[[Plan], PyTree], plans: Sequence[Plan]) -> li
     XLA cannot spread the small steps of a recurrence over cores, but whole batches run side by
     side. On an accelerator, the threads pad and copy some batches while it works on another.
     """
+    if len(plans) == 1:
+        return [jax.device_get(function(plans[0]))]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with ThreadPoolExecutor(min(cores or 1, _MOST_THREADS), "xccg-batch") as pool:
         return list(pool.map(lambda plan: jax.device_get(function(plan)), plans[::-1]))[::-1]

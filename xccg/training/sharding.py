@@ -49,7 +49,7 @@ def local_scale() -> int:
 def shard_locally(batch: PyTree) -> PyTree:
     """Splits the first axis of host arrays over this process's devices, whose count divides it."""
     devices = jax.local_devices()
-    return jax.device_put(batch, _over(devices, DATA) if len(devices) > 1 else None)
+    return jax.device_put(batch, _over(devices, DATA)) if len(devices) > 1 else batch
 
 
 def _place(tree: PyTree, *axes: str) -> PyTree:

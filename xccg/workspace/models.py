@@ -37,14 +37,14 @@ class Source(NamedTuple):
         return self.directory / MANIFEST
 
     @property
+    def is_bundled(self) -> bool:
+        return self.directory.parent == BUNDLED_MODELS
+
+    @property
     def name(self) -> Path:
         """What finds it from any working directory, and for a bundled one on any machine."""
-        is_bundled = self.directory.parent == BUNDLED_MODELS
-        return (
-            Path(self.directory.name)
-            if is_bundled
-            else self.checkpoint or self.directory.absolute()
-        )
+        own = self.checkpoint or self.directory.absolute()
+        return Path(self.directory.name) if self.is_bundled else own
 
     @property
     def system(self) -> str | None:
@@ -69,8 +69,9 @@ class Source(NamedTuple):
         self, initialise: Callable[[str, PRNGKeyArray], PyTree], networks: Iterable[str], main: str
     ) -> dict[str, PyTree]:
         """A stage trains whole `networks`, or the one that it is named after, or else `main`."""
-        with storage.reading(self.manifest):
-            like = jax.eval_shape(lambda: {n: initialise(n, jax.random.key(0)) for n in networks})
+        with storage.reading(self.manifest):  # Tracing would slow the start of a bundled model.
+            checked = () if self.is_bundled else networks
+            like = jax.eval_shape(lambda: {n: initialise(n, jax.random.key(0)) for n in checked})
         params = storage.read_arrays(self.directory / WEIGHTS, like)
         if self.checkpoint:
             from xccg.training.checkpoints import read_weights  # Orbax is slow to import.

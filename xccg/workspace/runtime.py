@@ -19,7 +19,8 @@ import jax
 from absl import logging as absl_logging
 
 from xccg.errors import InputError
-from xccg.workspace.compilation import cache_folder, keep_compiled_code
+from xccg.layers.executables import cache_folder
+from xccg.workspace.compilation import keep_compiled_code
 
 CLUSTER, PROCESS = "XCCG_CLUSTER", "XCCG_PROCESS"
 _DETECTORS = {"slurm": "slurm", "tpu": "gcetpu"}
@@ -33,11 +34,13 @@ def prepare(training: bool = False) -> None:
     """Sets up a command. It must come before the first use of a device."""
     _quieten_orbax()
     _reuse_memory(training)
-    keep_compiled_code()
     _house_numba()
     gc.freeze()  # Or each full collection walks over all that JAX has imported.
     if os.environ.get(CLUSTER) and not jax.distributed.is_initialized():
         _join_cluster(os.environ[CLUSTER])
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    if training or jax.device_count() > 1:  # Parsing on one device keeps its own.
+        keep_compiled_code()
 
 
 def _quieten_orbax() -> None:

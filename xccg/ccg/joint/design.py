@@ -26,9 +26,11 @@ from xccg.training.batching import (
     Lengths,
     Plan,
     Ragged,
+    are_few,
     coarse_widths,
     fill_batches,
     pack_batches,
+    plan_alone,
     plan_batches,
 )
 from xccg.training.sharding import local_scale, shard_locally
@@ -144,6 +146,8 @@ class JointDesign(Design):
         return pieces[words.starts + words.lengths] - pieces[words.starts] + MARKERS
 
     def plan(self, words: Ragged, scale: int) -> list[Plan]:
+        if not self.pretrained and are_few(words.lengths, scale):
+            return plan_alone(coarse_widths(words.lengths), np.flatnonzero(words.lengths))
         if not (self.pretrained or self.shapes.encoder.network):  # It must reset at padding.
             return pack_batches(words.lengths, _TAGGER_WORDS, scale)
         if self.base:

@@ -1,5 +1,6 @@
 """How well a model serves lambeq, which must be installed."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,7 +14,8 @@ from xccg.formats.textfile import read_lines
 from xccg.grammar.category import Atom, Category, map_atoms, parse_category
 from xccg.grammar.derivation import Derivation, Sentence, is_complete
 
-SENTENCES = Path(__file__).with_name("lambeq_sentences.txt")
+LABELLED = {"lambeq_sentences.txt": ["S"], "object_relatives.txt": ["S", "NP"]}
+"""The files beside this one, and the roots under which each is parsed."""
 _DRAWN = "Becomes a diagram"
 
 
@@ -33,9 +35,9 @@ def outcome(derivation: Derivation) -> str:
     return _DRAWN
 
 
-def labelled() -> Iterator[tuple[list[str], list[Category]]]:
+def labelled(name: str) -> Iterator[tuple[list[str], list[Category]]]:
     categories: list[Category] = []
-    for _, line in read_lines(SENTENCES):
+    for _, line in read_lines(Path(__file__).with_name(name)):
         if line[:1].isupper():
             categories = [parse_category(text) for text in line.split()]
         elif line[:1].islower():
@@ -48,7 +50,7 @@ def as_drawn(categories: Iterable[Category]) -> list[Category]:
 
 
 def lambeq(report: Report) -> Iterator[Table]:
-    """The diagrams of each split, and the intended analyses of `lambeq_sentences.txt`."""
+    """The diagrams of each split, and the intended analyses of the `LABELLED` sentences."""
     parsers = {name: Parser(model_in(runs[0])) for name, runs in report.groups.items()}
     for split in report.scorer.splits:
         examples = report.scorer.examples(split)
@@ -59,13 +61,14 @@ def lambeq(report: Report) -> Iterator[Table]:
         kinds = [kind for kind, _ in sum(counts.values(), Counter()).most_common()]
         rows = [[kind, *(str(own[kind]) for own in counts.values())] for kind in kinds]
         yield Table(f"diagrams-{split}", [split.title(), *counts], rows)
-    sentences, intended = zip(*labelled(), strict=True)
     rows = []
-    for name, parser in parsers.items():
-        pairs = zip(parser.parse(sentences, root=["S"]), intended, strict=True)
+    for (file, roots), (name, parser) in itertools.product(LABELLED.items(), parsers.items()):
+        sentences, intended = zip(*labelled(file), strict=True)
         right = sum(
             as_drawn(best.supertags) == as_drawn(wanted) and outcome(best.derivation) == _DRAWN
-            for (best, *_), wanted in pairs
+            for (best, *_), wanted in zip(
+                parser.parse(sentences, root=roots), intended, strict=True
+            )
         )
-        rows.append([name, str(right), str(len(sentences))])
-    yield Table("intended", ["Model", "Intended diagrams", "Sentences"], rows)
+        rows.append([file, name, str(right), str(len(sentences))])
+    yield Table("intended", ["File", "Model", "Intended diagrams", "Sentences"], rows)
