@@ -94,10 +94,9 @@ def reported(workdir, tmp_path_factory):
 
 
 def rows(root, name):
-    lines = (root / f"{name}.csv").read_text("utf-8").splitlines()
-    return {
-        next(iter(row.values())).replace(" (start kept)", ""): row for row in csv.DictReader(lines)
-    }
+    """Whether the tiny run's last stage beats its start rests on rounding."""
+    lines = (root / f"{name}.csv").read_text("utf-8").replace(" (start kept)", "").splitlines()
+    return {next(iter(row.values())): row for row in csv.DictReader(lines)}
 
 
 def test_the_tables_agree_with_evaluate_and_with_training(reported, command):

@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from jax.experimental.compilation_cache import compilation_cache
 
 from xccg.layers import executables
 from xccg.layers.executables import Kept
@@ -20,17 +21,19 @@ def power(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     before = jax.config.jax_compilation_cache_dir
     jax.config.update("jax_compilation_cache_dir", None)
+    compilation_cache.reset_cache()
 
     def fresh():
         def power(x, k):
             fresh.traces += 1
-            return {"y": x**k + np.float32(np.random.default_rng().random()) * 0}
+            return {"y": x**k}
 
         return Kept(power)
 
     fresh.traces = 0
     yield fresh
     jax.config.update("jax_compilation_cache_dir", before)
+    compilation_cache.reset_cache()
 
 
 def test_a_second_process_traces_nothing_and_tells_calls_apart(power, caplog):

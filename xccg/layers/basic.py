@@ -12,6 +12,8 @@ from jaxtyping import Array, Float, PRNGKeyArray
 from xccg.bounds import Positive, Share
 from xccg.text.vocabulary import UNKNOWN, Words
 
+ROWS = "rows"
+"""The collection of variables that may give `WordEmbedding` some rows, with their sorted ids."""
 # The rectifier is capped, so that a recurrence stays bounded on a sentence of any length.
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "sigmoid": nn.sigmoid,
@@ -58,8 +60,14 @@ class WordEmbedding(nn.Module):
 
     @nn.compact
     def __call__(self, words: Words) -> Float[Array, "*words dim"]:
-        shape = self.size, words.vector.shape[-1]
-        offsets = self.param("embedding", nn.initializers.zeros, shape)[words.word]
+        if self.has_variable(ROWS, "ids"):
+            rows = self.variables[ROWS]
+            offsets = rows["embedding"][
+                jnp.searchsorted(rows["ids"], words.word, method="compare_all")
+            ]
+        else:
+            shape = self.size, words.vector.shape[-1]
+            offsets = self.param("embedding", nn.initializers.zeros, shape)[words.word]
         return words.vector + jnp.where((words.word == UNKNOWN)[..., None], 0.0, offsets)
 
 

@@ -86,6 +86,10 @@ class _Call(NamedTuple):
 _run = Compiled(_Call.__call__, static_argnums=0)
 
 
+def _load(stored: bytes) -> Any:
+    return serialize_executable.deserialize_and_load(*pickle.loads(stored))
+
+
 def _load_or_compile(call: _Call, arrays: list[Any], signature: object) -> Any:
     name, text = call.function.__name__, repr((call[1:], signature, _origin()))
     # A user's own code may have changed since.
@@ -93,14 +97,15 @@ def _load_or_compile(call: _Call, arrays: list[Any], signature: object) -> Any:
         return functools.partial(_run, call)
     path = cache / f"{name}-{short(call.function.__module__ + text)}"
     with contextlib.suppress(Exception):  # A missing or damaged entry is made again.
-        return serialize_executable.deserialize_and_load(*pickle.loads(path.read_bytes()))
+        return _load(path.read_bytes())
     _say_compiling()
     executable = _run.lower(call, arrays).compile()
-    with contextlib.suppress(OSError), tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
-        (draft := Path(scratch, name)).write_bytes(
-            pickle.dumps(serialize_executable.serialize(executable))
-        )
-        draft.replace(path)
+    # A full disk loses only the entry. So does code from JAX's own cache, whose copy cannot run.
+    with contextlib.suppress(Exception), tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
+        stored = pickle.dumps(serialize_executable.serialize(executable))
+        jax.block_until_ready(_load(stored)(arrays))
+        Path(scratch, name).write_bytes(stored)
+        Path(scratch, name).replace(path)
         prune(cache)
     return executable
 
@@ -125,7 +130,6 @@ class Kept(Generic[P, T]):
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
         call, arrays = self._split(args, kwargs)
-        # What comes from JAX's cache cannot be stored again.
         is_cached = (
             jax.config.jax_compilation_cache_dir or not jax.config.jax_enable_compilation_cache
         )

@@ -17,6 +17,7 @@ from xccg.errors import InputError, XccgError
 from xccg.search.objective import Loss
 from xccg.training import history
 from xccg.training.checkpoints import Checkpoints, Progress, discard_damaged, has_checkpoint
+from xccg.training.online import BLOCK, blocks, is_online, update_block
 from xccg.training.optimiser import (
     Objective,
     Schedule,
@@ -29,6 +30,8 @@ from xccg.training.optimiser import (
 from xccg.training.sharding import barrier, distribute, is_leader, localise, replicate
 from xccg.training.termination import Termination
 
+_POLLED = 16
+"""Hosts ask each other about SIGTERM once in so many batches, since all wait for the answer."""
 _log = logging.getLogger(__name__)
 
 
@@ -47,6 +50,8 @@ class Stage:
     """Scores weights on dev. The first figure decides which epoch is best."""
     from_scratch: bool = False
     """The first weights are random, so they are not scored, and never returned."""
+    words: Callable[[PyTree], Any] | None = None
+    """The ids that a batch looks up in the `WordEmbedding` named `word`, which speed online SGD."""
 
 
 def fit(
@@ -158,45 +163,52 @@ def _epoch(
     if before.batches:
         _log.info("%s: resuming epoch %d after batch %d", stage.name, epoch, before.batches)
     state, rate = replicate(state), rates(schedule, epoch - 1 + np.arange(len(plans)) / len(plans))
+    objective = replicate(stage.objective)
+    block = stage.words and is_online(schedule) and blocks(plans, stage.batch, stage.words)
+    stride, done = BLOCK if block else 1, before.batches
     losses: list[Loss] = []
     finite: dict[int, jax.Array] = {}
 
     def check(index: int) -> None:
-        if not finite.pop(index, True):
+        if not np.all(each := finite.pop(index, True)):
             kept = f"epoch {epoch - 1} is kept" if epoch > 1 else "there is no checkpoint yet"
-            raise XccgError(
-                f"{stage.name}: epoch {epoch}, batch {index + 1}: the loss is not finite; {kept}"
-            )
+            place = f"{stage.name}: epoch {epoch}, batch {index + np.argmin(each) + 1}"
+            raise XccgError(f"{place}: the loss is not finite; {kept}")
 
     title, hidden = f"{stage.name} epoch {epoch}", None if is_leader() else True
-    with tqdm(None, title, len(plans), leave=False, disable=hidden, initial=before.batches) as bar:
-        for index in range(before.batches, len(plans)):
-            batch = distribute(stage.batch(plans[index]))
-            if must_stop():
+    with tqdm(None, title, len(plans), leave=False, disable=hidden, initial=done) as bar:
+        for index in range(done, len(plans), stride):
+            batch = block(index, rate) if block else distribute(stage.batch(plans[index]))
+            if (jax.process_count() == 1 or index % _POLLED == 0) and must_stop():
                 break
-            step_key = jax.random.fold_in(key, index)
-            gradient, loss = differentiate(stage.objective, state.params, batch, step_key)
-            state, finite[index] = update(schedule, state, gradient, loss, rate[index])
+            if block:
+                state, loss, finite[index] = update_block(schedule, objective, state, batch, key)
+            else:
+                step_key = jax.random.fold_in(key, index)
+                gradient, loss = differentiate(objective, state.params, batch, step_key)
+                state, finite[index] = update(schedule, state, gradient, loss, rate[index])
             losses.append(loss)
-            _log.debug("%s: epoch %d, batch %d of %d", stage.name, epoch, index + 1, len(plans))
-            check(index - 1)  # One step behind, so that the device never waits for the host.
+            done = min(index + stride, len(plans))
+            _log.debug("%s: epoch %d, batch %d of %d", stage.name, epoch, done, len(plans))
+            check(index - stride)  # One step behind, so that the device never waits for the host.
             clock.append(time.monotonic())
-            bar.update()
-    check(before.batches + len(losses) - 1)
+            bar.update(done - index)
+    for index in list(finite):
+        check(index)
 
-    progress = _advance(before, jax.device_get(losses), time.monotonic() - clock[0])
-    steady = float(np.median(np.diff(clock))) * len(plans) if losses else progress.seconds
+    progress = _advance(before, done, jax.device_get(losses), time.monotonic() - clock[0])
+    steady = float(np.median(np.diff(clock))) * len(plans) / stride if losses else progress.seconds
     # Scoring dev can take longer than a scheduler waits, so a finished epoch is saved unscored.
     return _Outcome(localise(state), progress, None if must_stop() else steady)
 
 
-def _advance(progress: Progress, losses: Sequence[Loss], seconds: float) -> Progress:
+def _advance(progress: Progress, batches: int, losses: Sequence[Loss], seconds: float) -> Progress:
     decisions, sums = progress.decisions, dict(progress.sums)
     for loss in losses:
         decisions += float(loss.decisions)
         for name, value in {"loss": loss.total, **loss.statistics}.items():
             sums[name] = sums.get(name, 0.0) + float(value)
-    return Progress(progress.batches + len(losses), progress.seconds + seconds, decisions, sums)
+    return Progress(batches, progress.seconds + seconds, decisions, sums)
 
 
 def _figures(figures: dict[str, float], digits: int) -> str:

@@ -36,7 +36,7 @@ def _is_pretrained(path: jax.tree_util.KeyPath) -> bool:
     return any(jax.tree_util.keystr((key,), simple=True) == "pretrained" for key in path)
 
 
-def _direction(schedule: Schedule) -> optax.GradientTransformation:
+def direction(schedule: Schedule) -> optax.GradientTransformation:
     """Everything but the learning rate, which is traced so that stages can share compiled code."""
 
     def is_embedding(params: PyTree) -> PyTree:
@@ -61,7 +61,7 @@ def _direction(schedule: Schedule) -> optax.GradientTransformation:
 def start(schedule: Schedule, params: PyTree) -> TrainState:
     # `update` takes over its state's buffers, so none of them may be shared.
     params, averaged = jax.tree.map(jnp.copy, (params, params))
-    return TrainState(params, averaged, _direction(schedule).init(params), jnp.int32(0))
+    return TrainState(params, averaged, direction(schedule).init(params), jnp.int32(0))
 
 
 @Compiled
@@ -88,14 +88,14 @@ def update(
     """One step of the optimiser, and whether the loss and its gradient were finite."""
     if schedule.batch_words > 1:
         gradient = optax.tree.scale(1 / jnp.maximum(loss.decisions, 1), gradient)
-    direction, optimiser = _direction(schedule).update(gradient, state.optimiser, state.params)
+    changes, optimiser = direction(schedule).update(gradient, state.optimiser, state.params)
     warmth = jnp.minimum(1, (state.updates + 1) / schedule.warmup) if schedule.warmup else 1
 
     def step(path: jax.tree_util.KeyPath, weights: Array, change: Array) -> Array:
         share = schedule.pretrained_rate if _is_pretrained(path) else 1
         return weights - learning_rate * warmth * share * change
 
-    params = jax.tree.map_with_path(step, state.params, direction)
+    params = jax.tree.map_with_path(step, state.params, changes)
 
     # The average starts short, or it would remember the initial weights for long.
     decay = jnp.minimum(schedule.average, state.updates / (state.updates + 9))

@@ -63,6 +63,7 @@ class TaggerTrainer:
             batch=data.pad,
             evaluate=evaluate,
             from_scratch=True,
+            words=None if settings.network else lambda batch: batch.words.word,
         )
 
     def jackknife(self, session: Session) -> Tagged:

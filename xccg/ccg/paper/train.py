@@ -19,6 +19,7 @@ from xccg.ccg.paper.taggers import TaggerTrainer, fold_names
 from xccg.ccg.stages import Evaluate, dev_scorer, expected_f1_stage, find_loss, greedy_stage
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.network import TaggerShape
+from xccg.training import loop
 from xccg.workspace.driver import Session, Stage
 from xccg.workspace.identity import comparable
 from xccg.workspace.settings import Setting, apply, part
@@ -66,6 +67,11 @@ class Training:
         gold = [example.gold(self.design.conventions) for example in self.dev]
         return dev_scorer(self.design, tagged, gold, replace(decoding, whole=self.config.xf1.whole))
 
+    def fit(self, session: Session, task: loop.Stage, start: Model) -> PyTree:
+        if not self.config.parser.network:
+            task = replace(task, words=lambda batch: batch.tokens.words.word)
+        return session.fit(task, start)
+
     def tagger(self, session: Session) -> None:
         name = session.stage.name
         self.params[name] = session.fit(self.taggers.stage(name, name, session.key(name)))
@@ -87,7 +93,7 @@ class Training:
             fresh = with_pretrained_tags(design, fresh, tags, self.tagged.lengths)
         gold = tags["supertagger"], self.oracles
         task = greedy_stage(design, settings, fresh, self.tagged, *gold, evaluate)
-        self.params["parser"] = session.fit(task, self.model(fresh, decoding))
+        self.params["parser"] = self.fit(session, task, self.model(fresh, decoding))
         return self.model(self.params["parser"], decoding)
 
     def xf1(self, session: Session) -> Model:
@@ -95,7 +101,7 @@ class Training:
         decoding = Decoding(settings.beam, settings.beta, candidates=settings.candidates)
         evaluate = self.scorer(decoding)
         task = expected_f1_stage(self.design, settings, start, self.tagged, self.examples, evaluate)
-        return self.model(session.fit(task, self.model(start, decoding)), decoding)
+        return self.model(self.fit(session, task, self.model(start, decoding)), decoding)
 
 
 def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
