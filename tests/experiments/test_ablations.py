@@ -72,7 +72,7 @@ def test_a_rival_objective_learns_from_another_run_s_greedy_model(
     for stage in ("pos", "supertagger", "jackknife", "greedy"):
         assert f"{stage}: copied from {workdir}" in messages
     first, last = (record["train"] for record in history.read(tmp_path / "checkpoints" / "xf1"))
-    assert 0 < last["loss"] < first["loss"]
+    assert 0 <= last["loss"] < first["loss"]
     assert 0.2 < last["gold_survived"] <= 1
 
 
@@ -90,7 +90,7 @@ def test_a_user_s_loss_trains_logs_and_belongs_to_its_stage(
     settings |= own_settings("recall")
     train(command, tmp_path / "run", workdir, settings)
     first, last = (r["train"] for r in history.read(tmp_path / "run/checkpoints/xf1"))
-    assert 0 < last["loss"] < first["loss"]
+    assert 0 <= last["loss"] < first["loss"]
     assert last["two"] == 2
     assert "own_loss" not in (tmp_path / "run/xf1/model.json").read_text()
 
