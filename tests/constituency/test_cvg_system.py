@@ -8,11 +8,13 @@ import pytest
 
 from tests.commands import ROOT
 from tests.cvg import toy
-from xccg.constituency.cache import cached_lists
+from xccg.constituency.cache import cached_lists, read_lists
 from xccg.constituency.config import Config
+from xccg.constituency.jackknife import guided_lists
 from xccg.constituency.model import load_model
 from xccg.constituency.parser import PIECES, load, pieces
 from xccg.constituency.passes import runs
+from xccg.constituency.train import configure as checked
 from xccg.constituency.train import stages
 from xccg.constituency.treebank import words_of
 from xccg.cvg.pcfg import MAX_WORDS
@@ -263,3 +265,27 @@ def test_an_ablation_starts_from_another_run_and_is_reported(root, tmp_path):
     storage.write_json(path, manifest | {"weighting": {"base": 1e6}})
     [table] = ablation(Report(Scorer(tmp_path, ["dev"]), groups))
     assert table.rows[1][3].value < 100
+
+
+def test_the_reranker_learns_from_guided_lists_and_reads_the_guide(root, tmp_path):
+    config = configure("guide.folds=2", "scorer.contextual=true", f"start_from={root}")
+    train(config, root / "train", root / "dev", tmp_path)
+    parser, sentences = load(tmp_path), [words_of(tree) for tree in TEST]
+    assert [parses[0].tree for parses in parser.parse(sentences)] == TEST
+    folds = [read_lists(path) for path in sorted(tmp_path.glob("checkpoints/jackknife/*.npz"))]
+    assert [len(fold) for fold in folds] == [101, 101]
+
+    ours = np.concatenate([each.states for each in folds[1]])
+    final = np.concatenate([each.states for each in guided_lists(parser.model, folds[1])])
+    assert np.square(ours - final).mean() < 0.25 * final.var()
+
+    def first_phrase(text):
+        return parser.phrase_vectors(parse_penn(ADDRESS.format(text)))[0].vector
+
+    assert not np.allclose(first_phrase("soup"), first_phrase("He"), atol=1e-5)
+
+
+@pytest.mark.parametrize("setting", ["guide.folds=1", "scorer.contextual=true"])
+def test_the_guided_lists_need_folds(setting):
+    with pytest.raises(InputError, match=setting.partition("=")[0]):
+        checked(read_settings(None, [*SMALL.split(), setting]))

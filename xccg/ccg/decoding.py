@@ -104,8 +104,8 @@ def _beam(
     plans = plan_search(tagged.lengths, np.flatnonzero(tagged.lengths).tolist(), beam)
 
     def run(plan: Plan) -> Parses:
-        batch = shard_locally((tokens.pad(plan), _spans(design, plan, wishes)))
-        return decode(design.parser, params, *batch, settings, max(k, min(beam, _RIVALS)))
+        batch, spans = shard_locally((tokens.pad(plan), _spans(design, plan, wishes)))
+        return decode(design.parser, params, batch, spans, settings, max(k, min(beam, _RIVALS)))
 
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
     for plan, batch in zip(plans, run_batches(run, plans), strict=True):

@@ -66,23 +66,29 @@ def _derivations(path: Path, split: str, annotation: Annotation) -> list[Derivat
     return [Derivation(words, binarise(t, annotation)) for t in trees if (words := words_of(t))]
 
 
-def _write_lists(path: Path, lists: Sequence[KBestList]) -> None:
+def write_lists(path: Path, lists: Sequence[KBestList]) -> None:
     storage.write_json(path.with_suffix(".json"), {"words": [each.words for each in lists]})
     rows = [(*each.forest, each.correct, each.predicted) for each in lists]
     columns = zip((*Forest._fields, "correct", "predicted"), zip(*rows, strict=True), strict=False)
     arrays = {name: np.concatenate(column) for name, column in columns}
     arrays["sizes"] = np.array([(len(e.forest.nodes), len(e.correct)) for e in lists], int)
+    if states := [each.states for each in lists if each.states is not None]:
+        arrays["states"] = np.concatenate(states)
     storage.write_arrays(path, arrays)
 
 
-def _read_lists(path: Path) -> list[KBestList]:
+def read_lists(path: Path) -> list[KBestList]:
     sentences, arrays = storage.read_json(path.with_suffix(".json")), storage.read_arrays(path)
     with storage.reading(path):
         if not sentences["words"]:
             return []
         node_ends, tree_ends = arrays["sizes"].cumsum(0)[:-1].T
         names = "roots", "scores", "correct", "predicted"
-        columns = (np.split(arrays[name], tree_ends) for name in names)
+        columns = [np.split(arrays[name], tree_ends) for name in names]
+        if "states" in arrays:
+            columns.append(
+                np.split(arrays["states"], np.cumsum([*map(len, sentences["words"])])[:-1])
+            )
         rows = zip(sentences["words"], np.split(arrays["nodes"], node_ends), *columns, strict=True)
         return [KBestList(row[0], Forest(*row[1:4]), *row[4:]) for row in rows]
 
@@ -139,12 +145,20 @@ def cached_lists(config: Config, train_path: Path, dev_path: Path, root: Path) -
         _log.info("lists: already finished")
 
     lead(fill)
-    train = [each for fold in folds for each in _read_lists(fold)]
-    cached = Cached(grammar_file.read_grammar(directory), train, _read_lists(dev))
+    train = [each for fold in folds for each in read_lists(fold)]
+    cached = Cached(grammar_file.read_grammar(directory), train, read_lists(dev))
     for path, lists in ((train_path, cached.train), (dev_path, cached.dev)):
         if not lists:
             raise InputError(path, f"has no tree of at most {config.lists.max_words} words")
     return cached
+
+
+def counts_without(config: Config, train_path: Path, start: int, end: int) -> Counts:
+    """The grammar of all training trees but those of this run of the lists."""
+    train = _derivations(train_path, "train", part(Annotation, config.pcfg))
+    listed = [i for i, each in enumerate(train) if len(each.words) <= config.lists.max_words]
+    keep = _publishable([derivation.words for derivation in train], config.words)
+    return count(train[: listed[start]] + train[listed[end - 1] + 1 :], symbols_of(train), keep)
 
 
 def _fill(config: Config, train_path: Path, dev_path: Path, folds: list[Path], dev: Path) -> None:
@@ -162,9 +176,9 @@ def _fill(config: Config, train_path: Path, dev_path: Path, folds: list[Path], d
 
     if not dev.exists():
         pcfg = Pcfg(whole, config.pcfg.beam)
-        _write_lists(dev, _parse(pcfg, held_out, config.pcfg.k, settings.max_words, "dev"))
+        write_lists(dev, _parse(pcfg, held_out, config.pcfg.k, settings.max_words, "dev"))
     # A grammar knows its own training trees too well, so each fold is parsed by the others.
     for path, derivations, own in zip(folds, parts, counts, strict=True):
         if not path.exists():
             pcfg = Pcfg(whole - own if len(derivations) < len(train) else whole, config.pcfg.beam)
-            _write_lists(path, _parse(pcfg, derivations, settings.k, settings.max_words, path.stem))
+            write_lists(path, _parse(pcfg, derivations, settings.k, settings.max_words, path.stem))

@@ -66,6 +66,8 @@ class GuideSettings(GuideShape, Schedule):
     learning_rate: float = 0.005
     decay: Probability = 0.6
     embedding_rate: float = 5.0
+    folds: int = 0
+    """With 2 or more, the guide comes first, and the reranker learns from its jackknifed lists."""
     weight: float = 2.0
     """Multiplies the guide's log odds, which are added to the PCFG's log probabilities."""
     threshold: Probability = 0.001

@@ -23,7 +23,8 @@ from xccg.workspace.models import Source, find_model, writing
 from xccg.workspace.plugins import network
 from xccg.workspace.settings import restore
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds `scorer.contextual`."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,9 @@ class Design:
         words = self.encoder(["word"])
         if name == "guide":
             return Compiled(self.guide.init)(key, words)
+        if self.shapes.scorer.contextual:
+            wider = (0, 0), (0, 2 * self.shapes.guide.hidden_size)
+            words = words._replace(vector=np.pad(words.vector, wider))
         return Compiled(self.scorer.init)(key, words, Steps.empty(1))
 
 
@@ -118,6 +122,8 @@ def load_model(name: str | Path | Source = "cvg") -> Model:
         design.table  # noqa: B018  Building it checks the pairs against the grammar.
         weighting = restore(Weighting(), manifest["weighting"], path)
         networks = sorted({"scorer", *manifest["networks"]})
-    if "guide" not in networks:
-        weighting = Weighting(source.dev_figures().get("pcfg_weight", weighting.base))
+    base = source.dev_figures().get("pcfg_weight", weighting.base)
+    weighting = (
+        dataclasses.replace(weighting, base=base) if "guide" in networks else Weighting(base)
+    )
     return Model(design, source.params(design.initialise, networks, "scorer"), weighting, source)

@@ -12,7 +12,7 @@ from jaxtyping import Float
 
 from xccg.bounds import MAX_TOKENS, Positive
 from xccg.constituency.model import Model, load_model
-from xccg.constituency.passes import network_scores, pack, propose, slot_states
+from xccg.constituency.passes import guide_logits, network_scores, pack, propose, slot_states
 from xccg.constituency.result import TREE_FORMATS, Parse, Scored
 from xccg.constituency.treebank import words_of
 from xccg.cvg.binarisation import PHRASE, binarise
@@ -115,7 +115,7 @@ class CvgParser(StreamingParser[Parse]):
                 parses = [Parse.of(each, sentence) for each in found]
                 yield Refusal("the CVG takes no spans") if sentence.spans else parses
 
-        return in_chunks(parse_chunk, sentences, MAX_TOKENS, _CHUNK_WORDS, threads=1)
+        return in_chunks(parse_chunk, sentences, MAX_TOKENS, _CHUNK_WORDS, threads=2)
 
     def _given_tags(self, sentence: InputSentence) -> list[str | None]:
         tags, known = [given.pos for given in sentence.given or ()], self.model.design.pcfg.tag_ids
@@ -131,8 +131,8 @@ class CvgParser(StreamingParser[Parse]):
         design = self.model.design
         for start in range(0, len(pieces), _CHUNK):
             chunk = pieces[start : start + _CHUNK]
-            forests = propose(self.model, chunk, tags[start : start + _CHUNK])
-            network = network_scores(design, self.model.params["scorer"], chunk, forests)
+            forests, states = propose(self.model, chunk, tags[start : start + _CHUNK])
+            network = network_scores(design, self.model.params["scorer"], chunk, forests, states)
             for words, forest, own in zip(chunk, forests, network, strict=True):
                 scores = own + self.model.weighting.base * forest.scores
                 order = np.argsort(-scores, kind="stable")[:nbest]
@@ -149,7 +149,9 @@ class CvgParser(StreamingParser[Parse]):
             return []
         nodes = binarise(tree, design.shapes.pcfg)
         forest = design.pcfg.forest_of(Derivation(words, nodes))
-        batch = pack(design, [words], [forest], 1 << max(len(words), 32).bit_length(), k=200)
+        read = guide_logits(design, self.model.params.get("guide"), [words])
+        context = [own.states for _, own in read] if design.shapes.scorer.contextual else []
+        batch = pack(design, [words], [forest], 1 << max(len(words), 32).bit_length(), 200, context)  # type: ignore[arg-type]
         states = np.asarray(slot_states(design.scorer, self.model.params["scorer"], *batch[:2]))
         return [
             Phrase(node.symbol.label.name, node.start, node.end, states[slot, :-1].copy())

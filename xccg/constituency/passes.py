@@ -1,7 +1,7 @@
 """The two passes over many sentences: the base parser proposes, and the network scores."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -19,6 +19,8 @@ from xccg.text.vocabulary import Words
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
 
 Sentences = Sequence[Sequence[str]]
+States = Sequence[Float[np.ndarray, "_words dim"] | None]
+"""For each sentence, the guide's states if the reranker reads them."""
 BATCH_WORDS = 512
 _GUIDE_BATCH_WORDS = 256
 
@@ -43,10 +45,17 @@ def runs(lengths: Iterable[int], words: int, rows: int) -> Iterator[slice]:
 
 
 def pack(
-    design: Design, sentences: Sentences, forests: Sequence[Forest], size: int, k: int
+    design: Design,
+    sentences: Sentences,
+    forests: Sequence[Forest],
+    size: int,
+    k: int,
+    states: States = (),
 ) -> Packed:
     """One batch, padded to `size` words, and to enough steps for most lists of k trees."""
     words = design.encoder(word for sentence in sentences for word in sentence)
+    if design.shapes.scorer.contextual:
+        words = words._replace(vector=np.hstack([words.vector, np.concatenate(states)]))  # type: ignore[arg-type]
     padded = Words(*(np.zeros((size, *column.shape[1:]), column.dtype) for column in words))
     for column, values in zip(padded, words, strict=True):
         column[: len(values)] = values
@@ -64,11 +73,17 @@ def _subtree_scores(scorer: Scorer, params: PyTree, words: Words, steps: Steps) 
 
 
 def network_scores(
-    design: Design, params: PyTree, sentences: Sentences, forests: Sequence[Forest]
+    design: Design,
+    params: PyTree,
+    sentences: Sentences,
+    forests: Sequence[Forest],
+    states: States = (),
 ) -> Iterator[Float[np.ndarray, " tree"]]:
     """The recursive network's score of each tree of each forest."""
     for run in runs(map(len, sentences), BATCH_WORDS, BATCH_WORDS):
-        batch = pack(design, sentences[run], forests[run], BATCH_WORDS, design.shapes.pcfg.k)
+        batch = pack(
+            design, sentences[run], forests[run], BATCH_WORDS, design.shapes.pcfg.k, states[run]
+        )
         scores = np.asarray(_subtree_scores(design.scorer, params, batch.words, batch.steps))
         for forest, slots in zip(forests[run], batch.slots, strict=True):
             yield scores[slots[forest.roots]]
@@ -91,31 +106,35 @@ def guide_logits(
     """Each sentence's index with its unpadded logits, batch by batch."""
     data, guide = encode(design, sentences), design.guide
     for plan in plan_batches(coarse_widths(data.lengths), _GUIDE_BATCH_WORDS):
-        tags, spans = jax.device_get(_guide_logits(guide, params, data.pad(plan)))
+        tags, spans, states = jax.device_get(_guide_logits(guide, params, data.pad(plan)))
         for row, index in enumerate(plan.sentences):
             length = data.lengths[index]
-            yield index, Logits(tags[row, :length], spans[row, :length, :length])
+            yield (
+                index,
+                Logits(tags[row, :length], spans[row, :length, :length], states[row, :length]),
+            )
 
 
 def propose(
     model: Model, sentences: Sentences, given: Sequence[Sequence[str | None]] = ()
-) -> list[Forest]:
+) -> tuple[list[Forest], States]:
     """The base parser's k best trees for each sentence, with any tags that are `given`."""
+    states: list[Any] = [None] * len(sentences)
     given = given or [()] * len(sentences)
     design, weighting = model.design, model.weighting
     pcfg, k = design.pcfg, design.shapes.pcfg.k
     if "guide" not in model.params or not sentences:
-        return [
-            pcfg.parse(words, k, None, own) for words, own in zip(sentences, given, strict=True)
-        ]
+        pairs = zip(sentences, given, strict=True)
+        return [pcfg.parse(words, k, None, own) for words, own in pairs], states
     classes = span_classes(pcfg.labels)
     weights = weighting.guide * np.array([label.kind != TAG for label in pcfg.labels], np.float32)
     floor = np.log(weighting.threshold) if weighting.threshold else -np.inf
     forests = {}
-    for index, (tags, spans) in guide_logits(design, model.params["guide"], sentences):
+    for index, (tags, spans, own) in guide_logits(design, model.params["guide"], sentences):
+        states[index] = own if design.shapes.scorer.contextual else None
         # The chart indexes a span by its start and its end, which is one past its last word.
         by_edges = np.pad(spans, ((0, 1), (1, 0), (0, 0)))
         bonus = np.ascontiguousarray(by_edges[..., classes] * weights)
         guidance = Guidance(weighting.guide * np.asarray(tags), bonus, by_edges.max(-1) > floor)
         forests[index] = pcfg.parse(sentences[index], k, guidance, given[index])
-    return [forests[index] for index in range(len(sentences))]
+    return [forests[index] for index in range(len(sentences))], states

@@ -42,7 +42,8 @@ def reranking_scorer(
     sentences, forests = [each.words for each in dev], [each.forest for each in dev]
 
     def evaluate(params: PyTree) -> dict[str, float]:
-        both = list(zip(network_scores(design, params, sentences, forests), forests, strict=True))
+        scores = network_scores(design, params, sentences, forests, [each.states for each in dev])
+        both = list(zip(scores, forests, strict=True))
         f1, weight = max((list_f1(dev, [s + w * f.scores for s, f in both]), w) for w in weights)
         return {"f1": f1, "pcfg_weight": weight}
 
@@ -52,7 +53,8 @@ def reranking_scorer(
 def training_batch(
     design: Design, lists: Sequence[KBestList], size: int, rows: int, k: int
 ) -> Batch:
-    packed = pack(design, [e.words for e in lists], [e.forest for e in lists], size, k)
+    sentences, forests, _, _, states = zip(*lists, strict=True)
+    packed = pack(design, sentences, forests, size, k, states)
     root, correct, predicted = np.full((3, rows, k + 1), ABSENT, np.int32)
     candidates = Candidates(root, np.zeros(root.shape, np.float32), correct, predicted)
     for row, (each, slots) in enumerate(zip(lists, packed.slots, strict=True)):

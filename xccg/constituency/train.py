@@ -11,8 +11,8 @@ from jaxtyping import PyTree
 
 from xccg.constituency.cache import Cached, cached_lists, documents, list_settings
 from xccg.constituency.config import Config, RerankerSchedule
+from xccg.constituency.jackknife import fold_files, guided_lists, jackknife
 from xccg.constituency.model import Design, Model, Shapes, Weighting
-from xccg.constituency.passes import propose
 from xccg.constituency.stages import (
     BASE_WEIGHTS,
     gold_tree,
@@ -23,8 +23,8 @@ from xccg.constituency.stages import (
 )
 from xccg.cvg.batch import frequent_pairs
 from xccg.cvg.guide import GuideShape
-from xccg.cvg.lists import Judge
 from xccg.cvg.objectives import RerankingLoss
+from xccg.errors import InputError
 from xccg.text.vocabulary import WordEncoder
 from xccg.text.words import choose_vectors
 from xccg.workspace.driver import Session, Stage
@@ -35,7 +35,12 @@ _log = logging.getLogger(__name__)
 
 
 def configure(settings: Mapping[str, Setting]) -> Config:
-    return apply(Config(), settings)
+    config = apply(Config(), settings)
+    if config.guide.folds and not (config.guide.folds > 1 and config.guide.epochs):
+        raise InputError("guide.folds", "must be 0, or else 2 or more with some guide.epochs")
+    if config.scorer.contextual and not (config.guide.folds and config.scorer.word_features):
+        raise InputError("scorer.contextual", "needs guide.folds and scorer.word_features")
+    return config
 
 
 def make_design(config: Config, cached: Cached) -> Design:
@@ -84,7 +89,8 @@ class Training:
         task = reranking_stage(name, design, self.model.params["scorer"], loss, *data)
         params = session.fit(dataclasses.replace(task, from_scratch=name == "margin"), self.model)
         self.f1, weight = evaluate(params).values()
-        self.model = Model(design, {"scorer": params}, Weighting(weight))
+        weighting = dataclasses.replace(self.model.weighting, base=weight)
+        self.model = Model(design, self.model.params | {"scorer": params}, weighting)
         return self.model
 
     def margin(self, session: Session) -> Model:
@@ -109,11 +115,17 @@ class Training:
         task = guide_stage(design, fresh, cached.train, cached.dev, self.config.guide.batch_words)
         self.joined = self._with_guide(session.fit(task, self._with_guide(fresh)))
 
+    def jackknife(self, session: Session) -> None:
+        """From here on, the lists are the guided parser's."""
+        self.model, dev = self.joined, guided_lists(self.joined, self.cached.dev)
+        train = jackknife(session, self.config, self.model, self.cached, self.paths[0])
+        self.cached = self.cached._replace(train=train, dev=dev)
+        figures = (list_f1(own, [each.forest.scores for each in own]) for own in (train, dev))
+        _log.info("jackknife: before reranking, f1 is %.2f on train and %.2f on dev", *figures)
+
     def guided(self, session: Session) -> Model:
         """The reranker stays as it is: a guide's lists of its own training data are too good."""
-        model, lists, judge = self.joined, self.cached.dev, Judge(self.model.design.pcfg.labels)
-        forests = propose(model, [each.words for each in lists])
-        dev = [judge(e.words, f, gold_tree(e)) for e, f in zip(lists, forests, strict=True)]
+        model, dev = self.joined, guided_lists(self.joined, self.cached.dev)
         weights = BASE_WEIGHTS if self.config.choose_weight else [model.weighting.base]
         f1, weight = reranking_scorer(model.design, dev, weights)(model.params["scorer"]).values()
         alone = list_f1(dev, [each.forest.scores for each in dev])
@@ -130,13 +142,22 @@ def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
     lists = list_settings(config, train, dev) | {"system": config.system}
     run, settings = Training(config, train, dev, root), comparable(config, train, dev)
     margin = {key: settings[key] for key in ("choose_weight", "scorer", "margin")}
-    del settings["guide"]["weight"], settings["guide"]["threshold"]
+    mixing = {
+        "guide": {key: settings["guide"].pop(key) for key in ("weight", "threshold", "folds")}
+    }
     xf1, guide = {"xf1": settings["xf1"]}, {"guide": settings["guide"]}
-    unguided = not config.guide.epochs
-    return [
-        Stage("lists", lists, train=run.lists),
-        Stage("margin", margin, ["lists"], config.margin, train=run.margin),
+    unguided, folds = not config.guide.epochs, fold_files(config)
+    first = Stage("lists", lists, train=run.lists)
+    guiding = Stage("guide", guide, ["lists"], config.guide, skipped=unguided, train=run.guide)
+    reranking = [
+        Stage(
+            "margin", margin, ["jackknife" if folds else "lists"], config.margin, train=run.margin
+        ),
         Stage("xf1", xf1, ["margin"], config.xf1, skipped=not config.xf1.epochs, train=run.xf1),
-        Stage("guide", guide, ["lists"], config.guide, skipped=unguided, train=run.guide),
-        Stage("guided", {}, ["xf1", "guide"], skipped=unguided, train=run.guided),
     ]
+    if folds:
+        mixing["scorer.contextual"] = settings["scorer"]["contextual"]
+        folding = Stage("jackknife", mixing, ["guide"], None, folds, train=run.jackknife)
+        return [first, guiding, folding, *reranking]
+    joining = Stage("guided", {}, ["xf1", "guide"], skipped=unguided, train=run.guided)
+    return [first, *reranking, guiding, joining]

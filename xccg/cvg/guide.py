@@ -22,7 +22,7 @@ from xccg.layers.basic import WordEmbedding, pad_words, windows
 from xccg.layers.lstm import lstm
 from xccg.search.objective import Loss
 from xccg.text.forms import CAPITALISATIONS
-from xccg.text.vocabulary import PADDING, Words
+from xccg.text.vocabulary import PADDING, UNKNOWN, Words
 
 _WAYS = ("forward", "backward")
 _SUFFIX_SIZE, _CASE_SIZE = 22, 8
@@ -36,12 +36,15 @@ class GuideShape:
     layers: Positive = 2
     span_size: Positive = 128
     dropout: Share = 0.15
+    word_dropout: Share = 0.0
+    """How often a word is read as unknown in training, by its vector alone."""
 
 
 class Logits(NamedTuple):
     tags: Float[Array, "*batch word tag"]
     spans: Float[Array, "*batch first last class"]
     """Indexed by a span's first and last words."""
+    states: Float[Array, "*batch word dim"]
 
 
 def span_classes(labels: Sequence[Label]) -> Int[np.ndarray, " label"]:
@@ -70,6 +73,11 @@ class Guide(nn.Module):
         embed = nn.initializers.normal(0.3)
         cases = nn.Embed(1 + CAPITALISATIONS, _CASE_SIZE, embedding_init=embed, name="case")
         suffixes = nn.Embed(self.suffixes, _SUFFIX_SIZE, embedding_init=embed, name="suffix")
+        if train and self.shape.word_dropout:
+            draw = jax.random.uniform(self.make_rng("dropout"), present.shape)
+            words = words._replace(
+                word=jnp.where(draw < self.shape.word_dropout, UNKNOWN, words.word)
+            )  # type: ignore[arg-type]
         vectors = WordEmbedding(self.words, name="word")(words)
         states = jnp.hstack([vectors, suffixes(words.suffix), cases(words.capitalisation)])
         for layer in range(self.shape.layers):
@@ -86,7 +94,7 @@ class Guide(nn.Module):
         opening, closing = boundaries[:-1, None, :size], boundaries[None, 1:, size:]
         hidden = nn.relu(opening + closing + self.widths(len(states)))
         spans = nn.Dense(self.classes, name="span")(hidden) + _PRIOR_LOG_ODDS
-        return Logits(nn.Dense(self.tags, name="tag")(states), spans)
+        return Logits(nn.Dense(self.tags, name="tag")(states), spans, states)
 
     def widths(self, length: int) -> Float[Array, "first last size"]:
         """A vector for each width of span up to 4, then one for each doubling."""
@@ -118,7 +126,7 @@ class GuideLoss(struct.PyTreeNode):
     def __call__(self, params: PyTree, batch: Example, key: PRNGKeyArray) -> Loss:
         def sentence_loss(gold: Example, key: PRNGKeyArray) -> Loss:
             odds: Any = self.guide.apply(params, gold.words, train=True, rngs={"dropout": key})
-            tags, spans = odds
+            tags, spans, _ = odds
             present = jnp.asarray(gold.words.word != PADDING)
             is_span = jnp.triu(present[:, None] & present)[..., None]
             tagging = optax.softmax_cross_entropy(tags, jax.nn.one_hot(gold.tags, self.guide.tags))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float, Int
 
 from xccg.cvg.binarisation import NO_CHILD, PHRASE, Label
 from xccg.cvg.forest import Forest, union
@@ -22,6 +22,8 @@ class KBestList(NamedTuple):
     correct: Int[np.ndarray, " tree"]
     """How many of each tree's brackets are gold ones."""
     predicted: Int[np.ndarray, " tree"]
+    states: Float[np.ndarray, "word dim"] | None = None
+    """The guide's, if the reranker reads them."""
 
 
 class Judge:

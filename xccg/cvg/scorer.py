@@ -31,6 +31,8 @@ class ScorerShape:
     """Each pair's weights are an offset from common ones, so that all pairs learn from each."""
     word_features: bool = True
     """A leaf mixes the word's whole vector, suffix and case, or else is its vector's start."""
+    contextual: bool = False
+    """A leaf also mixes in the guide's state at its word. It needs `guide.folds`."""
     dropout: Share = 0.1
     """On the leaves."""
     network: str = ""

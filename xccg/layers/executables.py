@@ -130,19 +130,18 @@ class Kept(Generic[P, T]):
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
         call, arrays = self._split(args, kwargs)
-        is_cached = (
-            jax.config.jax_compilation_cache_dir or not jax.config.jax_enable_compilation_cache
-        )
+        settings: Any = jax.config
+        is_cached = settings.jax_compilation_cache_dir or not settings.jax_enable_compilation_cache
         if (
             is_cached
             or jax.device_count() > 1
             or any(isinstance(x, jax.core.Tracer) for x in arrays)
         ):
-            return _run(call, arrays)  # type: ignore[no-any-return]
+            return _run(call, arrays)
         with numerics():
             signature = (
                 *((x.shape, x.dtype) for x in arrays),
-                jax.config.jax_default_matmul_precision,
+                jax.default_matmul_precision.value,
             )
             if (executable := self._executables.get(key := (call, signature))) is None:
                 with self._locks.setdefault(key, threading.Lock()):
@@ -150,4 +149,4 @@ class Kept(Generic[P, T]):
                         call, arrays, signature
                     )
                     self._executables[key] = executable
-            return executable(arrays)  # type: ignore[no-any-return]
+            return executable(arrays)

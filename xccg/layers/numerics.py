@@ -17,7 +17,7 @@ def numerics() -> Iterator[None]:
 
     Left alone, a GPU multiplies float32 as TF32 and a TPU as bfloat16, which changes parses.
     """
-    precision = jax.config.jax_default_matmul_precision or "highest"
+    precision = jax.default_matmul_precision.value or "highest"
     with jax.enable_x64(False), jax.default_matmul_precision(precision):
         yield
 
@@ -39,4 +39,4 @@ class Compiled(Generic[P, T]):
 
 
 def compiled(**options: Any) -> Callable[[Callable[P, T]], Compiled[P, T]]:
-    return functools.partial(Compiled, **options)
+    return lambda function: Compiled(function, **options)

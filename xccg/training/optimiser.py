@@ -22,7 +22,7 @@ def rates(schedule: Schedule, elapsed: Float[Array | np.ndarray, " updates"]) ->
     """The learning rate after so many epochs, warm-up aside."""
     decayed = optax.exponential_decay(schedule.learning_rate, 1, schedule.decay or 1e-30)
     left = optax.linear_schedule(1.0, float(not schedule.anneal), max(schedule.epochs, 1))
-    return (decayed(elapsed) * left(elapsed)).tolist()  # type: ignore[union-attr]
+    return (decayed(elapsed) * left(elapsed)).tolist()
 
 
 class TrainState(NamedTuple):

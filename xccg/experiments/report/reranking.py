@@ -23,12 +23,12 @@ def _choices(model: Model, gold: Sequence[Tree], ks: Sequence[int]) -> dict[str,
     """The trees of the base parser, the reranker and the oracle, over the first k of each list."""
     design, pcfg, judge = model.design, model.design.pcfg, Judge(model.design.pcfg.labels)
     sentences = list(map(words_of, gold))
-    forests = propose(model, sentences)
-    network = network_scores(design, model.params["scorer"], sentences, forests)
+    forests, states = propose(model, sentences)
+    network = network_scores(design, model.params["scorer"], sentences, forests, states)
     found: dict[str, list[Tree]] = {}
     for tree, words, forest, own in zip(gold, sentences, forests, network, strict=True):
         truth = pcfg.forest_of(Derivation(words, binarise(tree, design.shapes.pcfg)))
-        _, _, correct, predicted = judge(words, forest, truth)
+        _, _, correct, predicted, _ = judge(words, forest, truth)
         f1 = correct[:-1] / np.maximum(predicted[:-1] + predicted[-1], 1)
         total = own + model.weighting.base * forest.scores
         picks = {"base parser": 0, "reranked": total.argmax()}
