@@ -19,7 +19,7 @@ TEXT = flags.DEFINE_list("text", [], "Files of AUTO or of text, or folders of th
 WORDS = flags.DEFINE_integer("words", 200_000, "The most words from each file.", lower_bound=1)
 HELD_OUT = flags.DEFINE_list("held_out", None, "Files whose sentences must be left out.")
 LABELS = flags.DEFINE_string("labels", None, "The folder to fill with parses and probabilities.")
-PRODUCTS = flags.DEFINE_enum("products", "float32", ["float32", "bfloat16"], "Of a frozen encoder.")
+DTYPE = flags.DEFINE_enum("dtype", "float32", ["float32", "bfloat16"], "Of the encoder's products.")
 OUT = flags.DEFINE_string("out", None, "The AUTO file to write.")
 SCENES = flags.DEFINE_integer("scenes", 0, "For --out: how many scenes to make up.", lower_bound=0)
 SEED = flags.DEFINE_integer("seed", 0, "For --out: chooses the sentences and the scenes.")
@@ -30,7 +30,7 @@ def main(_: Sequence[str]) -> None:
     held_out, files = silver.HeldOut.of(HELD_OUT.value or ()), silver.text_files(TEXT.value)
     job = silver.Job(TEACHER.value, files, WORDS.value, held_out)
     if LABELS.value:
-        labelling.label_text(job, Path(LABELS.value), PRODUCTS.value)  # type: ignore[arg-type]
+        labelling.label_text(job, Path(LABELS.value), DTYPE.value)  # type: ignore[arg-type]
     else:
         silver.write_trees(job, Path(str(OUT.value)), SCENES.value, SEED.value)
 

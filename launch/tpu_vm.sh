@@ -3,8 +3,8 @@
 #
 #   launch/tpu_vm.sh NAME ZONE --train FILE --dev FILE --workdir DIR [--config FILE]
 #
-# Every host must have the checkout at $XCCG_DIR and xccg[tpu] installed for $PYTHON, and see the
-# data and the work directory under the same absolute paths. Run it again to resume.
+# Every host must have the checkout at $XCCG_DIR and xccg[tpu] installed for $PYTHON, and the data
+# under one path. The work directory may be gs://..., with xccg[gcs]. Run it again to resume.
 
 set -euo pipefail
 if (($# < 3)); then

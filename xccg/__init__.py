@@ -16,18 +16,25 @@ __all__ = ["XccgError", "load"]
 
 @overload
 def load(
-    model: Literal["ccg", "large"] | None = None, *, base: str | Path | None = None
+    model: Literal["ccg", "large"] | None = None,
+    *,
+    base: str | Path | None = None,
+    dtype: str = "float32",
 ) -> Parser: ...
 @overload
 def load(model: Literal["cvg"]) -> CvgParser: ...
 @overload
-def load(model: str | Path, *, base: str | Path | None = None) -> Parser | CvgParser: ...
-def load(model: str | Path | None = None, *, base: str | Path | None = None) -> Parser | CvgParser:
+def load(
+    model: str | Path, *, base: str | Path | None = None, dtype: str = "float32"
+) -> Parser | CvgParser: ...
+def load(
+    model: str | Path | None = None, *, base: str | Path | None = None, dtype: str = "float32"
+) -> Parser | CvgParser:
     """Opens a model or work directory, or a bundled model: `ccg` (default), `large` or `cvg`.
 
     `base` is a folder with the pretrained encoder under a model such as `large`, which otherwise
-    comes from the Hugging Face Hub.
+    comes from the Hugging Face Hub. `dtype="bfloat16"` rounds a CCG encoder's products.
     """
     from xccg import api  # Not above, or `xccg --help` would import JAX.
 
-    return api.load(model, base)
+    return api.load(model, base, dtype)

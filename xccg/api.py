@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from xccg.workspace.models import find_model
 
@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from xccg.constituency.parser import CvgParser
 
 
-def load(model: str | Path | None = None, base: str | Path | None = None) -> Parser | CvgParser:
+def load(
+    model: str | Path | None = None, base: str | Path | None = None, dtype: Any = "float32"
+) -> Parser | CvgParser:
     # Each system is imported only when it is used: the CVG needs Numba.
     if (source := find_model(model)).system == "cvg":
         from xccg.constituency.parser import load as load_cvg
@@ -20,4 +22,4 @@ def load(model: str | Path | None = None, base: str | Path | None = None) -> Par
         return load_cvg(source)
     from xccg.ccg.parser import load as load_ccg
 
-    return load_ccg(source, base)
+    return load_ccg(source, base, dtype)

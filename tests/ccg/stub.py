@@ -55,9 +55,9 @@ def install(monkeypatch):
     design = SimpleNamespace(pos_tags=("NN",), inventory=INVENTORY, conventions=conventions)
     design.encode, design.tag = lambda sentences: list(map(len, sentences)), tag
     design.obey_pos = lambda tagged, word, tag: None
-    design.for_parsing = lambda params, products="float32": design
+    design.for_parsing = lambda params, dtype="float32": design
     stub = parser.Parser(Model(design, {"parser": {}}, Decoding(), find_model(None)))
-    monkeypatch.setattr(api, "load", lambda model, base=None: stub)
+    monkeypatch.setattr(api, "load", lambda model, *options: stub)
     monkeypatch.setattr(runtime, "prepare", lambda: None)
     return stub
 

@@ -5,7 +5,8 @@ import pytest
 from flax import traverse_util
 
 from tests.pretrained.test_bert import padded
-from xccg.pretrained.adapters import ADAPTERS, AdapterShape, fresh_adapters, with_products
+from xccg.pretrained.adapters import ADAPTERS, AdapterShape, fresh_adapters
+from xccg.pretrained.adapters import rounded as in_dtype
 from xccg.pretrained.bert import Bert
 from xccg.pretrained.source import load_pretrained
 
@@ -57,5 +58,5 @@ def test_bfloat16_products_give_nearly_the_same_gradient(adapted):
         found = jax.grad(lambda own: (read(shape, params, own)[:, 0] ** 2).sum())(adapters)
         return jax.flatten_util.ravel_pytree(found)[0]
 
-    exact, rounded = gradient(params), gradient(with_products(params, "bfloat16"))
+    exact, rounded = gradient(params), gradient(in_dtype(params, "bfloat16"))
     assert 0 < np.linalg.norm(rounded - exact) < 0.05 * np.linalg.norm(exact)

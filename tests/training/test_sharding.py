@@ -70,6 +70,12 @@ def test_sigterm_to_one_process_stops_all_and_the_resumed_run_equals_an_unbroken
     assert [json.loads(line)["epoch"] for line in lines] == [1, 2]
 
 
+def test_hosts_that_share_only_a_bucket_resume_from_it(run):
+    for results in run[1]:
+        assert results["had"] == [1]
+        jax.tree.map(np.testing.assert_array_equal, results["in a bucket"], results["toy"])
+
+
 def test_the_checkpoint_restores_on_one_device(run):
     folder, (results, *_) = run
     params = fit(worker.parser_stage(), worker.SCHEDULE, folder / "parser", 0, 1, frozen=True)

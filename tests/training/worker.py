@@ -5,6 +5,7 @@ python -m tests.training.worker FOLDER
 
 import dataclasses
 import itertools
+import os
 import pickle
 import signal
 import sys
@@ -15,14 +16,17 @@ import jax.numpy as jnp
 import numpy as np
 
 from tests.shift_reduce.world import sample_world
+from tests.workspace import stand_in
 from xccg.search.objective import Loss
 from xccg.shift_reduce.batched import decode
 from xccg.shift_reduce.whole import Search
 from xccg.training.batching import Plan
+from xccg.training.checkpoints import saved_epochs
 from xccg.training.loop import Stage, fit
 from xccg.training.optimiser import Schedule, differentiate
 from xccg.training.sharding import distribute, replicate, shard_locally
 from xccg.workspace import runtime
+from xccg.workspace.bucket import working_in
 
 SCHEDULE = Schedule(optimiser="sgd", learning_rate=0.1, average=0.5)
 ROWS, WIDTH = 6, 16
@@ -92,6 +96,12 @@ def main(folder):
     except SystemExit as exit:
         found["status"] = exit.code
     found["resumed"] = jax.device_get(fit(toy_stage(), SCHEDULE, folder / "broken", 0, 2))
+    stand_in.install(folder / "cloud")
+    for name, epochs in (("begun", 1), ("in a bucket", 2)):
+        os.environ["XDG_CACHE_HOME"] = str(folder / f"{name}-{jax.process_index()}")
+        with working_in("gs://bucket/run") as root:
+            found["had"] = saved_epochs(root / "toy")
+            found[name] = jax.device_get(fit(toy_stage(), SCHEDULE, root / "toy", 0, epochs))
     (folder / f"{jax.process_index()}.pickle").write_bytes(pickle.dumps(found))
 
 

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import flax.linen as nn
-import jax
 import numpy as np
 from jaxtyping import Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED
 from xccg.grammar.coindexation import Conventions
-from xccg.pretrained.adapters import Products
+from xccg.layers.products import Dtype
 from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.policy import Tokens
@@ -23,6 +22,7 @@ from xccg.shift_reduce.tables import NO_ACTION, Tables, compile_tables
 from xccg.tagger.tagging import Ranking
 from xccg.text.vocabulary import WordEncoder
 from xccg.training.batching import Ragged
+from xccg.training.sharding import everywhere
 
 Basis = tuple[WordEncoder, tuple[str, ...], Inventory, Conventions]
 """The first fields of a `Design`, which are read off the training data."""
@@ -83,7 +83,7 @@ class Design(abc.ABC):
 
     @functools.cached_property
     def parser(self) -> BatchedParser:
-        return BatchedParser(self.parser_network(self.tables), jax.device_put(self.tables))
+        return BatchedParser(self.parser_network(self.tables), everywhere(self.tables))
 
     @property
     def is_compact(self) -> bool:
@@ -104,7 +104,7 @@ class Design(abc.ABC):
     ) -> Self:
         """`path` is the manifest's, and `base` a folder with a frozen encoder."""
 
-    def for_parsing(self, params: PyTree, products: Products = "float32") -> "Design":
+    def for_parsing(self, params: PyTree, dtype: Dtype = "float32") -> "Design":
         """A faster design for these very weights, which is neither trained nor saved."""
         return self
 

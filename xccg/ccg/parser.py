@@ -5,7 +5,7 @@ import itertools
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -17,10 +17,12 @@ from xccg.ccg.decoding import distinct, search
 from xccg.ccg.design import Hypothesis, Tagged
 from xccg.ccg.model import Model, load_model
 from xccg.ccg.result import Parse
+from xccg.errors import BadValue
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.derivation import Sentence
 from xccg.grammar.spellings import known_spelling
+from xccg.layers.products import Dtype
 from xccg.shift_reduce.inventory import Inventory, Production
 from xccg.streaming.chunks import NBest, Refusal, in_chunks
 from xccg.streaming.parser import StreamingParser
@@ -29,7 +31,7 @@ from xccg.streaming.sources import Mode, Sentences, read_source
 from xccg.text.forms import respell_negations
 from xccg.text.inputs import InputSentence
 from xccg.text.tagged import Given
-from xccg.training.sharding import local_scale
+from xccg.training.sharding import everywhere, local_scale
 from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting, apply
 
@@ -47,9 +49,12 @@ _log = logging.getLogger(__name__)
 class Parser(StreamingParser[Parse]):
     formats = FORMATS
 
-    def __init__(self, model: Model, base: str | Path | None = None) -> None:
-        super().__init__(model.source, load, base)
-        self._design, self._params = model.design.for_parsing(model.params), model.params
+    def __init__(
+        self, model: Model, base: str | Path | None = None, dtype: Dtype = "float32"
+    ) -> None:
+        super().__init__(model.source, load, base, dtype)
+        self._design = model.design.for_parsing(model.params, dtype)
+        self._params = everywhere(model.params)
         self.conventions = model.design.conventions
         self.decoding = model.decoding
 
@@ -159,6 +164,12 @@ class Parser(StreamingParser[Parse]):
         return Hypothesis(inventory, list(range(inventory.finish)), UNSEARCHED, False)
 
 
-def load(model: str | Path | Source | None = None, base: str | Path | None = None) -> Parser:
+def load(
+    model: str | Path | Source | None = None,
+    base: str | Path | None = None,
+    dtype: Dtype = "float32",
+) -> Parser:
     refuse_fork()
-    return Parser(load_model(model, base), base)
+    if dtype not in get_args(Dtype):
+        raise BadValue("dtype", f"must be float32 or bfloat16, not {dtype!r:.60}")
+    return Parser(load_model(model, base), base, dtype)

@@ -34,6 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="*", metavar="FILE", help="default: standard input")
     add("--model", metavar="DIR", help="a model, run or checkpoint, or ccg (default), large or cvg")
     add_base_argument(parser)
+    about = "of the encoder's products; bfloat16 is faster where there are units for it"
+    add("--dtype", choices=["float32", "bfloat16"], default="float32", help=about)
     add("--input", choices=MODES, default="text", help="default: text")
     add("--field", default="text", metavar="NAME", help="of a JSONL record (default: text)")
     formats = "default: text on a terminal and else auto, or penn for a CVG"
@@ -118,6 +120,7 @@ def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress
     assert printer.parser.source
     job = {"--format": printer.name, "search": repr(printer.search), "--input": args.input}
     job |= {"--model": printer.parser.source.checksum(), "--shard": args.shard}
+    job |= {} if args.dtype == "float32" else {"--dtype": args.dtype}
     inputs, receipt = [Path(name) for name in args.files], None
     # A pipe cannot be read once to compare it and again to parse it.
     if (args.resume or shard.parts > 1) and inputs and all(map(Path.is_file, inputs)):
@@ -140,6 +143,6 @@ def run(args: argparse.Namespace) -> None:
     from xccg.workspace import runtime
 
     runtime.prepare()
-    progress = _print(_printer(api.load(args.model, args.base), args), args, shard)
+    progress = _print(_printer(api.load(args.model, args.base, args.dtype), args), args, shard)
     if progress.unparsed:
         raise PartlyParsed(f"{progress.unparsed} of {progress.sentences} sentences were not parsed")

@@ -12,7 +12,7 @@ from xccg.ccg.model import Model, load_model
 from xccg.checksums import sha256
 from xccg.errors import InputError
 from xccg.experiments.silver import Job, Words, sentences_of
-from xccg.pretrained.adapters import Products
+from xccg.layers.products import Dtype
 from xccg.text.forms import respell_negations
 from xccg.workspace import storage
 from xccg.workspace.locks import locked
@@ -61,7 +61,7 @@ def _label(model: Model, sentences: Sequence[Words], path: Path) -> None:
     labels.write_shard(path, design, sentences, tagged, [best for best, *_ in lists])
 
 
-def label_text(job: Job, folder: Path, products: Products = "float32") -> None:
+def label_text(job: Job, folder: Path, dtype: Dtype = "float32") -> None:
     """Takes whole shards, until each file has given `job.words`. A later run may ask for more."""
     model = load_model(job.teacher)
     assert model.source
@@ -73,7 +73,7 @@ def label_text(job: Job, folder: Path, products: Products = "float32") -> None:
         "text": {file.name: sha256(file) for file in job.files},
         **labels.describe(model.design),
     }
-    model = Model(model.design.for_parsing(model.params, products), model.params, model.decoding)
+    model = Model(model.design.for_parsing(model.params, dtype), model.params, model.decoding)
     with locked(folder / ".lock", folder, "another run is labelling into this folder"):
         if (path := folder / labels.RECORD).exists():
             stored = storage.read_json(path, labels.FORMAT)

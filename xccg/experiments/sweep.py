@@ -19,6 +19,7 @@ from xccg.checksums import short
 from xccg.errors import InputError, XccgError
 from xccg.experiments import training
 from xccg.training.sharding import is_leader
+from xccg.workspace.bucket import url_of
 from xccg.workspace.settings import read_settings
 
 FAILURE = "failure.txt"
@@ -76,6 +77,8 @@ def _train(run: Run, train: Path, dev: Path, root: Path) -> None:
 
 def sweep(runs: Sequence[Run], train: Path, dev: Path, root: Path) -> None:
     """Trains or resumes each run in turn. One that fails is reported once the rest have ended."""
+    if url := url_of(root):
+        raise InputError(url, "a sweep's runs share stages through a disk, and not a bucket")
     for run in runs:  # A bad setting should not wait for the runs before it.
         try:
             training.configure(run.config, run.overrides)

@@ -1,6 +1,7 @@
 """Training whichever system a config names."""
 
 import importlib
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
@@ -8,6 +9,7 @@ from typing import Any
 
 from xccg.errors import InputError
 from xccg.workspace import driver
+from xccg.workspace.bucket import url_of, working_in
 from xccg.workspace.settings import Setting, read_settings
 
 # Each has `configure` and `stages`, and is imported only when used: the CVG needs Numba.
@@ -16,6 +18,7 @@ SYSTEMS = {
     "joint": "xccg.ccg.joint.train",
     "cvg": "xccg.constituency.train",
 }
+_log = logging.getLogger(__name__)
 
 
 def _system(name: str) -> ModuleType:
@@ -42,5 +45,8 @@ def train(
     **named: str | None,
 ) -> None:
     """Trains or resumes in `workdir`."""
-    settings, paths = configure(config, overrides, **named), (Path(train), Path(dev), Path(workdir))
-    driver.run(_system(settings.system).stages(settings, *paths), settings, *paths)
+    settings = configure(config, overrides, **named)
+    with working_in(workdir) as root:
+        paths = Path(train), Path(dev), root
+        driver.run(_system(settings.system).stages(settings, *paths), settings, *paths)
+    _log.info("Finished. Parse with: xccg parse --model %s", url_of(workdir) or workdir)

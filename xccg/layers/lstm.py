@@ -5,6 +5,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
+from xccg.layers.products import Dense
+
 Memory = tuple[Float[Array, "*batch hidden"], Float[Array, "*batch hidden"]]
 
 
@@ -47,7 +49,7 @@ class Lstm(nn.Module):
         self, inputs: Float[Array, "words batch dim"], present: Bool[Array, "words batch"]
     ) -> Float[Array, "words batch hidden"]:
         w = self.param("W", nn.initializers.lecun_normal(), (self.size, 4 * self.size))
-        return lstm(nn.Dense(4 * self.size, name="U")(inputs), w, present, self.reverse)
+        return lstm(Dense(4 * self.size, name="U")(inputs), w, present, self.reverse)
 
 
 class BiLstm(nn.Module):

@@ -17,7 +17,7 @@ def numerics() -> Iterator[None]:
 
     Left alone, a GPU multiplies float32 as TF32 and a TPU as bfloat16, which changes parses.
     """
-    precision = jax.default_matmul_precision.value or "highest"
+    precision = jax.default_matmul_precision.value or "float32"
     with jax.enable_x64(False), jax.default_matmul_precision(precision):
         yield
 

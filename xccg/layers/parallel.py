@@ -15,7 +15,7 @@ def map_rows(
     """Maps `function(shared, row)`. Each device that holds the batch maps its own rows alone.
 
     Under a plain `vmap`, the compiler makes the devices confer several times in each step of a
-    search. `axis_name` spans one device's rows. Whatever derives from weights must be in `shared`.
+    search. `axis_name` spans one device's rows. Every other array must be in `shared`.
     """
     mapped = jax.vmap(function, (None, 0), axis_name=axis_name)
     leaves = jax.tree.leaves(batch)

@@ -1,7 +1,6 @@
 """Low-rank adapters (Hu et al. 2022): a frozen matrix W acts as W + AᵀB, and A and B are learnt."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import flax.linen as nn
 import jax
@@ -10,10 +9,10 @@ import numpy as np
 from flax import traverse_util
 from jaxtyping import Array, Float, PRNGKeyArray, PyTree
 
+from xccg.layers.products import Dtype, product
+
 ADAPTERS = "adapters"
 """The collection of variables in which `Adaptable` looks for its A and B."""
-Products = Literal["float32", "bfloat16"]
-"""The type in which frozen matrices are multiplied. Sums are float32 in either."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Adaptable(nn.Module):
     @nn.compact
     def __call__(self, x: Float[Array, "rows inputs"]) -> Float[Array, "rows size"]:
         kernel = self.param("kernel", nn.initializers.normal(0.02), (x.shape[1], self.size))
-        y = _rounded_product(x, kernel) if kernel.dtype == jnp.bfloat16 else x @ kernel
+        y = product(x, kernel)
         if self.has_variable(ADAPTERS, "A"):
             # Both have a row for each rank: the gradient of a tall A takes ten times as long.
             adapter = self.variables[ADAPTERS]
@@ -40,22 +39,11 @@ class Adaptable(nn.Module):
         return y + self.param("bias", nn.initializers.zeros, (self.size,))
 
 
-def _product(x: Float[Array, "rows shared"], kernel: Array, axis: int = 0) -> Array:
-    axes = ((1,), (axis,)), ((), ())
-    return jax.lax.dot_general(x.astype(kernel.dtype), kernel, axes, None, jnp.float32)
-
-
-# Autodiff would multiply the gradient in float32, at half the speed.
-_rounded_product = jax.custom_vjp(lambda x, kernel: _product(x, kernel))
-_rounded_product.defvjp(
-    lambda x, kernel: (_product(x, kernel), kernel),
-    lambda kernel, gradient: (_product(gradient, kernel, axis=1), None),
-)
-
-
-def with_products(frozen: PyTree, products: Products) -> PyTree:
+def rounded(frozen: PyTree, dtype: Dtype) -> PyTree:
+    """Frozen matrices are rounded once, and not at each use."""
     return traverse_util.path_aware_map(
-        lambda path, leaf: leaf.astype(products) if path[-1] == "kernel" else leaf, frozen
+        lambda path, leaf: np.asarray(leaf, jnp.dtype(dtype)) if path[-1] == "kernel" else leaf,
+        frozen,
     )
 
 

@@ -30,6 +30,8 @@ class BertShape:
     positions: int = 512
     epsilon: float = 1e-12
     dropout: float = 0.1
+    remat: bool = False
+    """The gradient computes each layer again, and keeps only its input."""
 
 
 class _Packing(NamedTuple):
@@ -100,8 +102,9 @@ class Bert(nn.Module):
         token_type = self.param("token_type", _INIT, (shape.hidden,))
         x = packing.pack(vectors + (positions[: vectors.shape[1]] + token_type))
         x = _dropout(self, nn.LayerNorm(shape.epsilon, name="norm")(x), shape.dropout * train)
+        kind = nn.remat(_Layer, static_argnums=(3,)) if shape.remat else _Layer
         for layer in range(shape.layers):
-            x = _Layer(shape, name=f"layer_{layer}")(x, packing, train)
+            x = kind(shape, name=f"layer_{layer}")(x, packing, train)
         return packing.unpack(x)
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import flax.linen as nn
 import jax.numpy as jnp
 from flax import struct
+from jax.tree_util import Partial
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.layers.executables import Kept
@@ -30,16 +31,21 @@ class BatchedParser(struct.PyTreeNode):
         extras: Any = None,
         key: PRNGKeyArray | None = None,
     ) -> Any:
-        """Maps a function of one sentence over a batch. A key turns dropout on."""
+        """Maps a function of one sentence over a batch. A key turns dropout on.
+
+        A function that needs arrays of its own must hold them as a `Partial`.
+        """
         rngs = None if key is None else {"dropout": key}
         network: Any = self.network.apply(params, tokens, train=key is not None, rngs=rngs)
 
-        def one(shared: Recurrent, row: tuple[Projections, Tokens, Any]) -> Any:
-            words, tokens, extras = row
-            system = ShiftReduce(self.tables, jnp.asarray(tokens.candidates), tokens.length)
-            return function(system, shared.replace(words=words), extras)
+        def one(shared: tuple[Any, ...], row: tuple[Projections, Tokens, Any]) -> Any:
+            (function, tables, policy), (words, tokens, extras) = shared, row
+            system = ShiftReduce(tables, jnp.asarray(tokens.candidates), tokens.length)
+            return function(system, policy.replace(words=words), extras)
 
-        return map_rows(one, network.replace(words=None), (network.words, tokens, extras), BATCH)
+        function = function if isinstance(function, Partial) else Partial(function)
+        shared = function, self.tables, network.replace(words=None)
+        return map_rows(one, shared, (network.words, tokens, extras), BATCH)
 
 
 class Parses(NamedTuple):

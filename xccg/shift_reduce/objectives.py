@@ -132,4 +132,5 @@ class ExpectedF1Loss(struct.PyTreeNode):
         if self.searcher is not None:
             fixed = self.parser.each(self.search.explore, self.searcher, batch.tokens)
         key = key if self.dropout else None
-        return self.parser.each(self.sentence, params, batch.tokens, (batch, fixed), key)
+        sentence = jax.tree_util.Partial(type(self).sentence, self)
+        return self.parser.each(sentence, params, batch.tokens, (batch, fixed), key)

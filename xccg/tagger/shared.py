@@ -14,6 +14,7 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 from xccg.bounds import RANKED, Positive, Share
 from xccg.layers.executables import Kept
 from xccg.layers.lstm import BiLstm
+from xccg.layers.products import Dense, Dtype, multiplying
 from xccg.tagger.pieces import Frozen
 from xccg.tagger.tagging import Ranking, top_tags
 from xccg.text.forms import CAPITALISATIONS
@@ -84,13 +85,11 @@ class LightEncoder(nn.Module):
         if shape.pairs:
             parts.append(embed(shape.pairs, shape.pair_size, name="pair")(_pair(word, shape.pairs)))
         dropout = nn.Dropout(shape.dropout, deterministic=not train)
-        states = nn.Dense(shape.input_size, name="input")(dropout(jnp.concatenate(parts, -1)))
+        states = Dense(shape.input_size, name="input")(dropout(jnp.concatenate(parts, -1)))
         for layer in range(shape.layers):
             states = dropout(BiLstm(shape.hidden_size, name=f"lstm_{layer}")(states, present))
         if shape.output_size:
-            states = (
-                nn.relu(nn.Dense(shape.output_size, name="output")(states)) * present[..., None]
-            )
+            states = nn.relu(Dense(shape.output_size, name="output")(states)) * present[..., None]
         return jnp.swapaxes(states, 0, 1)
 
 
@@ -108,19 +107,25 @@ class SharedNetwork(nn.Module):
     @nn.compact
     def __call__(self, spelling: Spelling, fixed: Any, train: bool = False) -> Reading:
         states = self.encoder(spelling, fixed, train)
-        pos, supertags = nn.Dense(self.tags, name="pos"), nn.Dense(self.supertags, name="supertags")
+        pos, supertags = Dense(self.tags, name="pos"), Dense(self.supertags, name="supertags")
         return Reading(states, pos(states), supertags(states))
 
 
 class SharedTagger(struct.PyTreeNode):
     network: SharedNetwork = struct.field(pytree_node=False)
     fixed: Fixed
+    dtype: Dtype = struct.field(pytree_node=False, default="float32")
+    remat: bool = struct.field(pytree_node=False, default=False)
 
     def __call__(self, params: PyTree, batch: Spelling, key: PRNGKeyArray | None = None) -> Reading:
         """A key turns dropout on."""
         rngs = None if key is None else {"dropout": key}
-        reading: Any = self.network.apply(params, batch, self.fixed, key is not None, rngs=rngs)
-        return reading
+
+        def read(params: PyTree) -> Any:
+            with multiplying(self.dtype):
+                return self.network.apply(params, batch, self.fixed, key is not None, rngs=rngs)
+
+        return (jax.checkpoint(read) if self.remat else read)(params)  # type: ignore[no-any-return]
 
 
 @Kept

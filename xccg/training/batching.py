@@ -13,6 +13,8 @@ import jax
 import numpy as np
 from jaxtyping import Int, PyTree
 
+from xccg.training.sharding import SCALE, fitting
+
 Indices = Int[np.ndarray, " chosen"]
 Lengths = Int[np.ndarray, " sentences"]
 _FINE_WIDTHS = (8, 16, 24, 32, 48)
@@ -120,8 +122,8 @@ def fill_batches(
                     room -= lengths[waiting[place]]
                     chosen.append(waiting.pop(place))
             needed = max(len(chosen), 2 * lengths[chosen].sum() / width) / scale
-            fitting = [r for r in (2, 8, 32) if rng is None and needed <= r]
-            plans.append(Plan(np.array(chosen), scale * min([rows, *fitting]), width))
+            fits = [r for r in (2, 8, 32) if rng is None and needed <= r]
+            plans.append(Plan(np.array(chosen), scale * min([rows, *fits]), width))
     return plans if rng is None else [plans[i] for i in rng.permutation(len(plans))]
 
 
@@ -155,6 +157,7 @@ def pack_batches(lengths: Lengths, batch_words: int, scale: int = 1) -> list[Pla
     return plans
 
 
+@fitting(f"{SCALE}, or the beam")
 def run_batches(function: Callable[[Plan], PyTree], plans: Sequence[Plan]) -> list[PyTree]:
     """Each batch's result, on the host. A thread for each core runs them, widest first.
 

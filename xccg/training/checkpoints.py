@@ -58,7 +58,10 @@ def saved_epochs(directory: Path) -> list[int]:
 def read_weights(checkpoint: Path) -> PyTree:
     """The averaged weights, which are those that dev scores. Nothing is written or locked."""
     item = checkpoint / ("state" if checkpoint.parent.name.startswith(PARTIAL) else "default")
-    with _reading(checkpoint), ocp.StandardCheckpointer() as checkpointer:
+    with (
+        _reading(checkpoint),
+        ocp.StandardCheckpointer(multiprocessing_options=_alone()) as checkpointer,
+    ):
         return checkpointer.restore(_alias(item.resolve()))["averaged"]
 
 
@@ -118,14 +121,22 @@ def _writing(directory: Path) -> Iterator[None]:
         raise InputError(directory, f"cannot save a checkpoint: {cause}; {advice}") from error
 
 
+def _alone() -> ocp.options.MultiprocessingOptions:
+    """Only the leader writes, and Orbax waits for no other process, which may have another disk."""
+    own = jax.process_index()
+    alone = {"primary_host": own, "active_processes": {own}} if jax.process_count() > 1 else {}
+    return ocp.options.MultiprocessingOptions(**alone)
+
+
 def _open(directory: Path, **options: Any) -> ocp.CheckpointManager:
-    defaults = {"cleanup_tmp_directories": True, "enable_async_checkpointing": False}
+    options |= {"cleanup_tmp_directories": is_leader(), "enable_async_checkpointing": False}
     with _writing(directory):
         directory.mkdir(parents=True, exist_ok=True)
     with _reading(directory):
-        return ocp.CheckpointManager(
-            _alias(directory), options=ocp.CheckpointManagerOptions(**defaults | options)
+        settings = ocp.CheckpointManagerOptions(
+            create=False, multiprocessing_options=_alone(), **options
         )
+        return ocp.CheckpointManager(_alias(directory), options=settings)
 
 
 class Checkpoints:
@@ -149,10 +160,8 @@ class Checkpoints:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        # Closing waits for the other processes, which may not share this one's error.
-        if error is None or jax.process_count() == 1:
-            with _writing(self.directory) if error is None else contextlib.suppress(Exception):
-                self._manager.close()
+        with _writing(self.directory) if error is None else contextlib.suppress(Exception):
+            self._manager.close()
 
     @property
     def latest(self) -> int | None:
@@ -166,13 +175,16 @@ class Checkpoints:
     def save(self, epoch: int, state: PyTree, score: float) -> None:
         score = poll(score)[0]  # Processes that differed by a rounding could stop at other epochs.
         args = ocp.args.StandardSave(jax.device_get(state))
-        with _writing(self.directory):
-            # Orbax would count a tie as a new best, and a run on a plateau would never stop.
-            self._manager.save(epoch, args=args, metrics={SCORE: score - 1e-9 * epoch})
+        barrier("scored")
         if is_leader():
+            with _writing(self.directory):
+                # Orbax would count a tie as a new best, and a run on a plateau would never stop.
+                self._manager.save(epoch, args=args, metrics={SCORE: score - 1e-9 * epoch})
             for partial in self.directory.glob(f"{PARTIAL}*"):
                 shutil.rmtree(partial, ignore_errors=True)
         barrier("saved")
+        if not is_leader():
+            self._manager.reload()
 
     def restore(self, epoch: int, like: PyTree) -> PyTree:
         with _reading(self.directory / str(epoch)):
@@ -185,10 +197,12 @@ class Checkpoints:
             state=ocp.args.StandardSave(jax.device_get(state)),
             progress=ocp.args.JsonSave(progress._asdict()),
         )
-        manager = _open(self.directory / f"{PARTIAL}{epoch}", max_to_keep=1)
-        with _writing(self.directory):
-            manager.save(progress.batches, args=args)
-            manager.close()
+        if is_leader():
+            manager = _open(self.directory / f"{PARTIAL}{epoch}", max_to_keep=1)
+            with _writing(self.directory):
+                manager.save(progress.batches, args=args)
+                manager.close()
+        barrier("part saved")
 
     def restore_partial(self, epoch: int, state: PyTree) -> tuple[PyTree, Progress]:
         """Where this epoch was broken off, or else its start, which is `state`."""

@@ -27,7 +27,7 @@ from xccg.training.optimiser import (
     start,
     update,
 )
-from xccg.training.sharding import barrier, distribute, is_leader, localise, replicate
+from xccg.training.sharding import barrier, distribute, fitting, is_leader, localise, replicate
 from xccg.training.termination import Termination
 
 _POLLED = 16
@@ -101,9 +101,10 @@ def fit(
         while done < epochs and not converged() and not frozen:
             done += 1
             state, progress = checkpoints.restore_partial(done, state)
-            state, progress, steady = _epoch(
-                stage, schedule, state, progress, seed, done, termination.requested
-            )
+            with fitting(f"{stage.name.rpartition('-')[2]}.batch_words"):
+                state, progress, steady = _epoch(
+                    stage, schedule, state, progress, seed, done, termination.requested
+                )
             if steady is None:
                 checkpoints.save_partial(done, state, progress)
                 message = "%s: stopped in epoch %d and saved after batch %d; run again to resume"

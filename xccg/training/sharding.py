@@ -5,7 +5,11 @@ batch's rows are split by the compiler, so the program means what it does on one
 included. With one device, nothing here does anything.
 """
 
-from collections.abc import Sequence
+import contextlib
+import functools
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
 
 import jax
 import numpy as np
@@ -13,8 +17,13 @@ from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import PyTree
 
+from xccg.errors import InputError, XccgError
+
 DATA = "data"
-_ACCELERATOR_SCALE = 16
+SCALE = "XCCG_BATCH_SCALE"
+_BATCH_BYTES, _MOST_SCALE = 1 << 29, 64
+"""Room for a CPU's batch of parsing, of `large` at beam 8, in each of the threads that have one."""
+_exchanges: list[tuple[Callable[[], None], Callable[[], None]]] = []
 
 
 def is_leader() -> bool:
@@ -22,10 +31,30 @@ def is_leader() -> bool:
     return jax.process_index() == 0
 
 
-def barrier(name: str) -> None:
-    """Waits until every process of the run has reached the barrier of this name."""
+@contextlib.contextmanager
+def exchanging(send: Callable[[], None], fetch: Callable[[], None]) -> Iterator[None]:
+    """For hosts that share no disk: at each barrier the leader sends, and the others then fetch."""
+    _exchanges.append((send, fetch))
+    try:
+        yield
+    finally:
+        _exchanges.pop()
+
+
+def _meet(name: str) -> None:
     if jax.process_count() > 1:
         multihost_utils.sync_global_devices(name)
+
+
+def barrier(name: str) -> None:
+    """Waits until every process of the run has reached it, and sees what the leader has written."""
+    for send, fetch in _exchanges:
+        if is_leader():
+            send()
+        _meet("sent")
+        if not is_leader():
+            fetch()
+    _meet(name)
 
 
 def poll(value: float) -> list[float]:
@@ -43,7 +72,35 @@ def _over(devices: Sequence[jax.Device], *axes: str) -> NamedSharding:
 
 def local_scale() -> int:
     """How many of a CPU's batches this process's devices take at once, when not training."""
-    return jax.local_device_count() * (1 if jax.default_backend() == "cpu" else _ACCELERATOR_SCALE)
+    if not (given := os.environ.get(SCALE)):
+        return jax.local_device_count() * _fitting_scale()
+    if not (given.isdecimal() and 0 < int(given) <= 1024):
+        raise InputError(SCALE, f"must be a whole number from 1 to 1024, not {given!r}")
+    return jax.local_device_count() * int(given)
+
+
+@functools.cache
+def _fitting_scale() -> int:
+    """A power of two, so that like devices compile alike. A CPU reports no memory, and takes 1."""
+    memory = (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit", 0)
+    return min(_MOST_SCALE, 1 << max((memory // (2 * _BATCH_BYTES)).bit_length() - 1, 0))
+
+
+@contextlib.contextmanager
+def fitting(key: str) -> Iterator[None]:
+    """Names the setting to lower, if the device runs out of memory."""
+    try:
+        yield
+    except (jax.errors.JaxRuntimeError, ValueError) as error:
+        if not re.search("RESOURCE_EXHAUSTED|Out of memory", str(error)):
+            raise
+        raise XccgError(f"the device ran out of memory; lower {key}") from error
+
+
+def everywhere(tree: PyTree) -> PyTree:
+    """Puts arrays on each of this process's devices once, and not at each call that reads them."""
+    devices = jax.local_devices()
+    return jax.device_put(tree, _over(devices) if len(devices) > 1 else None)
 
 
 def shard_locally(batch: PyTree) -> PyTree:

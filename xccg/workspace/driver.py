@@ -1,9 +1,10 @@
 """The one driver. A system is a list of stages, and this runs or resumes them in order."""
 
+import contextlib
 import dataclasses
 import logging
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -70,13 +71,23 @@ class Session:
         return loop.fit(task, schedule, directory, self.seed, schedule.epochs, frozen, keep_all)
 
 
+@contextlib.contextmanager
+def _precision(precision: str) -> Iterator[None]:
+    """For every thread, which JAX's own context is not."""
+    before = jax.default_matmul_precision.value
+    jax.config.update("jax_default_matmul_precision", precision)
+    try:
+        yield
+    finally:
+        jax.config.update("jax_default_matmul_precision", before)
+
+
 def run(stages: Sequence[Stage], config: RunSettings, train: Path, dev: Path, root: Path) -> None:
     workdir = Workdir(root, stages, config)
     _log.debug("Settings: %s", config)
-    with records.claim(root, config, train, dev):
+    with records.claim(root, config, train, dev), _precision(config.compute.precision):
         for stage in (stage for stage in stages if not stage.skipped):
             with workdir.open(stage):
                 model = stage.train(Session(workdir, stage))
             if model:
                 lead(model.save, root / stage.name)
-    _log.info("Finished. Parse with: xccg parse --model %s", root)

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from xccg.errors import InputError
 from xccg.training.sharding import barrier, is_leader
 
@@ -17,6 +15,8 @@ _log = logging.getLogger(__name__)
 @contextlib.contextmanager
 def locked(path: Path, what: object, refusal: str | None = None) -> Iterator[None]:
     """Holds the lock on a file. If another run has it, this waits, or raises the `refusal`."""
+    import filelock  # Parsing needs no lock.
+
     with contextlib.ExitStack() as stack:
         if is_leader():
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from xccg.errors import InputError
 from xccg.formats.vectors import read_vectors, write_vectors
 from xccg.text.vocabulary import Vocabulary, WordEncoder
 from xccg.training import history
-from xccg.workspace import records, storage
+from xccg.workspace import bucket, records, storage
 from xccg.workspace.storage import MANIFEST, VECTORS, WEIGHTS
 
 BUNDLED_MODELS = Path(__file__).parents[1] / "models"
@@ -123,7 +123,7 @@ def find_model(name: str | Path | Source | None) -> Source:
     """Takes a model directory, a work directory, a checkpoint, or the name of a bundled model."""
     if isinstance(name, Source):
         return name
-    folder = Path(name or "ccg")
+    folder = bucket.readable(name or "ccg")
     source = _find(folder) if name else None
     if source and source.directory.parent == folder and records.is_unfinished(folder):
         _log.warning(

@@ -28,6 +28,14 @@ class Setting(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
+class Compute:
+    """How the device works. A run may resume under other values."""
+
+    precision: Literal["float32", "tensorfloat32", "bfloat16"] = "float32"
+    """Of products of float32 matrices, on a GPU or TPU. A CPU's are always exact."""
+
+
+@dataclasses.dataclass(frozen=True)
 class RunSettings:
     """The keys that every system's config has."""
 
@@ -38,6 +46,7 @@ class RunSettings:
     """A work directory, or a folder of them, from which to copy the stages that would be alike."""
     keep_checkpoints: Literal["best", "all"] = "best"
     """`best` keeps a stage's best checkpoint and its latest."""
+    compute: Compute = Compute()
 
 
 def flatten(tree: Mapping[str, Any]) -> dict[str, Any]:

@@ -26,7 +26,12 @@ HYPHENATED = (
 def test_adapters_are_trained_and_saved_without_their_base(roberta, tmp_path_factory, command):  # noqa: F811
     root = tmp_path_factory.mktemp("adapted")
     settings = f"pretrained={roberta}", "adapters.rank=2", "words.vectors=none", "xf1.epochs=0"
-    settings += "greedy.epochs=2", "greedy.products=bfloat16", "greedy.max_words=32"
+    settings += (
+        "greedy.epochs=2",
+        "compute.dtype=bfloat16",
+        "compute.remat=true",
+        "greedy.max_words=32",
+    )
     short = root / "short.auto"
     short.write_text(f"{HYPHENATED}\n" * 30)
     data = f"--train={short}", f"--dev={short}"
@@ -46,6 +51,12 @@ def test_adapters_are_trained_and_saved_without_their_base(roberta, tmp_path_fac
     [[alone]], (_, [among], _) = parser.parse([words]), parser.parse([["dog"], words, ["a"] * 3])
     assert alone.supertags == among.supertags
     assert alone.score == pytest.approx(among.score, abs=1e-3)
+
+    unfolded = model.design.tag(model.params, model.design.encode([words])).states
+    for dtype, tolerance in (("float32", 1e-4), ("bfloat16", 0.1)):
+        design = model.design.for_parsing(model.params, dtype)
+        states = design.tag(model.params, design.encode([words])).states
+        assert states == pytest.approx(unfolded, abs=tolerance)
 
     again = f"--workdir={root}/more", f"--init={root}/run", f"--base={moved}", "--set=epochs=1"
     assert command("train", *data, *again)[0] == 0

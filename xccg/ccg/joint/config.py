@@ -7,13 +7,14 @@ from typing import Literal
 from xccg.bounds import Positive, Probability, Share
 from xccg.ccg.config import Candidates, Decoding, ExpectedF1Settings
 from xccg.ccg.labels import RECORD
-from xccg.pretrained.adapters import AdapterShape, Products
+from xccg.layers.products import Dtype
+from xccg.pretrained.adapters import AdapterShape
 from xccg.shift_reduce.contextual import ContextualShape
 from xccg.shift_reduce.inventory import GrammarSettings
 from xccg.tagger.shared import EncoderShape
 from xccg.text.words import WordSettings
 from xccg.training.schedule import Schedule
-from xccg.workspace.settings import RunSettings
+from xccg.workspace.settings import Compute, RunSettings
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,6 @@ class JointSettings(Schedule):
     """A second treebank. Unlike `silver`, it adds to the vocabulary and the grammar."""
     extra_share: Probability = 1.0
     """Each epoch draws this share of it."""
-    products: Products = "float32"
-    """For a frozen encoder. `bfloat16` is twice as fast on a CPU that has units for it."""
     silver: str = ""
     """A teacher's folder of labels, or its AUTO file. It adds no category or rule."""
     silver_words: int = 0
@@ -74,6 +73,14 @@ class GlobalSettings(ExpectedF1Settings):
 
 
 @dataclass(frozen=True)
+class JointCompute(Compute):
+    dtype: Dtype = "float32"
+    """Of the encoder's products. `bfloat16` is faster on a device that has units for it."""
+    remat: bool = False
+    """The gradient computes the encoder's layers again, which saves memory."""
+
+
+@dataclass(frozen=True)
 class JointConfig(RunSettings):
     system: Literal["joint"] = "joint"
     init: str = ""
@@ -87,6 +94,7 @@ class JointConfig(RunSettings):
     """A BERT or RoBERTa, by its name on the Hugging Face Hub or its folder, as the encoder."""
     revision: str = ""
     """Its commit, branch or tag on the Hub."""
+    compute: JointCompute = JointCompute()
     adapters: AdapterShape = AdapterShape()
     words: WordSettings = WordSettings(vectors="english-128")
     grammar: GrammarSettings = GrammarSettings(max_results=6)

@@ -12,7 +12,8 @@ from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.ccg.design import Basis, Design, Tagged
 from xccg.layers.numerics import Compiled
-from xccg.pretrained.adapters import AdapterShape, Products, folded, with_products
+from xccg.layers.products import Dtype
+from xccg.pretrained.adapters import AdapterShape, folded, rounded
 from xccg.pretrained.base import Base
 from xccg.pretrained.bert import BertShape
 from xccg.pretrained.pieces import Pieces
@@ -33,7 +34,7 @@ from xccg.training.batching import (
     plan_alone,
     plan_batches,
 )
-from xccg.training.sharding import local_scale, shard_locally
+from xccg.training.sharding import everywhere, local_scale, shard_locally
 from xccg.workspace.plugins import network
 from xccg.workspace.settings import restore
 
@@ -64,6 +65,9 @@ class JointDesign(Design):
     dictionary: Mapping[str, Sequence[int]]
     """The supertags that the training data has with each POS tag."""
     pretrained: Pretrained | None = None
+    dtype: Dtype = "float32"
+    remat: bool = False
+    """Neither is saved."""
 
     @property
     def is_compact(self) -> bool:
@@ -106,34 +110,29 @@ class JointDesign(Design):
         fixed: Any = np.pad(self.encoder.vectors.matrix, ((1, 0), (0, 0)))
         if self.pretrained:
             bert, pieces, base, frozen = self.pretrained
-            ends = pieces.start, pieces.end
+            bert, ends = replace(bert, remat=self.remat), (pieces.start, pieces.end)
             encoder, fixed = PretrainedEncoder(bert, *ends, shape.dropout), pieces.table
             if base:
                 bert = replace(bert, dropout=shape.dropout)
                 encoder = AdaptedEncoder(bert, *ends, shape.dropout, self.shapes.adapters)
-                fixed = Frozen(pieces.table, frozen)
+                fixed = Frozen(pieces.table, rounded(frozen, self.dtype))
         shared = SharedNetwork(encoder, len(self.pos_tags), len(self.inventory.supertags))
         with jax.ensure_compile_time_eval():
-            return SharedTagger(shared, jax.device_put(fixed))
+            return SharedTagger(
+                shared, everywhere(fixed), self.dtype, self.remat and not self.pretrained
+            )
 
     @property
     def base(self) -> Base | None:
         return self.pretrained.base if self.pretrained else None
 
-    def multiplying(self, products: Products) -> "JointDesign":
-        """The design with its frozen matrices, if it has any, in this type."""
+    def for_parsing(self, params: PyTree, dtype: Dtype = "float32") -> "JointDesign":
         if not (self.pretrained and self.base):
-            return self
-        frozen = with_products(self.pretrained.frozen, products)
-        return replace(self, pretrained=self.pretrained._replace(frozen=frozen))
-
-    def for_parsing(self, params: PyTree, products: Products = "float32") -> "JointDesign":
-        if not (self.pretrained and self.base):
-            return self
+            return self if dtype == self.dtype else replace(self, dtype=dtype)
         frozen = folded(self.pretrained.frozen, params["tagger"]["params"]["encoder"]["pretrained"])
+        pretrained = self.pretrained._replace(frozen=rounded(frozen, dtype))
         shapes = replace(self.shapes, adapters=AdapterShape())
-        plain = replace(self, shapes=shapes, pretrained=self.pretrained._replace(frozen=frozen))
-        return plain.multiplying(products)
+        return replace(self, shapes=shapes, pretrained=pretrained, dtype=dtype)
 
     def spell(self, words: Iterable[str]) -> Spelling:
         return self._speller(words)

@@ -97,7 +97,8 @@ class Training:
     @functools.cached_property
     def design(self) -> JointDesign:
         assert isinstance(self.model.design, JointDesign)
-        return self.model.design.multiplying(self.config.greedy.products)
+        compute = self.config.compute
+        return dataclasses.replace(self.model.design, dtype=compute.dtype, remat=compute.remat)
 
     def scorer(self, params: PyTree) -> Evaluate:
         """For weights of the parser, over the rest of these."""
@@ -183,7 +184,7 @@ def stages(config: JointConfig, train: Path, dev: Path, root: Path) -> list[Stag
             settings["greedy"][name] = Checksum.of(path)
     if config.init:
         settings["init"] = find_model(config.init).checksum()
-    for free in ("epochs", "decoding", "start_from", "keep_checkpoints", "base"):
+    for free in ("epochs", "decoding", "start_from", "keep_checkpoints", "base", "compute"):
         del settings[free]
     settings["xf1.whole"] = config.xf1.whole  # It is the search of every dev score.
     xf1, greedy = {"xf1": settings.pop("xf1")}, config.greedy
