@@ -80,3 +80,12 @@ def test_the_checkpoint_restores_on_one_device(run):
     folder, (results, *_) = run
     params = fit(worker.parser_stage(), worker.SCHEDULE, folder / "parser", 0, 1, frozen=True)
     jax.tree.map(np.testing.assert_array_equal, params, results["weights"])
+
+
+def test_devices_confer_only_to_sum_the_gradient():
+    command = [sys.executable, "-m", "tests.training.programs"]
+    environment = os.environ | {"JAX_NUM_CPU_DEVICES": "4", "JAX_PLATFORMS": "cpu"}
+    found = json.loads(subprocess.check_output(command, cwd=ROOT, env=environment))
+    assert (found["tagging"], found["copies"]) == ([], 4)
+    assert {kind for kind, _ in found["training"]} == {"all-reduce"}
+    assert not [place for _, place in found["training"] if "while" in place]

@@ -5,6 +5,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
+from xccg.layers.parallel import apart
 from xccg.layers.products import Dense
 
 Memory = tuple[Float[Array, "*batch hidden"], Float[Array, "*batch hidden"]]
@@ -49,7 +50,8 @@ class Lstm(nn.Module):
         self, inputs: Float[Array, "words batch dim"], present: Bool[Array, "words batch"]
     ) -> Float[Array, "words batch hidden"]:
         w = self.param("W", nn.initializers.lecun_normal(), (self.size, 4 * self.size))
-        return lstm(Dense(4 * self.size, name="U")(inputs), w, present, self.reverse)
+        batch = Dense(4 * self.size, name="U")(inputs), present
+        return apart(lambda w, own: lstm(own[0], w, own[1], self.reverse), w, batch, axis=1)
 
 
 class BiLstm(nn.Module):

@@ -9,25 +9,32 @@ from jax.sharding import PartitionSpec
 from jaxtyping import PyTree
 
 
-def map_rows(
-    function: Callable[[Any, Any], PyTree], shared: PyTree, batch: PyTree, axis_name: str
+def apart(
+    function: Callable[[Any, Any], PyTree], shared: PyTree, batch: PyTree, axis: int = 0
 ) -> Any:
-    """Maps `function(shared, row)`. Each device that holds the batch maps its own rows alone.
+    """`function(shared, batch)`, where each device that holds the batch takes its own rows alone.
 
-    Under a plain `vmap`, the compiler makes the devices confer several times in each step of a
-    search. `axis_name` spans one device's rows. Every other array must be in `shared`.
+    Left to itself, the compiler has the devices confer in each step of a loop, and gather all rows
+    to sort any. Every array that the function reads must be in `shared` or `batch`.
     """
-    mapped = jax.vmap(function, (None, 0), axis_name=axis_name)
     leaves = jax.tree.leaves(batch)
     mesh = max((jax.typeof(leaf).sharding.mesh for leaf in leaves), key=lambda mesh: mesh.size)
     if mesh.size <= 1:
-        return mapped(shared, batch)
-    rows, whole, split = len(leaves[0]), PartitionSpec(), PartitionSpec(mesh.axis_names)
+        return function(shared, batch)
+    rows, split = leaves[0].shape[axis], PartitionSpec(*[None] * axis, mesh.axis_names)
 
     def fill(leaf: jax.Array) -> jax.Array:
-        return jnp.pad(leaf, [(0, -rows % mesh.size)] + [(0, 0)] * (leaf.ndim - 1))
+        return jnp.pad(leaf, [(0, -rows % mesh.size * (i == axis)) for i in range(leaf.ndim)])
 
-    apart = jax.shard_map(
-        mapped, mesh=mesh, in_specs=(whole, split), out_specs=split, check_vma=False
+    specs = {"in_specs": (PartitionSpec(), split), "out_specs": split}
+    results = jax.shard_map(function, mesh=mesh, check_vma=False, **specs)(  # type: ignore[call-overload]
+        shared, jax.tree.map(fill, batch)
     )
-    return jax.tree.map(lambda leaf: leaf[:rows], apart(shared, jax.tree.map(fill, batch)))
+    return jax.tree.map(lambda leaf: jax.lax.slice_in_dim(leaf, 0, rows, axis=axis), results)
+
+
+def map_rows(
+    function: Callable[[Any, Any], PyTree], shared: PyTree, batch: PyTree, axis_name: str
+) -> Any:
+    """Maps `function(shared, row)`. `axis_name` spans one device's rows."""
+    return apart(jax.vmap(function, (None, 0), axis_name=axis_name), shared, batch)

@@ -9,6 +9,7 @@ from flax import struct
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.layers.executables import Kept
+from xccg.layers.parallel import apart
 from xccg.search.objective import Loss
 from xccg.tagger.network import Tagger
 from xccg.text.vocabulary import PADDING, Words
@@ -62,7 +63,7 @@ class Ranking(NamedTuple):
 
 def top_tags(logits: Float[Array, "*words tags"], k: int) -> Ranking:
     *words, tags = logits.shape
-    best, ids = jax.lax.top_k(logits.reshape(-1, tags), min(k, tags))
+    best, ids = apart(lambda _, x: jax.lax.top_k(x, min(k, tags)), None, logits.reshape(-1, tags))
     # A slice in place of this maximum would make XLA sort every row whole.
     ranking = ids, jnp.exp(best - best.max(axis=1, keepdims=True))
     return Ranking(*(x.reshape(*words, -1) for x in ranking))  # type: ignore[arg-type]

@@ -1,0 +1,42 @@
+"""Prints the operations between devices in the joint design's compiled programs.
+
+JAX_NUM_CPU_DEVICES=4 python -m tests.training.programs
+"""
+
+import json
+import re
+
+import jax
+import numpy as np
+
+from tests.commands import ROOT
+from xccg.ccg.joint.stages import global_stage
+from xccg.ccg.joint.train import Training
+from xccg.experiments.training import configure
+from xccg.tagger.shared import read_words
+from xccg.training.batching import Plan
+from xccg.training.optimiser import differentiate
+from xccg.training.sharding import distribute, everywhere, replicate, shard_locally
+from xccg.treebank.corpora import SAMPLE
+
+
+def collectives(lowered):
+    pattern = r' (all-gather|all-reduce|all-to-all|collective-permute)\(.*?op_name="([^"]*)"'
+    return re.findall(pattern, lowered.compile().as_text())
+
+
+if __name__ == "__main__":
+    config = configure(ROOT / "tests/ccg/joint/tiny.toml", ["parser.bracket_size=4"])
+    run = Training(config, SAMPLE / "dev.auto", SAMPLE / "dev.auto")
+    (lessons, draw), params, design = run.lessons(None, 1, 1), run.model.params, run.design
+    plan = Plan(np.flatnonzero(lessons.words.lengths <= 8)[:8], 8, 8)
+    data = lessons, run.mixture.examples, draw
+    stage = global_stage(design, config.xf1, config.greedy, params, *data, None)
+    step = *replicate((stage.objective, params)), distribute(stage.batch(plan)), jax.random.key(0)
+    words = everywhere(params["tagger"]), shard_locally(lessons.spelling.pad(plan))
+    found = {
+        "training": collectives(differentiate.lower(*step)),
+        "tagging": collectives(read_words.lower(design.tagger, *words)),
+        "copies": len(design.tagger.fixed.devices()),
+    }
+    print(json.dumps(found))
