@@ -37,8 +37,8 @@ def guided_lists(model: Model, lists: Sequence[KBestList]) -> list[KBestList]:
     judge, found = Judge(model.design.pcfg.labels), []
     for start in range(0, len(lists), _CHUNK):
         own = lists[start : start + _CHUNK]
-        for each, *proposal in zip(own, *propose(model, [e.words for e in own]), strict=True):
-            forest, states = proposal
+        forests, read = propose(model, [each.words for each in own])
+        for each, forest, states in zip(own, forests, read, strict=True):
             found.append(judge(each.words, forest, gold_tree(each))._replace(states=states))
     return found
 
@@ -55,7 +55,7 @@ def _in_terms_of(
         return lists
     sample = seen[:: len(seen) // _FITTED_ON + 1]
     turn = np.linalg.lstsq(_states(own, sample), _states(final, sample), rcond=1e-3)[0]
-    return [each._replace(states=np.float16(each.states @ turn)) for each in lists]  # type: ignore[arg-type,operator]
+    return [each._replace(states=(each.states @ turn).astype(np.float16)) for each in lists]
 
 
 def jackknife(

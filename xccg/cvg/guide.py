@@ -75,9 +75,8 @@ class Guide(nn.Module):
         suffixes = nn.Embed(self.suffixes, _SUFFIX_SIZE, embedding_init=embed, name="suffix")
         if train and self.shape.word_dropout:
             draw = jax.random.uniform(self.make_rng("dropout"), present.shape)
-            words = words._replace(
-                word=jnp.where(draw < self.shape.word_dropout, UNKNOWN, words.word)
-            )  # type: ignore[arg-type]
+            kept = jnp.where(draw < self.shape.word_dropout, UNKNOWN, words.word)
+            words = words._replace(word=kept)  # type: ignore[arg-type]
         vectors = WordEmbedding(self.words, name="word")(words)
         states = jnp.hstack([vectors, suffixes(words.suffix), cases(words.capitalisation)])
         for layer in range(self.shape.layers):

@@ -125,7 +125,7 @@ class SharedTagger(struct.PyTreeNode):
             with multiplying(self.dtype):
                 return self.network.apply(params, batch, self.fixed, key is not None, rngs=rngs)
 
-        return (jax.checkpoint(read) if self.remat else read)(params)  # type: ignore[no-any-return]
+        return (jax.checkpoint(read) if self.remat else read)(params)
 
 
 @Kept
