@@ -20,6 +20,8 @@ from xccg.constituency.treebank import words_of
 from xccg.cvg.pcfg import MAX_WORDS
 from xccg.errors import InputError
 from xccg.experiments import transfer
+from xccg.experiments.report.matrices import matrices
+from xccg.experiments.report.plots import draw
 from xccg.experiments.report.reranking import reranking
 from xccg.experiments.report.scoring import Report, Scorer
 from xccg.experiments.report.sections import ablation
@@ -212,6 +214,20 @@ def test_the_report_reranks_shorter_lists(root, tmp_path):
     table, _ = reranking(Report(Scorer(tmp_path, ["dev"]), {"A": [root / "xf1"]}, ks=[1, 5]))
     base, whole, one, _, five, oracle = (row[1].value for row in table.rows)
     assert base == one < five == whole == oracle == 100
+
+
+def test_the_report_shows_which_child_a_matrix_reads(root, tmp_path):
+    shutil.copy(root / "dev", tmp_path / "dev.mrg")
+    model = load_model(root / "xf1")
+    learnt = dict(model.params["scorer"]["params"])
+    learnt["pairs"] = np.zeros_like(learnt["pairs"])
+    learnt["common"] = np.eye(*learnt["common"].shape, k=-8, dtype=np.float32)
+    right_headed = dataclasses.replace(model, params={"scorer": {"params": learnt}})
+    right_headed.save(tmp_path / "model")
+    table, plot = matrices(Report(Scorer(tmp_path, ["dev"]), {"A": [tmp_path / "model"]}))
+    assert {(left.value, right.value) for *_, left, right in table.rows} == {(0, 1)}
+    draw(plot, tmp_path / "plot.svg")
+    assert ">IN NP<" in (tmp_path / "plot.svg").read_text("utf-8")
 
 
 @pytest.mark.parametrize("stage", ["margin", "guide"])
