@@ -8,21 +8,25 @@ from collections.abc import Sequence
 from absl import flags
 
 from xccg.cli.main import run_script
+from xccg.experiments.benchmark.accelerator import check
 from xccg.experiments.benchmark.run import benchmark
 from xccg.experiments.benchmark.timing import Bench
 
 GOLD = flags.DEFINE_string("gold", None, "An AUTO file, such as MASC dev.")
 MODEL = flags.DEFINE_string("model", None, "The default is the bundled one.")
-JOBS = flags.DEFINE_list("jobs", [], "Which jobs to run. The default is all those of a CCG model.")
+JOBS = flags.DEFINE_list("jobs", [], "The default is all but agreement, large and cvg.")
 SPACY = flags.DEFINE_string("spacy", "en_core_web_sm", "The name or folder of a spaCy pipeline.")
 REPEATS = flags.DEFINE_integer("repeats", 3, "Timed passes, after a first.", lower_bound=1)
 COLD = flags.DEFINE_bool("cold", False, "Start from an empty compilation cache.")
+CHECK = flags.DEFINE_bool("check", False, "Check the device against the CPU, and print its table.")
 
 
 def main(_: Sequence[str]) -> None:
-    benchmark(
-        Bench(str(GOLD.value), MODEL.value, SPACY.value, REPEATS.value), JOBS.value, COLD.value
-    )
+    bench = Bench(str(GOLD.value), MODEL.value, SPACY.value, REPEATS.value)
+    if CHECK.value:
+        check(bench)
+    else:
+        benchmark(bench, JOBS.value, COLD.value)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from xccg.experiments.benchmark.devices import agreement, on_device
 from xccg.experiments.benchmark.timing import Bench, Figures, seconds, spacy_rate
 from xccg.text.inputs import from_tokens, read_sentences
 
@@ -55,9 +56,6 @@ def in_shards(bench: Bench, beam: int) -> Figures:
 
 def by_stage(bench: Bench) -> Figures:
     """Microseconds a word for each stage alone, and the arithmetic that its products need."""
-    import jax
-    import numpy as np
-
     from xccg.ccg.decoding import search
 
     design, params, sentences = bench.model.design, bench.model.params, bench.sentences
@@ -81,9 +79,7 @@ def by_stage(bench: Bench) -> Figures:
     }
     count = words.lengths.sum()
     figures = {f"{name}_us": 1e6 * bench.median(work) / count for name, work in stages.items()}
-
-    square, product = jax.device_put(np.ones((2048, 2048), np.float32)), jax.jit(jax.numpy.dot)
-    peak = 2 * len(square) ** 3 / bench.median(lambda: product(square, square).block_until_ready())
+    peak = bench.matrix_rate()
     steps = sum(len(best.actions) for best, *_ in found) / count
     for beam in (1, 8):
         operations = operations_per_word(params, beam * steps)
@@ -103,6 +99,33 @@ def operations_per_word(params: Any, states: float) -> float:
             each_step = path[0] == "parser" and path[-1] in ("W", "V")
             total += 2 * weights.size * (states if each_step else 1)
     return total
+
+
+def lone(bench: Bench) -> Figures:
+    """Milliseconds for a sentence in a call of its own, and for one among many."""
+    sentences = bench.sentences[:: len(bench.sentences) // 500 + 1]
+
+    def parse(batch: list[list[str]]) -> list[str]:
+        return [best.format("auto") for best, *_ in bench.parser.parse(batch)]
+
+    alone = bench.median(lambda: [parse([words]) for words in sentences]) / len(sentences)
+    batched = bench.median(lambda: parse(sentences * 6)) / (6 * len(sentences))
+    return {"alone_ms": 1e3 * alone, "batched_ms": 1e3 * batched, "ratio": alone / batched}
+
+
+def large(bench: Bench) -> Figures:
+    """Parsing with `large`, and the share of the machine's rate that its encoder's products are.
+
+    Padding and attention are not counted as work.
+    """
+    bench = dataclasses.replace(bench, model_name="large")
+    design, sentences = bench.model.design, bench.sentences[:: len(bench.sentences) // 500 + 1]
+    bert, pieces = design.pretrained.shape, design.room(design.encode(sentences)).sum()
+    weights = bert.layers * bert.hidden * (4 * bert.hidden + 2 * bert.intermediate)
+    figures = bench.rate(lambda: bench.parse(from_tokens(sentences)), sentences)
+    operations = 2 * weights * float(pieces) * figures["sentences_per_second"] / len(sentences)
+    peak = bench.matrix_rate()
+    return figures | {"matrix_gflops": peak / 1e9, "share_of_peak": operations / peak}
 
 
 def noisy(bench: Bench) -> Figures:
@@ -126,37 +149,6 @@ def noisy(bench: Bench) -> Figures:
 
     figures = bench.rate(work, bench.sentences)
     return figures | {"compilations_after_first_pass": len(bench.compilations) - before[1]}
-
-
-def on_device(bench: Bench) -> Figures:
-    """A joint model's tagging and search at beam 8, with every batch already on the device."""
-    import jax
-
-    from xccg.ccg.decoding import plan_search
-    from xccg.ccg.joint.design import JointDesign
-    from xccg.shift_reduce.batched import decode
-    from xccg.shift_reduce.whole import Search
-    from xccg.tagger.shared import read_words
-    from xccg.training.sharding import local_scale, shard_locally
-
-    design, params, decoding = bench.model.design, bench.model.params, bench.model.decoding
-    if not isinstance(design, JointDesign):
-        return {}
-    sentences = bench.sentences * local_scale()
-    words = design.encode(sentences)
-    tokens = design.tag(params, words).tokens(decoding.beta, decoding.candidates)
-    to_tag = [shard_locally(words.pad(plan)) for plan in design.plan(words, local_scale())]
-    plans = plan_search(words.lengths, range(len(sentences)), 8)
-    to_search = [shard_locally(tokens.pad(plan)) for plan in plans]
-
-    def work() -> None:
-        tagged = [read_words(design.tagger, params["tagger"], batch) for batch in to_tag]
-        parses = [
-            decode(design.parser, params["parser"], x, None, Search(8, True), 1) for x in to_search
-        ]
-        jax.block_until_ready((tagged, parses))
-
-    return {"sentences_per_second": len(sentences) / bench.median(work)}
 
 
 def _epoch(stage: Any, schedule: Any) -> None:
@@ -221,7 +213,7 @@ def folds(bench: Bench) -> Figures:
 
 
 def start_up(bench: Bench) -> Figures:
-    """One sentence from the shell with a warm cache, against importing the libraries."""
+    """One sentence from the shell with a warm cache, against importing JAX."""
 
     def shell(*arguments: str) -> float:
         command, text = [sys.executable, *arguments], b"Owls hunt mice at night.\n"
@@ -230,7 +222,7 @@ def start_up(bench: Bench) -> Figures:
         )
 
     parsing = shell("-m", "xccg", "parse", "--model", bench.model_name or "ccg")
-    importing = shell("-c", "import jax, flax, orbax.checkpoint")
+    importing = shell("-c", "import jax")
     return {"seconds": parsing, "import_seconds": importing, "ratio": parsing / importing}
 
 
@@ -281,11 +273,15 @@ JOBS: dict[str, Callable[[Bench], Figures]] = {
     "default": end_to_end,
     "noisy": noisy,
     "stages": by_stage,
+    "lone": lone,
     "device": on_device,
+    "agreement": agreement,
     "training": training,
     "folds": folds,
     "start_up": start_up,
     "growth": growth,
     "long": long_sentences,
+    "large": large,
     "cvg": cvg,
 }
+ON_REQUEST = "agreement", "large", "cvg"

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 
 from xccg.errors import InputError
-from xccg.experiments.benchmark.jobs import JOBS
+from xccg.experiments.benchmark.jobs import JOBS, ON_REQUEST
 from xccg.experiments.benchmark.timing import Bench, Figures
 
 
@@ -20,17 +20,21 @@ def _measure(name: str, bench: Bench) -> Figures:
     return figures | {"peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6}
 
 
+def measure(bench: Bench, name: str) -> Figures:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_measure, name, bench).result()
+
+
 def benchmark(bench: Bench, names: Sequence[str], cold: bool = False) -> None:
     """Prints a line of JSON for each job."""
     if unknown := [name for name in names if name not in JOBS]:
         raise InputError("--jobs", f"no '{unknown[0]}'; choose from {', '.join(JOBS)}")
-    spawn, spacy = multiprocessing.get_context("spawn"), None
+    spacy = None
     with tempfile.TemporaryDirectory() as cache:
         if cold:
             os.environ["JAX_COMPILATION_CACHE_DIR"] = cache
-        for name in names or [name for name in JOBS if name != "cvg"]:
-            with ProcessPoolExecutor(1, spawn) as process:
-                figures = process.submit(_measure, name, bench).result()
+        for name in names or [name for name in JOBS if name not in ON_REQUEST]:
+            figures = measure(bench, name)
             if name == "spacy":
                 spacy = figures.get("words_per_second")
             elif spacy and "words_per_second" in figures:

@@ -36,7 +36,7 @@ class Bench:
     spacy: str
     repeats: int
     compilations: list[float] = dataclasses.field(default_factory=list)
-    """The seconds that each took, or took to load from the cache."""
+    """The seconds that each took. Code that a parser kept from an earlier run is not counted."""
 
     @functools.cached_property
     def sentences(self) -> list[list[str]]:
@@ -58,18 +58,33 @@ class Bench:
         jax.monitoring.register_event_duration_secs_listener(listen)
         return load_model(self.model_name)
 
+    @functools.cached_property
+    def parser(self) -> Any:
+        from xccg.ccg.parser import Parser
+
+        return Parser(self.model)
+
     def parse(self, sentences: Iterable[InputSentence], **decoding: Any) -> None:
         """Sentences in, AUTO text out."""
         from xccg.ccg import result
-        from xccg.ccg.parser import Parser
 
         settings = dataclasses.replace(self.model.decoding, **decoding)
-        for chunk in Parser(self.model).parse_chunks(sentences, settings):
+        for chunk in self.parser.parse_chunks(sentences, settings):
             "".join(result.write(parses, "auto") for parses in chunk if parses).encode()
 
     def median(self, work: Callable[[], object]) -> float:
         work()
         return statistics.median(seconds(work) for _ in range(self.repeats))
+
+    def matrix_rate(self) -> float:
+        """The operations a second of a product of large matrices."""
+        import jax
+
+        from xccg.layers.numerics import Compiled
+
+        square, product = jax.numpy.ones((2048, 2048), "float32"), Compiled(jax.numpy.dot)
+        taken = self.median(lambda: product(square, square).block_until_ready())
+        return 2 * len(square) ** 3 / taken
 
     def rate(self, work: Callable[[], object], sentences: list[list[str]]) -> Figures:
         """A shared host's speed drifts, so each pass is compared with one of spaCy's after it."""
