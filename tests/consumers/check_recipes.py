@@ -22,7 +22,7 @@ def program(page, folder):
 
 def test_the_tutorial_mends_a_wrong_parse(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = runpy.run_path(program("semantics.md", tmp_path))
+    names = runpy.run_path(str(program("semantics.md", tmp_path)))
     before, after = (str(names[name].supertags[5]) for name in ("first", "mended"))
     assert before != after == r"(NP\NP)/NP"
     assert names["diagram"].cod == AtomicType.SENTENCE
