@@ -1,15 +1,18 @@
-"""Prints the operations between devices in the joint design's compiled programs.
+"""Prints the operations between devices in compiled programs.
 
 JAX_NUM_CPU_DEVICES=4 python -m tests.training.programs
 """
 
 import json
 import re
+import tempfile
+from pathlib import Path
 
 import jax
 import numpy as np
 
 from tests.commands import ROOT
+from tests.training.worker import reranking_task
 from xccg.ccg.joint.stages import global_stage
 from xccg.ccg.joint.train import Training
 from xccg.experiments.training import configure
@@ -34,7 +37,11 @@ if __name__ == "__main__":
     stage = global_stage(design, config.xf1, config.greedy, params, *data, None)
     step = *replicate((stage.objective, params)), distribute(stage.batch(plan)), jax.random.key(0)
     words = everywhere(params["tagger"]), shard_locally(lessons.spelling.pad(plan))
+    with tempfile.TemporaryDirectory() as folder:
+        task = reranking_task(Path(folder))
+    lists = *replicate((task.objective, task.params)), distribute(task.batch(np.arange(7)))
     found = {
+        "reranking": collectives(differentiate.lower(*lists, jax.random.key(0))),
         "training": collectives(differentiate.lower(*step)),
         "tagging": collectives(read_words.lower(design.tagger, *words)),
         "copies": len(design.tagger.fixed.devices()),

@@ -54,7 +54,7 @@ def test_each_device_gets_its_own_rows(run):
     assert shapes == ([(2,)] * 4 if len(run[1]) == 1 else [(4,)] * 2)
 
 
-@pytest.mark.parametrize("name", ["gradient", "weights", "parses", "toy"])
+@pytest.mark.parametrize("name", ["gradient", "weights", "parses", "toy", "reranking", "dev"])
 def test_the_results_are_those_of_one_device(run, alone, name):
     assert max(np.abs(leaf).max() for leaf in jax.tree.leaves(alone["gradient"][0])) > 1e-3
     for results in run[1]:
@@ -87,5 +87,6 @@ def test_devices_confer_only_to_sum_the_gradient():
     environment = os.environ | {"JAX_NUM_CPU_DEVICES": "4", "JAX_PLATFORMS": "cpu"}
     found = json.loads(subprocess.check_output(command, cwd=ROOT, env=environment))
     assert (found["tagging"], found["copies"]) == ([], 4)
-    assert {kind for kind, _ in found["training"]} == {"all-reduce"}
-    assert not [place for _, place in found["training"] if "while" in place]
+    for program in ("training", "reranking"):
+        assert {kind for kind, _ in found[program]} == {"all-reduce"}
+        assert not [place for _, place in found[program] if "while" in place]

@@ -15,8 +15,18 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from tests.cvg import toy
 from tests.shift_reduce.world import sample_world
 from tests.workspace import stand_in
+from xccg.ccg.config import Decoding
+from xccg.ccg.design import Tagged
+from xccg.ccg.stages import dev_scorer
+from xccg.constituency.cache import cached_lists
+from xccg.constituency.config import Config
+from xccg.constituency.stages import reranking_scorer, reranking_stage
+from xccg.constituency.train import make_design
+from xccg.cvg.objectives import RerankingLoss
+from xccg.formats.penn import format_penn
 from xccg.search.objective import Loss
 from xccg.shift_reduce.batched import decode
 from xccg.shift_reduce.whole import Search
@@ -24,9 +34,17 @@ from xccg.training.batching import Plan
 from xccg.training.checkpoints import saved_epochs
 from xccg.training.loop import Stage, fit
 from xccg.training.optimiser import Schedule, differentiate
-from xccg.training.sharding import distribute, replicate, shard_locally
+from xccg.training.sharding import (
+    barrier,
+    distribute,
+    is_leader,
+    own_share,
+    replicate,
+    shard_locally,
+)
 from xccg.workspace import runtime
 from xccg.workspace.bucket import working_in
+from xccg.workspace.settings import apply, read_settings
 
 SCHEDULE = Schedule(optimiser="sgd", learning_rate=0.1, average=0.5)
 ROWS, WIDTH = 6, 16
@@ -74,6 +92,39 @@ def toy_stage(terminate_at=None):
     )
 
 
+def reranking_task(folder):
+    """Without dropout, whose masks depend on how the sentences are dealt out."""
+    sizes = "words.vectors=none words.size=8 pcfg.k=5 lists.k=5 lists.folds=1 scorer.dropout=0"
+    config = apply(Config(), read_settings(None, [*sizes.split(), "scorer.size=8"]))
+    (folder := folder / "cvg").mkdir(exist_ok=True)
+    if is_leader():
+        (folder / "trees").write_text("".join(f"{format_penn(t)}\n" for t in toy.meals(90)))
+    barrier("trees written")
+    cached = cached_lists(config, folder / "trees", folder / "trees", folder)
+    design = make_design(config, cached)
+    params = design.initialise("scorer", jax.random.key(0))
+    loss = RerankingLoss(design.scorer, "expected_f1", 0.01, 0.1)
+    evaluate = reranking_scorer(design, cached.dev, [0.001])
+    return reranking_stage("xf1", design, params, loss, cached.train, 64, evaluate)
+
+
+def reranking(folder):
+    """The gradient of a batch for all devices and of one for too few, and the score on dev."""
+    task, key = reranking_task(folder), jax.random.key(0)
+    batches = (distribute(task.batch(np.arange(count))) for count in (7, 1))
+    shared = replicate((task.objective, task.params))
+    return [differentiate(*shared, batch, key) for batch in batches], task.evaluate(task.params)
+
+
+def dev_scores():
+    world, own = sample_world(), np.array(own_share(range(9)))
+    _, places = world.tokens.locate(own)
+    columns = jax.tree.map(lambda column: column[places], world.tagged[1:])
+    tagged = Tagged(world.tagged.lengths[own], *columns)
+    gold = [world.examples[i].gold(world.design.conventions) for i in own]
+    return dev_scorer(world.design, tagged, gold, Decoding(beam=2))(world.params)
+
+
 def results(folder):
     """What must not depend on the devices."""
     stage = parser_stage()
@@ -82,6 +133,7 @@ def results(folder):
     found = {"gradient": differentiate(objective, params, batch, jax.random.key(0))}
     found["weights"] = fit(stage, SCHEDULE, folder / "parser", 0, 1)
     found["parses"] = parse(found["weights"])
+    found["reranking"], found["dev"] = reranking(folder), dev_scores()
     found["toy"] = fit(toy_stage(), SCHEDULE, folder / "unbroken", 0, 2)
     return jax.device_get(found)
 

@@ -14,7 +14,7 @@ from xccg.ccg.design import Design, Tagged
 from xccg.errors import InputError
 from xccg.grammar.category import argument_positions
 from xccg.grammar.coindexation import Dependency
-from xccg.metrics.dependency_scores import Analysis, analyse, count, percent, scores
+from xccg.metrics.dependency_scores import Analysis, Counts, analyse, count, percent, scores
 from xccg.search.lattice import NO_STEP
 from xccg.search.losses import LOSSES, GlobalLoss, expected_reward, likelihood, margin
 from xccg.shift_reduce.inventory import max_steps
@@ -31,6 +31,7 @@ from xccg.shift_reduce.whole import Search
 from xccg.tagger.tagging import NO_TAG, Ranking, force_gold
 from xccg.training.batching import Lengths, Plan, Ragged, fitted_widths, plan_batches
 from xccg.training.loop import Stage
+from xccg.training.sharding import summed
 from xccg.workspace.plugins import resolve
 
 Evaluate = Callable[[PyTree], dict[str, float]]
@@ -40,12 +41,16 @@ _log = logging.getLogger(__name__)
 def dev_scorer(
     design: Design, tagged: Tagged, gold: Sequence[Analysis], decoding: Decoding
 ) -> Evaluate:
+    """Takes this process's `own_share` of dev."""
+
     def evaluate(params: PyTree) -> dict[str, float]:
         counts, found = [], [best for best, *_ in search(design, params, tagged, decoding)]
         for truth, best in zip(gold, found, strict=True):
             derivation = design.inventory.replay(best.actions, truth.words, truth.words)
             counts.append(count(truth, analyse(derivation, design.conventions)))
-        figures = scores(counts) | {"repaired": percent(sum(h.repaired for h in found), len(found))}
+        *sums, repaired = summed([*np.sum(counts, axis=0), sum(h.repaired for h in found)])
+        total = Counts(*sums)
+        figures = scores([total]) | {"repaired": percent(repaired, total.sentences)}
         return {name: figures[name] for name in ("lf", "lp", "lr", "cat", "complete", "repaired")}
 
     return evaluate

@@ -1,5 +1,6 @@
 """The two passes over many sentences: the base parser proposes, and the network scores."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -15,8 +16,10 @@ from xccg.cvg.guide import Guide, Logits, span_classes
 from xccg.cvg.pcfg import Guidance
 from xccg.cvg.scorer import Scorer
 from xccg.layers.executables import Kept
+from xccg.layers.parallel import map_parts
 from xccg.text.vocabulary import Words
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
+from xccg.training.sharding import shard_locally, stack_parts
 
 Sentences = Sequence[Sequence[str]]
 States = Sequence[Float[np.ndarray, "_words dim"] | None]
@@ -72,6 +75,19 @@ def _subtree_scores(scorer: Scorer, params: PyTree, words: Words, steps: Steps) 
     return slot_states(scorer, params, words, steps)[:, -1]
 
 
+@Kept
+def _divided_scores(scorer: Scorer, params: PyTree, parts: tuple[Words, Steps]) -> Array:
+    return map_parts(lambda own, part: _subtree_scores(scorer, own, *part), params, parts)
+
+
+def _slot_scores(scorer: Scorer, params: PyTree, batches: Sequence[Packed]) -> np.ndarray:
+    """A row for each batch, of which each of this process's devices takes one."""
+    if (devices := jax.local_device_count()) == 1:
+        return np.asarray(_subtree_scores(scorer, params, batches[0].words, batches[0].steps))[None]
+    parts = stack_parts([(batch.words, batch.steps) for batch in batches], devices)
+    return np.asarray(_divided_scores(scorer, params, shard_locally(parts)))
+
+
 def network_scores(
     design: Design,
     params: PyTree,
@@ -80,13 +96,13 @@ def network_scores(
     states: States = (),
 ) -> Iterator[Float[np.ndarray, " tree"]]:
     """The recursive network's score of each tree of each forest."""
-    for run in runs(map(len, sentences), BATCH_WORDS, BATCH_WORDS):
-        batch = pack(
-            design, sentences[run], forests[run], BATCH_WORDS, design.shapes.pcfg.k, states[run]
-        )
-        scores = np.asarray(_subtree_scores(design.scorer, params, batch.words, batch.steps))
-        for forest, slots in zip(forests[run], batch.slots, strict=True):
-            yield scores[slots[forest.roots]]
+    todo, k = runs(map(len, sentences), BATCH_WORDS, BATCH_WORDS), design.shapes.pcfg.k
+    while group := list(itertools.islice(todo, jax.local_device_count())):
+        batches = [pack(design, sentences[r], forests[r], BATCH_WORDS, k, states[r]) for r in group]
+        rows = _slot_scores(design.scorer, params, batches)
+        for run, batch, scores in zip(group, batches, rows, strict=False):
+            for forest, slots in zip(forests[run], batch.slots, strict=True):
+                yield scores[slots[forest.roots]]
 
 
 def encode(design: Design, sentences: Sentences) -> Ragged:

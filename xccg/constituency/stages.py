@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import jax
 import numpy as np
 from jaxtyping import Float, PyTree
 
@@ -12,12 +13,14 @@ from xccg.cvg.binarisation import NO_CHILD
 from xccg.cvg.forest import Forest, select
 from xccg.cvg.guide import Example, GuideLoss, span_classes
 from xccg.cvg.lists import KBestList
-from xccg.cvg.objectives import Batch, Candidates, RerankingLoss
+from xccg.cvg.objectives import Batch, Candidates, DividedLoss, RerankingLoss
 from xccg.metrics.dependency_scores import percent
 from xccg.training.batching import Plan, fitted_widths, plan_batches
 from xccg.training.loop import Stage
+from xccg.training.sharding import own_share, stack_parts, summed
 
 Evaluate = Callable[[PyTree], dict[str, float]]
+Scores = Sequence[Float[np.ndarray, "_tree"]]
 BASE_WEIGHTS = tuple(round(0.02 * 1.4**i, 3) for i in range(17))
 """Those tried on dev."""
 _WORDS_A_ROW = 6
@@ -28,23 +31,29 @@ def gold_tree(each: KBestList) -> Forest:
     return select(each.forest, slice(-1, None))
 
 
-def list_f1(lists: Sequence[KBestList], scores: Sequence[Float[np.ndarray, " tree"]]) -> float:
-    """The F1 of each list's best-scoring candidate."""
+def _fraction(lists: Sequence[KBestList], scores: Scores) -> tuple[int, int]:
     picks = [(each, score[:-1].argmax()) for each, score in zip(lists, scores, strict=True)]
     correct = sum(int(each.correct[pick]) for each, pick in picks)
-    return percent(2 * correct, sum(int(e.predicted[i] + e.predicted[-1]) for e, i in picks))
+    return 2 * correct, sum(int(e.predicted[i] + e.predicted[-1]) for e, i in picks)
+
+
+def list_f1(lists: Sequence[KBestList], scores: Scores) -> float:
+    """The F1 of each list's best-scoring candidate."""
+    return percent(*_fraction(lists, scores))
 
 
 def reranking_scorer(
     design: Design, dev: Sequence[KBestList], weights: Sequence[float]
 ) -> Evaluate:
     """Gives the best dev F1 under any of these weights of the base score, and that weight."""
+    dev = own_share(dev)
     sentences, forests = [each.words for each in dev], [each.forest for each in dev]
 
     def evaluate(params: PyTree) -> dict[str, float]:
         scores = network_scores(design, params, sentences, forests, [each.states for each in dev])
         both = list(zip(scores, forests, strict=True))
-        f1, weight = max((list_f1(dev, [s + w * f.scores for s, f in both]), w) for w in weights)
+        own = [_fraction(dev, [s + w * f.scores for s, f in both]) for w in weights]
+        f1, weight = max((percent(*each), w) for each, w in zip(summed(own), weights, strict=True))
         return {"f1": f1, "pcfg_weight": weight}
 
     return evaluate
@@ -85,6 +94,15 @@ def reranking_stage(
     def batch(chosen: np.ndarray) -> Batch:
         return training_batch(design, [train[i] for i in chosen], size, rows, k)
 
+    def divided(chosen: np.ndarray) -> Batch:
+        """Dealt out longest first, no part is over the mean by more than one sentence."""
+        order = chosen[np.argsort(-lengths[chosen], kind="stable")]
+        room = min(size, batch_words // devices + int(lengths.max()))
+        parts = ([train[i] for i in order[d::devices]] for d in range(min(devices, len(order))))
+        return stack_parts([training_batch(design, own, room, rows, k) for own in parts], devices)
+
+    if (devices := jax.device_count()) > 1:
+        return Stage(name, params, DividedLoss(objective), plan, divided, evaluate)
     return Stage(name, params, objective, plan, batch, evaluate)
 
 
@@ -95,7 +113,7 @@ def guide_stage(
     dev: Sequence[KBestList],
     batch_words: int,
 ) -> Stage:
-    classes = span_classes(design.pcfg.labels)
+    classes, dev = span_classes(design.pcfg.labels), own_share(dev)
 
     def answers(each: KBestList) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
         """The gold tags, and the first word, last word and class of each gold phrase."""
@@ -129,6 +147,7 @@ def guide_stage(
             correct += int(chosen[phrases].sum())
             total += int(np.triu(chosen.sum(-1)).sum()) + len(phrases[0])
             tagged, words = tagged + int((logits.tags.argmax(1) == tags).sum()), words + len(tags)
+        correct, total, tagged, words = summed([correct, total, tagged, words])
         return {"span_f1": percent(2 * correct, total), "tags": percent(tagged, words)}
 
     def plan(rng: np.random.Generator) -> list[Plan]:

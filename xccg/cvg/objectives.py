@@ -11,6 +11,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.cvg.batch import ABSENT, Steps
 from xccg.cvg.scorer import Scorer
+from xccg.layers.parallel import map_parts
 from xccg.search.losses import expected_f1, f1_score
 from xccg.search.objective import Loss
 from xccg.text.vocabulary import Words
@@ -76,3 +77,17 @@ class RerankingLoss(struct.PyTreeNode):
         errors = wrong + predicted[-1] - correct
         excess = errors - errors.min(where=proposed, initial=errors[0])
         return margin_violation(scores, self.kappa * excess, proposed & (excess == 0), proposed)
+
+
+class DividedLoss(struct.PyTreeNode):
+    """For a stack of batches, one for each device, since a packed forest has no rows to share."""
+
+    whole: RerankingLoss
+
+    def __call__(self, params: PyTree, batches: Batch, key: PRNGKeyArray) -> Loss:
+        def part(shared: tuple[RerankingLoss, PyTree, Array], own: tuple[Batch, Array]) -> Loss:
+            (loss, params, key), (batch, number) = shared, own
+            return loss(params, batch, jax.random.fold_in(key, number))
+
+        numbers = jnp.arange(len(batches.steps.used))
+        return map_parts(part, (self.whole, params, key), (batches, numbers))

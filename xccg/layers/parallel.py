@@ -33,6 +33,11 @@ def apart(
     return jax.tree.map(lambda leaf: jax.lax.slice_in_dim(leaf, 0, rows, axis=axis), results)
 
 
+def map_parts(function: Callable[[Any, Any], PyTree], shared: PyTree, parts: PyTree) -> Any:
+    """Maps `function(shared, part)` in turn, for parts whose loops are of different lengths."""
+    return apart(lambda own, rows: jax.lax.map(lambda row: function(own, row), rows), shared, parts)
+
+
 def map_rows(
     function: Callable[[Any, Any], PyTree], shared: PyTree, batch: PyTree, axis_name: str
 ) -> Any:

@@ -70,7 +70,7 @@ def fit(
     unbroken one. SIGTERM saves within the epoch, and then raises `SystemExit`. A `frozen` stage is
     only loaded.
 
-    Training uses every device. Each process evaluates, and gets weights that it may use alone.
+    Training uses every device. All processes evaluate together, each with its own weights.
     """
     state = start(schedule, stage.params)
     if not frozen:

@@ -10,6 +10,7 @@ import functools
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import jax
 import numpy as np
@@ -19,6 +20,7 @@ from jaxtyping import PyTree
 
 from xccg.errors import InputError, XccgError
 
+T = TypeVar("T")
 DATA = "data"
 SCALE = "XCCG_BATCH_SCALE"
 _BATCH_BYTES, _MOST_SCALE = 1 << 29, 64
@@ -63,6 +65,31 @@ def poll(value: float) -> list[float]:
         return [value]
     halves = np.array([value], np.float64).view(np.uint32)  # JAX would round it to 32 bits.
     return multihost_utils.process_allgather(halves).view(np.float64).ravel().tolist()
+
+
+def own_share(items: Sequence[T]) -> Sequence[T]:
+    """This process's part of dev, for `summed`. Too few items to go round are taken by all."""
+    count = jax.process_count()
+    return items[jax.process_index() :: count] if len(items) >= count else items
+
+
+def summed(counts: Sequence[Any]) -> Any:
+    """Adds up the counts of all processes, as lists. All must call it."""
+    if jax.process_count() > 1:
+        counts = multihost_utils.process_allgather(np.asarray(counts, np.int32)).sum(axis=0)
+    return np.asarray(counts).tolist()
+
+
+def stack_parts(parts: Sequence[PyTree], count: int) -> PyTree:
+    """A row for each of `count` devices. Zeros fill the shorter arrays and the spare rows."""
+
+    def stack(*leaves: np.ndarray) -> np.ndarray:
+        rows = np.zeros((count, *max(leaf.shape for leaf in leaves)), leaves[0].dtype)
+        for row, leaf in enumerate(leaves):
+            rows[(row, *map(slice, leaf.shape))] = leaf
+        return rows
+
+    return jax.tree.map(stack, *parts)
 
 
 def _over(devices: Sequence[jax.Device], *axes: str) -> NamedSharding:

@@ -23,6 +23,7 @@ from xccg.ccg.stages import Evaluate, dev_scorer, expected_f1_stage, find_loss
 from xccg.errors import InputError
 from xccg.training.batching import Indices
 from xccg.training.checkpoints import has_checkpoint
+from xccg.training.sharding import own_share
 from xccg.workspace import storage
 from xccg.workspace.driver import Session, Stage
 from xccg.workspace.identity import Checksum, comparable
@@ -102,9 +103,9 @@ class Training:
 
     def scorer(self, params: PyTree) -> Evaluate:
         """For weights of the parser, over the rest of these."""
-        design, decoding = self.design, self.model.decoding
-        tagged = design.tag(params, design.encode([example.words for example in self.dev]))
-        gold = [example.gold(design.conventions) for example in self.dev]
+        design, decoding, dev = self.design, self.model.decoding, own_share(self.dev)
+        tagged = design.tag(params, design.encode([example.words for example in dev]))
+        gold = [example.gold(design.conventions) for example in dev]
         return dev_scorer(
             design, tagged, gold, dataclasses.replace(decoding, whole=self.config.xf1.whole)
         )

@@ -20,6 +20,7 @@ from xccg.ccg.stages import Evaluate, dev_scorer, expected_f1_stage, find_loss, 
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.network import TaggerShape
 from xccg.training import loop
+from xccg.training.sharding import own_share
 from xccg.workspace.driver import Session, Stage
 from xccg.workspace.identity import comparable
 from xccg.workspace.settings import Setting, apply, part
@@ -63,8 +64,9 @@ class Training:
         return Model(self.design, self.params | {"parser": parser}, decoding)
 
     def scorer(self, decoding: Decoding) -> Evaluate:
-        tagged = self.design.tag(self.params, self.taggers.dev)
-        gold = [example.gold(self.design.conventions) for example in self.dev]
+        dev = own_share(self.dev)
+        tagged = self.design.tag(self.params, self.design.encode([each.words for each in dev]))
+        gold = [example.gold(self.design.conventions) for example in dev]
         return dev_scorer(self.design, tagged, gold, replace(decoding, whole=self.config.xf1.whole))
 
     def fit(self, session: Session, task: loop.Stage, start: Model) -> PyTree:
