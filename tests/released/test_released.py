@@ -1,5 +1,6 @@
 """Models and runs that earlier releases saved, with the parses that those releases gave."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -54,10 +55,19 @@ def test_a_killed_run_resumes(command, release, monkeypatch):
     log, weights = Path("run/checkpoints/xf1/metrics.jsonl"), Path("run/greedy/weights.npz")
     first_epoch, greedy = log.read_text(), weights.read_bytes()
     data = "--train=data/train.auto", "--dev=data/dev.auto"
-    status, _, messages = command("train", *data, "--config=config.toml", "--workdir=run")
+    resume = "train", *data, "--config=config.toml", "--workdir=run"
+    status, _, messages = command(*resume)
     assert status == 0, messages
     assert re.findall(r"(\w+): epoch (\d+)/", messages) == [("xf1", "2"), ("xf1", "3")]
     assert log.read_text().startswith(first_epoch)
     assert weights.read_bytes() == greedy
+    # Its epochs are compared on dev, so all are scored under the release's plain search.
+    assert (
+        json.loads(Path("run/run.json").read_text())["starts"][-1]["config"]["xf1"]["whole"]
+        is False
+    )
+    status, _, messages = command(*resume, "--set=xf1.whole=true")
+    assert status == 1
+    assert "was run with xf1.whole = False, not True" in messages
     status, parses, messages = command("parse", "--model=run/xf1", "--input=tokens", "input.txt")
     assert (status, messages, parses.count("ID=")) == (0, "", 10)

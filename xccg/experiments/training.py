@@ -2,7 +2,7 @@
 
 import importlib
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,6 +11,7 @@ from xccg.errors import InputError
 from xccg.workspace import driver
 from xccg.workspace.bucket import url_of, working_in
 from xccg.workspace.settings import Setting, read_settings
+from xccg.workspace.workdir import earlier_settings
 
 # Each has `configure` and `stages`, and is imported only when used: the CVG needs Numba.
 SYSTEMS = {
@@ -25,10 +26,19 @@ def _system(name: str) -> ModuleType:
     return importlib.import_module(SYSTEMS[name])
 
 
+def _read(
+    config: str | Path | None, overrides: Iterable[str], named: Mapping[str, str | None]
+) -> dict[str, Setting]:
+    flags = {key: Setting(value, f"--{key}") for key, value in named.items() if value}
+    return read_settings(config, overrides) | flags
+
+
 def configure(config: str | Path | None, overrides: Iterable[str] = (), **named: str | None) -> Any:
     """The checked settings of a config file, under `key=value` overrides and flags."""
-    settings = read_settings(config, overrides)
-    settings |= {key: Setting(value, f"--{key}") for key, value in named.items() if value}
+    return _checked(_read(config, overrides, named))
+
+
+def _checked(settings: Mapping[str, Setting]) -> Any:
     adapting = "init" in settings and settings["init"].value
     system, source = settings.get("system", Setting("joint" if adapting else "ccg", ""))
     if not isinstance(system, str) or system not in SYSTEMS:
@@ -45,8 +55,10 @@ def train(
     **named: str | None,
 ) -> None:
     """Trains or resumes in `workdir`."""
-    settings = configure(config, overrides, **named)
+    settings = _checked(given := _read(config, overrides, named))
     with working_in(workdir) as root:
+        if earlier := earlier_settings(root, settings):
+            settings = _checked(earlier | given)
         paths = Path(train), Path(dev), root
         driver.run(_system(settings.system).stages(settings, *paths), settings, *paths)
     _log.info("Finished. Parse with: xccg parse --model %s", url_of(workdir) or workdir)

@@ -17,11 +17,13 @@ from xccg.training.schedule import Schedule
 from xccg.workspace import storage
 from xccg.workspace.identity import matches
 from xccg.workspace.locks import lead, locked
-from xccg.workspace.settings import RunSettings, flatten
+from xccg.workspace.settings import RunSettings, Setting, flatten
 
 FORMAT = 1
 _RECORD = "settings.json"
 _MAY_CHANGE = (".epochs", ".patience")
+_EARLIER = {"xf1.whole": False}
+"""What runs did before a key existed, where that is not the key's default."""
 _log = logging.getLogger(__name__)
 
 
@@ -39,6 +41,17 @@ class Spec:
     skipped: bool = False
 
 
+def earlier_settings(root: Path, config: RunSettings) -> dict[str, Setting]:
+    """The defaults for resuming a run whose parser began before these keys existed."""
+    known, found = flatten(dataclasses.asdict(config)), {}
+    for directory in (root / "checkpoints" / stage for stage in ("greedy", "xf1")):
+        if has_checkpoint(directory):
+            with storage.reading(path := directory / _RECORD):
+                missing = known.keys() - storage.read_json(path, FORMAT)["settings"].keys()
+            found |= {key: Setting(_EARLIER[key], str(path)) for key in _EARLIER.keys() & missing}
+    return found
+
+
 class Workdir:
     """Keeps each stage in `checkpoints/<stage>`, with a record of the settings that it depends on.
 
@@ -48,8 +61,8 @@ class Workdir:
 
     def __init__(self, root: Path, stages: Sequence[Spec], config: RunSettings) -> None:
         self.root, self.config, self.keeps_all = root, config, config.keep_checkpoints == "all"
-        # A record that is older than a key had its default.
-        self._defaults = flatten(dataclasses.asdict(type(config)()))
+        # For a record that is older than a key.
+        self._defaults = flatten(dataclasses.asdict(type(config)())) | _EARLIER
         self._source = Path(config.start_from) if config.start_from else None
         self._settings: dict[str, dict[str, Any]] = {}
         self._ancestors: dict[str, set[str]] = {}
