@@ -36,7 +36,17 @@ def test_a_bad_axis_is_named(axis, cause):
         sweep.plan([], [axis])
 
 
-@pytest.mark.parametrize("axis", ["xf1.beam=4,0", "xf1.loss=margin,mine:lost", "xf1.bean=1"])
+@pytest.mark.parametrize(
+    "axis",
+    [
+        "xf1.beam=4,0",
+        "xf1.loss=margin,mine:lost",
+        "xf1.bean=1",
+        "parser.network=mine:Lost",
+        "words.vectors=none,lost.txt",
+        "start_from=lost",
+    ],
+)
 def test_a_bad_setting_stops_a_sweep_before_its_first_run(axis, tmp_path):
     with pytest.raises(InputError, match="no run was started"):
         sweep.sweep(sweep.plan([], [axis]), SAMPLE / "train.auto", SAMPLE / "dev.auto", tmp_path)
@@ -58,6 +68,8 @@ def test_a_grid_value_may_be_a_list(axis, values):
 
 def test_a_sweep_goes_on_past_a_failure_and_shares_stages(workdir, tmp_path, monkeypatch):
     monkeypatch.setattr(sweep.jax, "clear_caches", lambda: None)  # Other tests want them.
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lost").write_text("owl 1 2\nmouse 1\n")
     grid = ["words.vectors=lost,english"]
     runs = sweep.plan([ROOT / "tests/tiny.toml"], grid, [f"start_from={workdir}"])
     with pytest.raises(XccgError, match=r"1 of 2 runs failed:\n  tiny\+words.vectors-lost: lost"):

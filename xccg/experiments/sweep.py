@@ -1,6 +1,7 @@
 """A grid of runs, side by side in one folder, which share the stages that they have in common."""
 
 import contextlib
+import dataclasses
 import gc
 import itertools
 import json
@@ -18,11 +19,15 @@ import jax
 from xccg.checksums import short
 from xccg.errors import InputError, XccgError
 from xccg.experiments import training
+from xccg.text.words import NAMED_VECTORS
 from xccg.training.sharding import is_leader
 from xccg.workspace.bucket import url_of
-from xccg.workspace.settings import read_settings
+from xccg.workspace.plugins import network
+from xccg.workspace.settings import flatten, read_settings
 
 FAILURE = "failure.txt"
+_PATHS = {"words.vectors": NAMED_VECTORS, "greedy.silver": (), "greedy.extra": (), "start_from": ()}
+"""The keys that name a file or a folder, and their other values."""
 _log = logging.getLogger(__name__)
 
 
@@ -62,11 +67,27 @@ def plan(configs: Sequence[str], grid: Sequence[str], overrides: Sequence[str] =
     return runs
 
 
+def _link(source: str, root: Path) -> Path:
+    return root / f".from-{short(bytes(Path(source).resolve()))[:8]}"
+
+
+def _check(run: Run, root: Path) -> None:
+    """Also looks for the code and the files that the run names, unless the sweep may make them."""
+    settings = flatten(dataclasses.asdict(training.configure(run.config, run.overrides)))
+    for key, value in settings.items():
+        if key.endswith(".network") and value:
+            network(value, key, None)
+        elif key in _PATHS and value not in ("", *_PATHS[key]):
+            is_kept = Path(value).exists() or _link(value, root).is_symlink()
+            if not (is_kept or Path(value).resolve().is_relative_to(root.resolve())):
+                raise InputError(value, f"{key} names no such file or folder")
+
+
 def _train(run: Run, train: Path, dev: Path, root: Path) -> None:
     """A run starts from the sweep's folder, so its own `start_from` is linked into that."""
     source, _ = read_settings(run.config, run.overrides).get("start_from", ("", ""))
     if source and (target := Path(str(source)).resolve()) != root.resolve():
-        link = root / f".from-{short(bytes(target))[:8]}"
+        link = _link(str(source), root)
         if not (target.is_dir() or link.is_symlink()):
             raise InputError(source, "start_from names no such folder")
         with contextlib.suppress(FileExistsError):
@@ -81,7 +102,7 @@ def sweep(runs: Sequence[Run], train: Path, dev: Path, root: Path) -> None:
         raise InputError(url, "a sweep's runs share stages through a disk, and not a bucket")
     for run in runs:  # A bad setting should not wait for the runs before it.
         try:
-            training.configure(run.config, run.overrides)
+            _check(run, root)
         except InputError as error:
             raise InputError(run.name, f"{error}; no run was started") from None
     root.mkdir(parents=True, exist_ok=True)

@@ -13,6 +13,7 @@ _BUNDLED = {
     "english": BUNDLED_VECTORS,
     "english-128": BUNDLED_VECTORS.parent / "ccg" / "vectors.npz",
 }
+NAMED_VECTORS = ("none", *_BUNDLED)
 
 
 @dataclass(frozen=True)
