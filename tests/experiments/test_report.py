@@ -44,10 +44,17 @@ def test_a_failed_run_gets_a_marked_row_and_an_unfinished_one_too(workdir, tmp_p
     shutil.rmtree(killed / "xf1")
     record = json.loads((killed / "run.json").read_text())
     (killed / "run.json").write_text(json.dumps(record | {"finished": False}))
-    runs = [str(tmp_path / "broken"), str(killed)]
+    damaged = shutil.copytree(workdir, tmp_path / "damaged")
+    (damaged / "xf1" / "weights.npz").write_bytes(b"PK")
+    runs = [str(tmp_path / "broken"), str(killed), str(damaged)]
     write_report(read_report(SAMPLE, ["dev"], runs, **OPTIONS), ["ablation"])
-    names = [line.split(" | ")[0] for line in capsys.readouterr().out.splitlines()[2:4]]
-    assert names == ["| killed (unfinished)", "| broken (failed or unfinished)"]
+    names = [line.split(" | ")[0] for line in capsys.readouterr().out.splitlines()[2:5]]
+    failed = [f"| {name} (failed or unfinished)" for name in ("broken", "damaged")]
+    assert names == ["| killed (unfinished)", *failed]
+    write_report(
+        read_report(SAMPLE, ["dev"], [f"A={killed}", f"A={workdir}"], **OPTIONS), ["final"]
+    )
+    assert "(without 1 of 2 runs, unfinished)" in capsys.readouterr().out
 
 
 def test_the_sections_about_a_treebank_need_no_run(tmp_path, capsys):

@@ -68,15 +68,25 @@ def marks(runs: Sequence[Path]) -> str:
     return " (start kept)" * any(each[1:] and each[0] >= max(each) for each in logged)
 
 
+def _open(run: Path) -> None:
+    if is_cvg(run):
+        from xccg.constituency.model import load_model as load_cvg  # Only the CVG needs Numba.
+
+        load_cvg(source_of(run))
+    else:
+        model_in(run)
+
+
 def usable(groups: Groups) -> tuple[Groups, list[str]]:
     """The rows that have a model, under names that tell of any fault, and the other rows."""
     source_of.cache_clear()  # type: ignore[attr-defined]
+    model_in.cache_clear()
     kept, failed = {}, []
     for name, runs in groups.items():
         sound = []
         for run in runs:
             try:
-                source_of(run)
+                _open(run)
                 sound.append(run)
             except InputError as error:
                 _log.warning("%s; left out", error)

@@ -140,10 +140,10 @@ def beams(report: Report) -> Iterator[Table]:
 
 def final(report: Report) -> Iterator[Table]:
     """Table 4, and what expected F1 gains. The first seed chooses the greedy beam and β on dev."""
-    scorer, runs, splits = report.scorer, report.runs, report.scorer.splits
-    greedy, xf1 = runs[0] / "greedy", runs[0] / "xf1"
-    if unfinished := [run for run in runs if not (run / "xf1").is_dir()]:
-        raise InputError(unfinished[0], "has no xf1 model: the run is unfinished, or left it out")
+    scorer, splits = report.scorer, report.scorer.splits
+    if not (runs := [run for run in report.runs if (run / "xf1").is_dir()]):
+        raise InputError(report.runs[0], "has no xf1 model: the run is unfinished, or left it out")
+    greedy, xf1, lost = runs[0] / "greedy", runs[0] / "xf1", len(report.runs) - len(runs)
     grid = itertools.product(report.beams, report.betas)
     beam, beta = max(grid, key=lambda choice: _dev_lf(report, runs[:1], *choice).value)
     systems = [("greedy", plain(greedy)), ("greedy", plain(greedy, beam=beam, beta=beta))]
@@ -154,6 +154,7 @@ def final(report: Report) -> Iterator[Table]:
     def title(stage: str, decoding: Decoding) -> str:
         name = f"{'Greedy' if stage == 'greedy' else 'Expected F1'}, beam {decoding.beam}"
         name += marks([run / stage for run in runs])
+        name += f" (without {lost} of {len(report.runs)} runs, unfinished)" * bool(lost)
         return f"{name}, β {decoding.beta:g}{', whole' * decoding.whole}"
 
     counts: dict[str, list[list[list[Counts]]]] = {}
