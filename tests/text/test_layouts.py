@@ -20,6 +20,8 @@ LAID_OUT = {
     "Type\n```\nmake\nls -la\n```\nand wait.": "Type|`` `|make|ls -la|`` `|and wait .",
     "| a | b |\n| c | d |": "| a | b ||| c | d |",
     "Kim wrote:\n> Owls hunt\n> at night.\nYes.": "Kim wrote :|> Owls hunt at night .|Yes .",
+    "* two\n> quoted": "* two|> quoted",
+    "The mill closed.(4) See src/a.py now.": "The mill closed . (4)|See src/a.py now .",
     "**Stop.** Look.": "** Stop . **|Look .",
     "Barn Owls of Kent\nFarmers there like them a lot.": (
         "Barn Owls of Kent|Farmers there like them a lot ."

@@ -70,6 +70,7 @@ class Layout:
         wrapped_sign = depth and not self._depth and previous[-1:].isalnum()  # x\n> 3
         ends = alone or item or self._alone or not previous or line[0] == "\ufeff"
         ends = ends or (depth != self._depth and not wrapped_sign and not text[0].islower())
+        ends = ends or (self._item and depth > self._depth and not text[0].isdigit())
         ends = ends or (not stopped and self._after_heading(text))
         self._weigh(text, ends or stopped)
         self._previous, self._opened, self._alone = text, ends or stopped, alone

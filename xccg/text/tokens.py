@@ -57,7 +57,8 @@ _PATH = rf"""
     | [A-Z]:(?:[/\\]{_NAME}){{1,30}}[/\\]?
     | (?:/{_NAME}){{2,30}}/? | /(?:bin|dev|etc|home|opt|tmp|usr|var){_END}
     | \.[a-z]{{3,20}}+(?:[./]{_NAME}){{0,30}}
-    | (?=[\w.-]{{1,60}}+/)(?:[\w.-]{{1,60}}+/){{1,30}}[\w-]{{2,60}}+\.[a-z][a-z\d]{{0,4}}{_END}
+    | (?=[\w.-]{{1,60}}+/)(?:[\w.-]{{1,60}}+/){{1,30}}
+      (?:[\w-]{{2,60}}+\.|\w\.[a-z])[a-z][a-z\d]{{0,4}}{_END}
 """
 _FLAG = rf"""
       --[a-z][a-z\d]*+(?:[-_.][a-z\d]+)*+(?:=(?:[\w./~:,+]|-(?!-)){{0,200}}\w)?(?!{_APOSTROPHE})
@@ -68,7 +69,8 @@ DEGREE = (
     r"[BMD]\.(?:Sc|Eng|Phil|Ed|Tech|Mus|Litt|Div|Arch|Comm?|Des|Res|Th|Min|Pharm|Econ|Jur|Ch)"
     r"|(?:Ph|Ed|LL|Sc|Th|Psy|Pharm|Litt|Eng|Mus)\.[BMD]"
 )
-NOTE_MARK = rf"[{_RAISED}]+|[†‡]+"
+_ROUND_NOTE = r"\(\d{1,3}(?:[,–-]\d{1,3}){0,9}\)"
+NOTE_MARK = rf"[{_RAISED}]+|[†‡]+|{_ROUND_NOTE}"
 EMOTICON = r"(?:[:;=]['’]?-?(?:\)+|\(+|[DPp|/\\\]])|<3++(?![.,]\d)|\^[._]?\^|-_-)(?![\w/\\])"
 EMOJI = r"[\u2600-\u27bf\U0001f300-\U0001faff]"
 
@@ -81,7 +83,7 @@ _TOKEN = re.compile(
     | (?<![^\s(\[`"“'‘])(?<![^\s(\[=]["'])(?:{_PATH}|{_FLAG})
     | (?:{DEGREE})s?{_END}(?:{_CLITIC}{_END})?
     | (?<=[a-z]{{3}}\.)\d{{1,3}}(?:[,–-]\d{{1,3}}){{0,9}}(?=\s|$)   # a footnote's number
-    | (?<=[.?!"”)])[{_RAISED}]+
+    | (?<=[.?!"”)])[{_RAISED}]+ | (?<=[a-z]{{3}}\.){_ROUND_NOTE}(?=\s|$)
     | (?<![\w@\#])(?:@|\#(?!\d)){_LETTERS}              # handles and hashtags
     | (?<![\w)]){EMOTICON} | [:;]-\)+
     | {_WHOLE}{_END}
