@@ -7,7 +7,8 @@ from lambeq import AtomicType, CCGBankParser, CCGTree
 
 from tests.formats.samples import PRINTABLE, RULES, WE_NAP, awkward, document, phrase, treebank
 from tests.grammar.notation import tree
-from xccg import XccgError
+from xccg import XccgError, load
+from xccg.experiments.report.diagrams import intended
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.derivation import Sentence, leaves
 from xccg.lambeq import XccgParser
@@ -131,3 +132,8 @@ def test_a_failure_raises_or_gives_none(parser):
         parser.sentences2diagrams(batch)
     with pytest.raises(ValueError, match="list of token lists"):
         parser.sentences2trees(batch, tokenised=True)
+
+
+def test_nine_object_relatives_in_ten_get_their_diagram():
+    right, sentences = intended(load(), "object_relatives.txt")
+    assert right >= 0.9 * sentences > 50

@@ -49,6 +49,17 @@ def as_drawn(categories: Iterable[Category]) -> list[Category]:
     return [map_atoms(c, lambda a: Atom("N" if a.name == "NP" else a.name)) for c in categories]
 
 
+def intended(parser: Parser, file: str) -> tuple[int, int]:
+    """How many of a `LABELLED` file's sentences get their diagram, and how many it has."""
+    sentences, categories = zip(*labelled(file), strict=True)
+    lists = parser.parse(sentences, root=LABELLED[file])
+    right = sum(
+        as_drawn(best.supertags) == as_drawn(wanted) and outcome(best.derivation) == _DRAWN
+        for (best, *_), wanted in zip(lists, categories, strict=True)
+    )
+    return right, len(sentences)
+
+
 def lambeq(report: Report) -> Iterator[Table]:
     """The diagrams of each split, and the intended analyses of the `LABELLED` sentences."""
     parsers = {name: Parser(model_in(runs[0])) for name, runs in report.groups.items()}
@@ -61,14 +72,8 @@ def lambeq(report: Report) -> Iterator[Table]:
         kinds = [kind for kind, _ in sum(counts.values(), Counter()).most_common()]
         rows = [[kind, *(str(own[kind]) for own in counts.values())] for kind in kinds]
         yield Table(f"diagrams-{split}", [split.title(), *counts], rows)
-    rows = []
-    for (file, roots), (name, parser) in itertools.product(LABELLED.items(), parsers.items()):
-        sentences, intended = zip(*labelled(file), strict=True)
-        right = sum(
-            as_drawn(best.supertags) == as_drawn(wanted) and outcome(best.derivation) == _DRAWN
-            for (best, *_), wanted in zip(
-                parser.parse(sentences, root=roots), intended, strict=True
-            )
-        )
-        rows.append([file, name, str(right), str(len(sentences))])
+    rows = [
+        [file, name, *map(str, intended(parser, file))]
+        for file, (name, parser) in itertools.product(LABELLED, parsers.items())
+    ]
     yield Table("intended", ["File", "Model", "Intended diagrams", "Sentences"], rows)
