@@ -4,6 +4,7 @@ import io
 import multiprocessing
 import pickle
 
+import numpy as np
 import pytest
 
 import xccg
@@ -92,6 +93,23 @@ def test_a_parse_pickles_small_and_whole(parser):
 def test_a_wrong_type_gets_our_own_error(parser, source, options):
     with pytest.raises(xccg.XccgError):
         list(parser.parse(source, **options))
+
+
+@pytest.mark.parametrize("name", [3, b"ccg", ["ccg"]])
+def test_a_name_of_a_wrong_type_gets_our_own_error(best, name):
+    for call in (xccg.load, best.format):
+        with pytest.raises(xccg.XccgError):
+            call(name)
+
+
+def test_numpy_numbers_serve_as_settings(parser):
+    own, plain = (
+        {"beam": whole(4), "beta": real(0.125)}
+        for whole, real in ((np.int64, np.float32), (int, float))
+    )
+    assert (
+        next(parser.parse([WORDS], **own))[0].score == next(parser.parse([WORDS], **plain))[0].score
+    )
 
 
 def test_a_parser_works_in_a_pool_that_spawns(parser, best):

@@ -97,6 +97,12 @@ def test_a_string_is_not_taken_for_its_letters(root):
         next(load(root).parse(["He eats"]))
 
 
+def test_a_changed_parse_keeps_its_sentence(root):
+    [[parse]] = load(root).parse([["He", "eats"]])
+    changed = parse._replace(score=1.0)
+    assert (changed.score, changed.id, changed.tokens) == (1.0, parse.id, parse.tokens)
+
+
 def test_pieces_end_at_the_strongest_punctuation_and_lose_nothing():
     words = ["a"] * 99 + [";"] + ["a"] * 19 + [","] + ["a"] * 300
     assert [len(piece) for piece in pieces(words)] == [100, 20, MAX_WORDS, MAX_WORDS]

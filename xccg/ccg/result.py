@@ -106,7 +106,7 @@ class Parse:
 
     def format(self, name: str) -> str:
         """What `xccg parse --format NAME` prints for this parse alone."""
-        if name not in FORMATS:
+        if str(name) not in FORMATS:
             raise InputError(name, f"is not a format; choose from {', '.join(FORMATS)}")
         return "".join(FORMATS[name].document([write([self], name)]))
 

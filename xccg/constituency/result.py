@@ -37,9 +37,13 @@ class Parse(Scored):
         parse.offsets, parse.record = sentence.offsets, sentence.record
         return parse
 
+    def _replace(self, **changes: Any) -> Self:  # type: ignore[misc, override]
+        vars(parse := super()._replace(**changes)).update(vars(self))
+        return parse
+
     def format(self, name: str) -> str:
         """What `xccg parse --format NAME` prints for this parse alone."""
-        if name not in TREE_FORMATS:
+        if str(name) not in TREE_FORMATS:
             raise InputError(name, f"is not a format; choose from {', '.join(TREE_FORMATS)}")
         tree = format_penn(self.tree)
         if name == "penn":

@@ -1,6 +1,7 @@
 """Model directories: finding the one that a name means, and reading and writing what all have."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg import checksums
-from xccg.errors import InputError
+from xccg.errors import BadType, InputError
 from xccg.formats.vectors import read_vectors, write_vectors
 from xccg.text.vocabulary import Vocabulary, WordEncoder
 from xccg.training import history
@@ -119,11 +120,13 @@ def _find(folder: Path) -> Source | None:
     return Source(found) if found else None
 
 
-def find_model(name: str | Path | Source | None) -> Source:
+def find_model(name: object) -> Source:
     """Takes a model directory, a work directory, a checkpoint, or the name of a bundled model."""
     if isinstance(name, Source):
         return name
-    folder = bucket.readable(name or "ccg")
+    if not isinstance(name, str | os.PathLike | None):
+        raise BadType("model", f"must be a name or a path, not {name!r:.60}")
+    folder = bucket.readable(os.fspath(name or "ccg"))
     source = _find(folder) if name else None
     if source and source.directory.parent == folder and records.is_unfinished(folder):
         _log.warning(

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
+import numpy as np
 from flax import traverse_util
 
 from xccg.bounds import Bounds, Positive
@@ -136,7 +137,7 @@ def _replace(config: Any, path: list[str], value: Any) -> Any:
 
 def _checked(kind: Any, value: Any) -> Any:
     """The value, if it is of this type. Numbers are not negative unless their bounds say so."""
-    bounds = Bounds()
+    bounds, value = Bounds(), value.item() if isinstance(value, np.generic) else value
     if typing.get_origin(kind) is Annotated:
         kind, bounds = typing.get_args(kind)
     if typing.get_origin(kind) is Literal:
