@@ -37,7 +37,7 @@ class Parse(Scored):
         parse.offsets, parse.record = sentence.offsets, sentence.record
         return parse
 
-    def _replace(self, **changes: Any) -> Self:  # type: ignore[misc, override]
+    def _replace(self, **changes: Any) -> Self:
         vars(parse := super()._replace(**changes)).update(vars(self))
         return parse
 

@@ -86,7 +86,7 @@ def stack_parts(parts: Sequence[PyTree], count: int) -> PyTree:
     def stack(*leaves: np.ndarray) -> np.ndarray:
         rows = np.zeros((count, *max(leaf.shape for leaf in leaves)), leaves[0].dtype)
         for row, leaf in enumerate(leaves):
-            rows[(row, *map(slice, leaf.shape))] = leaf
+            rows[row, ...][tuple(map(slice, leaf.shape))] = leaf
         return rows
 
     return jax.tree.map(stack, *parts)

@@ -43,7 +43,7 @@ class Spec:
 
 def earlier_settings(root: Path, config: RunSettings) -> dict[str, Setting]:
     """The defaults for resuming a run whose parser began before these keys existed."""
-    known, found = flatten(dataclasses.asdict(config)), {}
+    known, found = flatten(dataclasses.asdict(config)), dict[str, Setting]()
     for directory in (root / "checkpoints" / stage for stage in ("greedy", "xf1")):
         if has_checkpoint(directory):
             with storage.reading(path := directory / _RECORD):
