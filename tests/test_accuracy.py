@@ -1,6 +1,7 @@
-"""Each bundled model, on 300 sentences of MASC's dev split."""
+"""Each bundled model on 300 sentences of MASC's dev split, and `large` on hard constructions."""
 
 import json
+import re
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.commands import ROOT
 FLOORS = {
     "ccg": ("lf", 75),
     "cvg": ("f1", 84),
+    "large": ("lf", 84),
 }
 
 
@@ -29,3 +31,22 @@ def test_it_stays_above_its_floor(command, shared, tmp_path, model):
     report = json.loads(output)
     assert report["sentences"] > 280
     assert report[measure] > floor
+
+
+def test_large_extracts_from_a_clause_inside_a_question(command, shared):
+    question = "What did she say that he wanted to buy?"
+    status, output, messages = command("parse", "--model=large", "--format=auto", stdin=question)
+    assert status == 0, messages
+    assert re.findall(r"<L (\S+)", output) == [
+        "S[wq]/(S[q]/NP)",
+        "(S[q]/(S[b]\\NP))/NP",
+        "NP",
+        "(S[b]\\NP)/S[em]",
+        "S[em]/S[dcl]",
+        "NP",
+        "(S[dcl]\\NP)/(S[to]\\NP)",
+        "(S[to]\\NP)/(S[b]\\NP)",
+        "(S[b]\\NP)/NP",
+        ".",
+    ]
+    assert re.findall(r"<T (\S+)", output)[0] == "S[wq]"
