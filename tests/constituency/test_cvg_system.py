@@ -217,9 +217,15 @@ def test_the_shipped_configs_train(root, tmp_path, names):
 
 def test_the_report_reranks_shorter_lists(root, tmp_path):
     shutil.copy(root / "dev", tmp_path / "dev.mrg")
-    table, _ = reranking(Report(Scorer(tmp_path, ["dev"]), {"A": [root / "xf1"]}, ks=[1, 5]))
+    table, errors = reranking(Report(Scorer(tmp_path, ["dev"]), {"A": [root / "xf1"]}, ks=[1, 5]))
     base, whole, one, _, five, oracle = (row[1].value for row in table.rows)
     assert base == one < five == whole == oracle == 100
+    gain = table.rows[1][table.header.index("difference")]
+    assert gain.value == pytest.approx(whole - base)
+    for _, before, after, interval in errors.rows:
+        low, high = map(float, interval.split(" to "))
+        assert low <= before.value - after.value <= high
+        assert (high > 0) == (before.value > 0)
 
 
 def test_the_report_shows_which_child_a_matrix_reads(root, tmp_path):

@@ -19,7 +19,7 @@ from xccg.training import history
 from xccg.treebank.conversion import convert_tree
 from xccg.treebank.corpora import SAMPLE
 
-OPTIONS = {"beams": ["4"], "betas": ["0.09"], "peers": [f"Gold={SAMPLE}/{{}}.auto"]}
+OPTIONS = {"beams": ["4"], "betas": ["0.09", "1"], "peers": [f"Gold={SAMPLE}/{{}}.auto"]}
 
 
 def test_the_three_formats():
@@ -119,11 +119,16 @@ def test_the_tables_agree_with_evaluate_and_with_training(reported, command):
     assert {"Again: greedy/3", "Again: xf1/2"} <= set(rows(reported, "checkpoints-dev"))
     assert final["Gold"]["Dev LF"] == "100"
     assert final["Greedy, beam 1 (Xu et al. 2016, on CCGbank)"]["Dev LF"] == "84.61"
-    assert rows(reported, "beams")["4"]["β = 0.09"] == final["Greedy, beam 4, β 0.09"]["Dev LF"]
+    wide, narrow = (float(rows(reported, "beams")["4"][f"β = {beta}"]) for beta in (0.09, 1))
+    [chosen] = (row for name, row in final.items() if name.startswith("Greedy, beam 4, β"))
+    assert float(chosen["Dev LF"]) == max(wide, narrow)
+    step = rows(reported, "beam-gains")["beam 4, β 0.09"]
+    assert float(step["Dev gain"]) == pytest.approx(wide - narrow, abs=1e-3)
 
     best = max(r["dev"]["accuracy"] for r in history.read(reported / "run/checkpoints/supertagger"))
     accuracy = float(rows(reported, "supertaggers")["Ours"]["Dev accuracy"])
     assert accuracy == pytest.approx(best, abs=1e-3)
+    assert rows(reported, "supertagger-gains")["Again"]["Dev gain"] == "0"
     curve = [float(row["Ours accuracy"]) for row in rows(reported, "ambiguity").values()]
     assert [accuracy, *curve] == sorted([accuracy, *curve])
     assert "Supertags a word" in (reported / "ambiguity.svg").read_text()

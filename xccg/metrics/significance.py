@@ -18,18 +18,18 @@ class Matches(Protocol):
     def correct(self) -> float: ...
 
 
-class _Pooled(NamedTuple):
+class Tally(NamedTuple):
     gold: float
     predicted: float
     correct: float
 
 
-def pooled(seeds: Sequence[Sequence[Matches]]) -> list[_Pooled]:
+def pooled(seeds: Sequence[Sequence[Matches]]) -> list[Tally]:
     """Each sentence's mean counts over several runs, so that a bootstrap resamples it whole."""
     import numpy as np
 
     counts = np.array([[(c.gold, c.predicted, c.correct) for c in run] for run in seeds])
-    return [_Pooled(*row) for row in counts.mean(axis=0).tolist()]
+    return [Tally(*row) for row in counts.mean(axis=0).tolist()]
 
 
 class Comparison(NamedTuple):

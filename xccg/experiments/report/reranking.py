@@ -15,8 +15,12 @@ from xccg.cvg.pcfg import MAX_WORDS, Derivation
 from xccg.experiments import transfer as experiment
 from xccg.experiments.report.scoring import Report
 from xccg.experiments.report.table import Cell, Mean, Table
+from xccg.formats.evalb import COLLINS
 from xccg.grammar.tree import Tree
 from xccg.metrics.bracket_report import evaluate_trees
+from xccg.metrics.brackets import bracketing, count
+from xccg.metrics.error_types import ERROR_TYPES, error_types
+from xccg.metrics.significance import Tally, paired_bootstrap
 
 
 def _choices(model: Model, gold: Sequence[Tree], ks: Sequence[int]) -> dict[str, list[Tree]]:
@@ -43,32 +47,54 @@ def _choices(model: Model, gold: Sequence[Tree], ks: Sequence[int]) -> dict[str,
     return found
 
 
+def _mended(gold: Sequence[Tree], *both: Sequence[Tree]) -> dict[str, str]:
+    """For each type, the interval of how many more errors a sentence the first trees have."""
+    errors = [
+        [error_types(bracketing(truth, COLLINS), bracketing(tree, COLLINS)) for tree in trees]
+        for truth, *trees in zip(gold, *both, strict=True)
+        if all(count(truth, tree, COLLINS).is_valid for tree in trees)
+    ]
+    intervals = {}
+    for kind in ERROR_TYPES:  # The F1 of a count out of 100 is its mean.
+        test = paired_bootstrap(*([Tally(100, 100, e[i][kind]) for e in errors] for i in (0, 1)))
+        intervals[kind] = f"{test.low:+.3f} to {test.high:+.3f}"
+    return intervals
+
+
 def reranking(report: Report) -> Iterator[Table]:
-    """Over the sentences that fit the chart. The first peer is the baseline of a paired test."""
+    """Over the sentences that fit the chart. The baseline is a peer, or the first base parser."""
     for split in report.scorer.splits:
         trees = report.scorer.trees(split)
         fitting = [i for i, tree in enumerate(trees) if 0 < len(words_of(tree)) <= MAX_WORDS]
-        gold, baseline = [trees[i] for i in fitting], None
+        gold = [trees[i] for i in fitting]
+        parses = {
+            f"{name}: {choice}": found
+            for name, (run, *_) in report.groups.items()
+            for choice, found in _choices(load_model(run), gold, report.ks).items()
+        }
+        base, reranked, *_ = parses.values()
+        baseline: Sequence[Tree | None] = base
         for pattern in list(report.peers.values())[:1]:
             theirs = read_predicted(pattern.replace("{}", split), len(trees))
             baseline = [theirs[i] for i in fitting]
         figures = {
-            f"{name}: {choice}": evaluate_trees(gold, found, errors=True, baseline=baseline)
-            for name, (run, *_) in report.groups.items()
-            for choice, found in _choices(load_model(run), gold, report.ks).items()
+            name: evaluate_trees(gold, found, errors=True, baseline=baseline)
+            for name, found in parses.items()
         }
         rows: list[list[Cell]] = []
         for name, each in figures.items():
-            test = [Mean(value, None, ".4g") for value in each.get("baseline", {}).values()]
+            test = [Mean(value, None, ".4g") for value in each["baseline"].values()]
             rows.append([name, Mean(each["f1"]), Mean(each["short"]["f1"]), *test])
         first = next(iter(figures.values()))
-        header = [split.title(), "F1", "Up to 40 words", *first.get("baseline", ())]
+        header = [split.title(), "F1", "Up to 40 words", *first["baseline"]]
         yield Table(f"reranking-{split}", header, rows)
         whole = {name: each["errors"] for name, each in figures.items() if " best, " not in name}
         rows = [
-            [kind, *(Mean(errors[kind]) for errors in whole.values())] for kind in first["errors"]
+            [kind, *(Mean(errors[kind]) for errors in whole.values()), interval]
+            for kind, interval in _mended(gold, base, reranked).items()
         ]
-        yield Table(f"errors-{split}", ["Errors a sentence", *whole], rows)
+        header = ["Errors a sentence", *whole, "The first reranker mends, 95% interval"]
+        yield Table(f"errors-{split}", header, rows)
 
 
 def transfer(report: Report) -> Iterator[Table]:
@@ -80,11 +106,11 @@ def transfer(report: Report) -> Iterator[Table]:
     rows = [[each.sentence, each.gold, *(each.attachments[c] for c in columns)] for each in tests]
     for name, chosen in (("Training", [e for e in outcomes if e.is_training]), ("Test", tests)):
         wrong = [[e.pair for e in chosen if e.attachments[c] != e.gold] for c in columns]
-        for unit, count, missed in (
+        for unit, total, missed in (
             ("sentences", len(chosen), wrong),
             ("pairs", len(pairs), map(set, wrong)),
         ):
             rows.append(
-                [f"{name} {unit} right", str(count), *(str(count - len(m)) for m in missed)]
+                [f"{name} {unit} right", str(total), *(str(total - len(m)) for m in missed)]
             )
     yield Table("transfer", ["Sentence", "Gold", *columns], rows)

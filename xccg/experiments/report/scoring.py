@@ -26,6 +26,7 @@ from xccg.grammar.coindexation import Conventions
 from xccg.grammar.tree import Tree
 from xccg.metrics import brackets
 from xccg.metrics.dependency_scores import Analysis, Counts, analyse, count
+from xccg.metrics.significance import Tally
 from xccg.training import history
 from xccg.workspace import records, storage
 from xccg.workspace.identity import Checksum
@@ -117,6 +118,8 @@ class Multitagging(NamedTuple):
     """Supertags a word."""
     accuracy: float
     """The percentage of words that have the gold one among them."""
+    sentences: list[Tally]
+    """The same for each sentence, in counts whose F1 is that accuracy."""
 
 
 class Scorer:
@@ -192,10 +195,13 @@ class Scorer:
         words = model.design.encode([example.words for example in examples])
         ranking = model.design.tag(model.params, words).supertags
         is_gold = ranking.tags == gold_tags(model.design, "supertagger", examples)[:, None]
-        return [
-            Multitagging(kept.sum(axis=1).mean(), 100 * (kept & is_gold).any(axis=1).mean())
-            for kept in map(ranking.within, betas)
-        ]
+
+        def score(kept: np.ndarray) -> Multitagging:
+            right = (kept & is_gold).any(axis=1)
+            each = [Tally(len(r), len(r), r.sum()) for r in np.split(right, words.starts[1:])]
+            return Multitagging(kept.sum(axis=1).mean(), 100 * right.mean(), each)
+
+        return list(map(score, map(ranking.within, betas)))
 
     def speed(self, run: Path, decoding: Decoding, split: str) -> float:
         """Sentences a second, from tokens to derivations, after a first pass that compiles.

@@ -29,6 +29,7 @@ Seeds = Sequence[Sequence[Any]]
 """For each seed, the counts of each sentence."""
 AMBIGUITY_BETAS = (0.09, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002)
 """The paper's range for Figure 3a."""
+_GAIN = "gain", "95% interval", "p"
 
 
 def _titles(splits: Sequence[str], columns: Sequence[str]) -> list[str]:
@@ -89,7 +90,7 @@ def ablation(report: Report) -> Iterator[Table]:
 
 def supertaggers(report: Report) -> Iterator[Table | Plot]:
     """Table 2, and Figure 3a for the first split."""
-    scorer, lines = report.scorer, {}
+    scorer, lines, counts = report.scorer, {}, {}
     rows: list[list[Cell]] = []
     for name, runs in report.groups.items():
         curves = [
@@ -97,6 +98,7 @@ def supertaggers(report: Report) -> Iterator[Table | Plot]:
             for split in scorer.splits
         ]
         rows.append([name, *(mean(best.accuracy for best, *_ in seeds) for seeds in curves)])
+        counts[name] = [[best.sentences for best, *_ in seeds] for seeds in curves]
         _, *by_beta = zip(*curves[0], strict=True)
         lines[name] = [
             (mean(p.ambiguity for p in seeds).value, mean(p.accuracy for p in seeds))
@@ -105,6 +107,12 @@ def supertaggers(report: Report) -> Iterator[Table | Plot]:
     for name, figures in published.TABLE_2.items() if report.published else ():
         rows.append([f"{name} ({published.XU})", *published.cells(map(figures.get, scorer.splits))])
     yield Table("supertaggers", ["Supertagger", *_titles(scorer.splits, ["accuracy"])], rows)
+    first, *others = counts
+    gains = [[name, *itertools.chain(*map(gain, counts[first], counts[name]))] for name in others]
+    if gains:
+        yield Table(
+            "supertagger-gains", [f"{first} against", *_titles(scorer.splits, _GAIN)], gains
+        )
 
     header = ["β", *(f"{name} {what}" for name in lines for what in ("ambiguity", "accuracy"))]
     body = [
@@ -116,14 +124,17 @@ def supertaggers(report: Report) -> Iterator[Table | Plot]:
     yield Plot("ambiguity", [Panel("Supertags a word", label, dict(lines))])
 
 
-def _dev_lf(report: Report, runs: Sequence[Path], beam: int, beta: float) -> Mean:
+def _greedy_dev(report: Report, runs: Sequence[Path], beam: int, beta: float) -> Seeds:
     models = (run / "greedy" for run in runs)
-    counts = (report.scorer.dependencies(m, plain(m, beam=beam, beta=beta), "dev") for m in models)
-    return mean(scores(each)["lf"] for each in counts)
+    return [report.scorer.dependencies(m, plain(m, beam=beam, beta=beta), "dev") for m in models]
+
+
+def _dev_lf(report: Report, runs: Sequence[Path], beam: int, beta: float) -> Mean:
+    return mean(scores(each)["lf"] for each in _greedy_dev(report, runs, beam, beta))
 
 
 def beams(report: Report) -> Iterator[Table]:
-    """Table 3: the greedy model's dev LF by beam and β."""
+    """Table 3: the greedy model's dev LF by beam and β, and what each step along an edge gains."""
     theirs = [beta for beta in report.betas if report.published and beta in published.TABLE_3[1]]
     rows = [
         [
@@ -137,15 +148,22 @@ def beams(report: Report) -> Iterator[Table]:
     titles += [f"{beta:g} ({published.XU})" for beta in theirs]
     yield Table("beams", ["Beam", *titles], rows)
 
+    edge = [(report.beams[0], beta) for beta in report.betas[:0:-1]]
+    edge += [(beam, report.betas[0]) for beam in report.beams]
+    found = {f"beam {b}, β {beta:g}": _greedy_dev(report, report.runs, b, beta) for b, beta in edge}
+    steps = [[new, old, *gain(found[new], found[old])] for old, new in itertools.pairwise(found)]
+    if steps:
+        yield Table("beam-gains", ["Greedy model at", "Against", *_titles(["dev"], _GAIN)], steps)
+
 
 def final(report: Report) -> Iterator[Table]:
-    """Table 4, and what expected F1 gains. The first seed chooses the greedy beam and β on dev."""
+    """Table 4, and what expected F1 gains. The greedy beam and β are those best on dev."""
     scorer, splits = report.scorer, report.scorer.splits
     if not (runs := [run for run in report.runs if (run / "xf1").is_dir()]):
         raise InputError(report.runs[0], "has no xf1 model: the run is unfinished, or left it out")
     greedy, xf1, lost = runs[0] / "greedy", runs[0] / "xf1", len(report.runs) - len(runs)
     grid = itertools.product(report.beams, report.betas)
-    beam, beta = max(grid, key=lambda choice: _dev_lf(report, runs[:1], *choice).value)
+    beam, beta = max(grid, key=lambda choice: _dev_lf(report, runs, *choice).value)
     systems = [("greedy", plain(greedy)), ("greedy", plain(greedy, beam=beam, beta=beta))]
     systems.append(("xf1", plain(xf1)))
     if report.whole:
@@ -187,8 +205,7 @@ def final(report: Report) -> Iterator[Table]:
         for name, row in counts.items()
         if name not in ours.values()
     ]
-    titles = _titles(splits, ["gain", "95% interval", "p"])
-    yield Table("gains", ["LF of expected F1 against", *titles], gains)
+    yield Table("gains", ["LF of expected F1 against", *_titles(splits, _GAIN)], gains)
 
 
 def _curve(records: Sequence[Sequence[dict]], figure: str) -> list[tuple[float, Mean]]:
