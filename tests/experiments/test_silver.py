@@ -41,6 +41,13 @@ def test_text_is_read_from_lines_or_from_trees(tmp_path):
     assert sum(map(len, sentences_of(SAMPLE / "dev.auto"))) == trees.count("<L ")
 
 
+def test_paragraphs_without_stops_are_not_joined(tmp_path, caplog):
+    lines = ["who is it", "where is it", "why not", "how so", "what then"]
+    (tmp_path / "text").write_text("\n".join(lines))
+    assert list(map(" ".join, sentences_of(tmp_path / "text", paragraphs=True))) == lines
+    assert not caplog.records
+
+
 @pytest.mark.parametrize("text", ["", "(S (NP (NNS Owls)) (VP (VBP hunt)))", "<c> Owls|NNS|N"])
 def test_other_formats_are_not_taken_for_text(tmp_path, text):
     (tmp_path / "dev").write_text(text)

@@ -14,10 +14,10 @@ from xccg.formats.auto import format_auto, is_auto, read_auto
 from xccg.formats.deps import is_deps
 from xccg.formats.parg import is_parg
 from xccg.formats.penn import is_penn
-from xccg.formats.textfile import peek, place, read_lines
+from xccg.formats.textfile import Cut, peek, place, read_lines
 from xccg.grammar.derivation import Derivation, Sentence, leaves
 from xccg.text.forms import normalise
-from xccg.text.inputs import read_sentences
+from xccg.text.inputs import Lines, read_sentences
 from xccg.treebank.scenes import scenes
 from xccg.workspace import storage
 
@@ -38,6 +38,14 @@ def text_files(paths: Iterable[str | Path]) -> list[Path]:
     return files
 
 
+def _paragraphs(lines: Lines) -> Lines:
+    """A blank follows each line, under another number, since pieces of one line share theirs."""
+    for number, line in lines:
+        yield number, line
+        if not isinstance(line, Cut):
+            yield -number, ""
+
+
 def sentences_of(path: str | Path, paragraphs: bool = False) -> Iterator[Words]:
     """Those of an AUTO file, without their trees, or of a file with one, or some, to a line."""
     file = peek(path)
@@ -45,7 +53,7 @@ def sentences_of(path: str | Path, paragraphs: bool = False) -> Iterator[Words]:
         return ([leaf.word for leaf in leaves(s.derivation)] for s in read_auto(file))
     if not file.first or any(known(file.first) for known in (is_penn, is_parg, is_deps)):
         raise InputError(place(path), "holds neither AUTO trees nor a sentence to a line")
-    lines = (each for n, line in read_lines(file) for each in ((n, line), (n, "")))
+    lines = _paragraphs(read_lines(file)) if paragraphs else read_lines(file)
     return (s.words for s in read_sentences(lines, "text" if paragraphs else "lines", place(path)))
 
 
