@@ -56,7 +56,8 @@ def _mended(gold: Sequence[Tree], *both: Sequence[Tree]) -> dict[str, str]:
     ]
     intervals = {}
     for kind in ERROR_TYPES:  # The F1 of a count out of 100 is its mean.
-        test = paired_bootstrap(*([Tally(100, 100, e[i][kind]) for e in errors] for i in (0, 1)))
+        first, second = ([Tally(100, 100, pair[i][kind]) for pair in errors] for i in (0, 1))
+        test = paired_bootstrap(first, second)
         intervals[kind] = f"{test.low:+.3f} to {test.high:+.3f}"
     return intervals
 
