@@ -48,6 +48,16 @@ def test_each_file_has_its_turn_and_a_later_run_goes_on(job, tmp_path):
         labelling.label_text(job._replace(held_out=HeldOut([])), folder)
 
 
+def test_a_later_run_may_take_other_files_but_no_changed_one(job, tmp_path):
+    long, short = job.files
+    for files in ([short], [long]):
+        labelling.label_text(job._replace(files=files), folder := tmp_path / "labels")
+    assert sorted(path.stem for path in folder.glob("*.auto")) == ["long-0000", "short-0000"]
+    short.write_text("A cat sang.\n")
+    with pytest.raises(InputError, match="was begun with another text"):
+        labelling.label_text(job, folder)
+
+
 def test_hyphenated_words_are_joined_in_some_sentences():
     texts = [f"a well - known x - y - z {n} - !" for n in range(9)]
     joined = {" ".join(labelling._join_hyphens(text.split())[:-3]) for text in texts}

@@ -62,7 +62,10 @@ def _label(model: Model, sentences: Sequence[Words], path: Path) -> None:
 
 
 def label_text(job: Job, folder: Path, dtype: Dtype = "float32") -> None:
-    """Takes whole shards, until each file has given `job.words`. A later run may ask for more."""
+    """Takes whole shards, until each file has given `job.words`.
+
+    A later run may ask for more, of the same files or of others.
+    """
     model = load_model(job.teacher)
     assert model.source
     if len({file.name.partition(".")[0] for file in job.files}) < len(job.files):
@@ -77,6 +80,8 @@ def label_text(job: Job, folder: Path, dtype: Dtype = "float32") -> None:
     with locked(folder / ".lock", folder, "another run is labelling into this folder"):
         if (path := folder / labels.RECORD).exists():
             stored = storage.read_json(path, labels.FORMAT)
+            earlier = stored.get("text", {})
+            stored["text"], record["text"] = record["text"] | earlier, earlier | record["text"]
             if other := [key for key in record if stored.get(key) != record[key]]:
                 raise InputError(folder, f"was begun with another {other[0]}; use another folder")
         storage.write_json(path, record)
