@@ -5,7 +5,8 @@ import jax
 import numpy as np
 import pytest
 
-from xccg.pretrained.bert import Bert, _dropout
+from xccg.layers.basic import dropout
+from xccg.pretrained.bert import Bert
 from xccg.pretrained.source import load_pretrained
 
 
@@ -85,7 +86,7 @@ def test_training_is_random_and_finite_with_a_row_of_padding(checkpoint):
 def test_dropout_keeps_the_mean_and_draws_independently():
     class Twice(nn.Module):
         def __call__(self, x):
-            return _dropout(self, x, 0.25), _dropout(self, x, 0.25)
+            return dropout(self, x, 0.25), dropout(self, x, 0.25)
 
     apply = jax.jit(Twice().apply)
     first, second = map(np.asarray, apply({}, np.ones((256, 384)), rngs=jax.random.key(0)))

@@ -24,7 +24,7 @@ TREES = [
 def test_subjects_meet_predicates_that_agree_with_them():
     made = list(variations((parse_auto(tree, "here") for tree in TREES), 60, seed=0))
     texts = {" ".join(leaf.word for leaf in leaves(derivation)) for derivation in made}
-    assert texts == {"The song he sang Ended the song .", "song ended song"}
+    assert texts == {"The song he sang Ended the song .", "song ended song", "Song ended song ."}
     rules = {n.rule.name for d in made for n in postorder(d) if isinstance(n, Node)}
     assert "other" not in rules
 

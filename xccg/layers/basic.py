@@ -1,4 +1,4 @@
-"""Activations, initialisers, word embeddings and windows."""
+"""Activations, initialisers, word embeddings, dropout and windows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any, Literal
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Float, PRNGKeyArray
 
 from xccg.bounds import Positive, Share
@@ -69,6 +70,18 @@ class WordEmbedding(nn.Module):
             shape = self.size, words.vector.shape[-1]
             offsets = self.param("embedding", nn.initializers.zeros, shape)[words.word]
         return words.vector + jnp.where((words.word == UNKNOWN)[..., None], 0.0, offsets)
+
+
+def dropout(module: nn.Module, x: Float[Array, "*shape"], rate: float) -> Float[Array, "*shape"]:
+    """Dropout whose mask hashes a counter: on a CPU, Threefry costs many times as much."""
+    if not rate:
+        return x
+    seed = jax.random.bits(module.make_rng("dropout"), dtype=jnp.uint32)
+    bits = jnp.arange(x.size, dtype=jnp.uint32).reshape(x.shape) * np.uint32(0x9E3779B9) + seed
+    # The multipliers and shifts of MurmurHash3's finaliser.
+    bits = (bits ^ (bits >> 16)) * np.uint32(0x85EBCA6B)
+    bits = (bits ^ (bits >> 13)) * np.uint32(0xC2B2AE35)
+    return jnp.where(bits >= np.uint32(rate * 2**32), x * (1 / (1 - rate)), 0)
 
 
 def windows(

@@ -12,6 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
+from xccg.layers.basic import dropout
 from xccg.pretrained.adapters import Adaptable
 
 _INIT = nn.initializers.normal(0.02)
@@ -101,7 +102,7 @@ class Bert(nn.Module):
         positions = self.param("positions", _INIT, (shape.positions, shape.hidden))
         token_type = self.param("token_type", _INIT, (shape.hidden,))
         x = packing.pack(vectors + (positions[: vectors.shape[1]] + token_type))
-        x = _dropout(self, nn.LayerNorm(shape.epsilon, name="norm")(x), shape.dropout * train)
+        x = dropout(self, nn.LayerNorm(shape.epsilon, name="norm")(x), shape.dropout * train)
         kind = nn.remat(_Layer, static_argnums=(3,)) if shape.remat else _Layer
         for layer in range(shape.layers):
             x = kind(shape, name=f"layer_{layer}")(x, packing, train)
@@ -118,7 +119,7 @@ class _Layer(nn.Module):
         shape = self.shape
 
         def add_and_norm(name: str, residual: Array, update: Array) -> Array:
-            update = _dropout(self, update, shape.dropout * train)
+            update = dropout(self, update, shape.dropout * train)
             return nn.LayerNorm(shape.epsilon, name=name)(residual + update)
 
         qkv = packing.unpack(Adaptable(3 * shape.hidden, name="qkv")(x))
@@ -143,15 +144,3 @@ def _attend(
 def _gelu(x: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
     """Flax's exact GELU goes through erfc, which takes a CPU several times as long."""
     return 0.5 * x * (1 + jax.lax.erf(x * 0.5**0.5))
-
-
-def _dropout(module: nn.Module, x: Float[Array, "*shape"], rate: float) -> Float[Array, "*shape"]:
-    """Dropout whose mask hashes a counter: on a CPU, Threefry costs many times as much."""
-    if not rate:
-        return x
-    seed = jax.random.bits(module.make_rng("dropout"), dtype=jnp.uint32)
-    bits = jnp.arange(x.size, dtype=jnp.uint32).reshape(x.shape) * np.uint32(0x9E3779B9) + seed
-    # The multipliers and shifts of MurmurHash3's finaliser.
-    bits = (bits ^ (bits >> 16)) * np.uint32(0x85EBCA6B)
-    bits = (bits ^ (bits >> 13)) * np.uint32(0xC2B2AE35)
-    return jnp.where(bits >= np.uint32(rate * 2**32), x * (1 / (1 - rate)), 0)

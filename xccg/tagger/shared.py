@@ -12,6 +12,7 @@ from flax import struct
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED, Positive, Share
+from xccg.layers.basic import dropout
 from xccg.layers.executables import Kept
 from xccg.layers.lstm import BiLstm
 from xccg.layers.products import Dense, Dtype, multiplying
@@ -84,10 +85,10 @@ class LightEncoder(nn.Module):
         ]
         if shape.pairs:
             parts.append(embed(shape.pairs, shape.pair_size, name="pair")(_pair(word, shape.pairs)))
-        dropout = nn.Dropout(shape.dropout, deterministic=not train)
-        states = Dense(shape.input_size, name="input")(dropout(jnp.concatenate(parts, -1)))
+        drop = functools.partial(dropout, self, rate=shape.dropout * train)
+        states = Dense(shape.input_size, name="input")(drop(jnp.concatenate(parts, -1)))
         for layer in range(shape.layers):
-            states = dropout(BiLstm(shape.hidden_size, name=f"lstm_{layer}")(states, present))
+            states = drop(BiLstm(shape.hidden_size, name=f"lstm_{layer}")(states, present))
         if shape.output_size:
             states = nn.relu(Dense(shape.output_size, name="output")(states)) * present[..., None]
         return jnp.swapaxes(states, 0, 1)

@@ -18,7 +18,7 @@ from xccg.training.sharding import SCALE, fitting
 Indices = Int[np.ndarray, " chosen"]
 Lengths = Int[np.ndarray, " sentences"]
 _FINE_WIDTHS = (8, 16, 24, 32, 48)
-_FINER_WIDTHS = (6, 12, 18, 24, 32, 44)
+_FINER_WIDTHS = (6, 9, 12, 15, 18, 21, 24, 28, 32, 37, 44, 52)
 _PACKED_WIDTH = 64
 _WORTH_A_SHAPE = 6_000, 16_000
 """A padded length repays its compiling if it holds an eighth of the words, within these bounds."""

@@ -83,13 +83,21 @@ class Phrases:
         return Node(CLAUSE, tuple(rng.choice(p) for p in parts if p)) if all(parts) else None
 
 
+def _as_sentence(clause: Derivation) -> Derivation:
+    clause = respell(clause, lambda i, word: word if i else word[0].upper() + word[1:])
+    return Node(CLAUSE, (clause, STOP))
+
+
 def variations(derivations: Iterable[Derivation], count: int, seed: int) -> Iterator[Derivation]:
-    """Up to `count` sentences: a third with a subject that ends in a verb, and the rest terse."""
+    """Up to `count` sentences: a third with a subject that ends in a verb, and the rest terse.
+
+    Half of the terse ones have no capital and no stop.
+    """
     phrases, rng = Phrases(derivations), random.Random(seed)
     for index in range(count):
         if index % 3:
             if clause := phrases.clause("subject", "plain predicate", rng):
-                yield respell(_without_articles(clause), lambda _, word: word.lower())
+                clause = respell(_without_articles(clause), lambda _, word: word.lower())
+                yield clause if index % 3 == 1 else _as_sentence(clause)
         elif clause := phrases.clause("verbal subject", "predicate", rng):
-            clause = respell(clause, lambda i, word: word if i else word[0].upper() + word[1:])
-            yield Node(CLAUSE, (clause, STOP))
+            yield _as_sentence(clause)
