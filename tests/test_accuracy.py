@@ -1,15 +1,16 @@
-"""Each bundled model on 300 sentences of MASC's dev split, and `large` on hard constructions."""
+"""Each bundled model on 300 sentences of MASC's dev split, and on hard constructions."""
 
 import json
 import re
 
 import pytest
 
+import xccg
 from tests.commands import ROOT
 
 # Labelled dependencies (`lf`) or brackets (`f1`), a few points under what each model scores.
 FLOORS = {
-    "ccg": ("lf", 75),
+    "ccg": ("lf", 80),
     "cvg": ("f1", 84),
     "large": ("lf", 84),
 }
@@ -31,6 +32,20 @@ def test_it_stays_above_its_floor(command, shared, tmp_path, model):
     report = json.loads(output)
     assert report["sentences"] > 280
     assert report[measure] > floor
+
+
+@pytest.mark.parametrize(("model", "floor"), [("ccg", 25), ("large", 27)])
+def test_it_gets_most_constructions(shared, model, floor):
+    _, *lines = (shared.parent / "inputs/constructions.tsv").read_text("utf-8").splitlines()
+    _, sentences, wanted = zip(*(line.split("\t") for line in lines), strict=True)
+    right = 0
+    for (best, *_), own in zip(
+        xccg.load(model).parse(map(str.split, sentences)), wanted, strict=True
+    ):
+        words = best.tokens
+        found = {f"{words[d.predicate]}:{d.slot}:{words[d.argument]}" for d in best.dependencies}
+        right += best.complete and found >= set(own.split())
+    assert right >= floor
 
 
 def test_large_extracts_from_a_clause_inside_a_question(command, shared):

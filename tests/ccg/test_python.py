@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import xccg
+from xccg.grammar.category import parse_category
 from xccg.grammar.derivation import postorder
+from xccg.grammar.spellings import known_spelling
 
 WORDS = ["The", "owl", "saw", "mice", "in", "the", "barn", "."]
 
@@ -40,7 +42,10 @@ def test_other_parsers_spellings_of_categories_are_understood(parser):
     [[parse]] = parser.parse(
         r"The|DT|NP/N owl|NN|N woke|VBD|(S[dcl]\NP)/PR up|RP|PR", mode="tagged"
     )
-    assert list(map(str, parse.supertags)) == ["NP[nb]/N", "N", r"S[dcl]\NP", r"(S\NP)\(S\NP)"]
+    assert list(map(str, parse.supertags)) == ["NP/N", "N", r"S[dcl]\NP", r"(S\NP)\(S\NP)"]
+    assert parse.complete
+    plain, marked = map(parse_category, ("NP/N", "NP[nb]/N"))
+    assert known_spelling(plain, {marked}.__contains__) == marked
     assert parse.complete
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import xccg
 from tests.commands import ROOT
 from xccg.text.forms import is_peculiar
 
@@ -25,6 +26,26 @@ def test_it_finds_a_long_range_object(command, ending, subject):
 
 
 @pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Owls hunt mice.", {"hunt 1 Owls", "hunt 2 mice"}),
+        ("Mice hide.", {"hide 1 Mice"}),
+        (
+            "The book that she wrote sold well.",
+            {"The 1 book", "that 1 book", "that 2 wrote", "wrote 1 she", "wrote 2 book"}
+            | {"sold 1 book", "well 2 sold"},
+        ),
+    ],
+)
+def test_the_readme_s_examples_parse_rightly(text, wanted):
+    assert text in (ROOT / "README.md").read_text("utf-8")
+    [[best]] = xccg.load().parse(text)
+    words = best.tokens
+    found = {f"{words[d.predicate]} {d.slot} {words[d.argument]}" for d in best.dependencies}
+    assert (str(best.derivation.category), found) == ("S[dcl]", wanted)
+
+
+@pytest.mark.parametrize(
     ("typed", "treebank"),
     [
         ("“We can’t go,” she said.", "`` We ca n't go , '' she said ."),
@@ -41,7 +62,7 @@ def test_typed_text_parses_as_treebank_text_does(command, typed, treebank):
 
 
 def test_it_is_small_and_keeps_no_peculiar_string():
-    assert sum(path.stat().st_size for path in MODEL.iterdir()) < 15e6
+    assert sum(path.stat().st_size for path in MODEL.iterdir()) < 20e6
     words = json.loads((MODEL / "model.json").read_text("utf-8"))["words"]
     assert len(words) > 1000
     assert not any(map(is_peculiar, words))

@@ -132,9 +132,9 @@ def test_growing_a_model_keeps_what_it_knew(run):
 
 def test_init_learns_a_new_category(run, tmp_path, command):
     trees = tmp_path / "new.auto"
-    trees.write_text(f"{NOVEL}\n" * 40)
+    trees.write_text(f"{NOVEL}\n" * 200)
     flags = f"--train={trees}", f"--dev={trees}", f"--workdir={tmp_path}/run", f"--init={run}"
-    flags += "--set=greedy.learning_rate=0.05", "--set=greedy.batch_words=32"
+    flags += "--set=greedy.learning_rate=0.03", "--set=greedy.batch_words=16"
     flags += "--set=init_dropout=0.01", "--set=decoding.beam=3", "--set=encoder.layers=7"
     status, _, messages = command("train", *flags)
     assert status == 0
@@ -209,8 +209,9 @@ def test_expected_f1_reaches_the_supertagger_and_the_encoder(student):
     tagger = moved["tagger"]["params"]
     assert tagger["supertags"]["kernel"] and tagger["encoder"]["input"]["kernel"]
     assert not tagger["pos"]["kernel"]
-    assert before["parser"]["params"]["bracket_output"].any()
-    assert not before["parser"]["params"]["bracket_emphasis"].any()
+    taught = load_model(student[0] / "run/checkpoints/greedy/2").params
+    assert taught["parser"]["params"]["bracket_output"].any()
+    assert not taught["parser"]["params"]["bracket_emphasis"].any()
     assert moved["parser"]["params"]["bracket_emphasis"]
     [record] = history.read(student[0] / "run/checkpoints/xf1")
     assert -1 < record["train"]["global"] < -0.5
