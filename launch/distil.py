@@ -17,6 +17,7 @@ from xccg.workspace import runtime
 TEACHER = flags.DEFINE_string("teacher", None, "The CCG model that labels the text.")
 TEXT = flags.DEFINE_list("text", [], "Files of AUTO or of text, or folders of them.")
 WORDS = flags.DEFINE_integer("words", 200_000, "The most words from each file.", lower_bound=1)
+SKIP = flags.DEFINE_integer("skip", 0, "For --labels: the words to pass over first.", lower_bound=0)
 HELD_OUT = flags.DEFINE_list("held_out", None, "Files whose sentences must be left out.")
 LABELS = flags.DEFINE_string("labels", None, "The folder to fill with parses and probabilities.")
 DTYPE = flags.DEFINE_enum("dtype", "float32", ["float32", "bfloat16"], "Of the encoder's products.")
@@ -28,7 +29,7 @@ SEED = flags.DEFINE_integer("seed", 0, "For --out: chooses the sentences and the
 def main(_: Sequence[str]) -> None:
     runtime.prepare()
     held_out, files = silver.HeldOut.of(HELD_OUT.value or ()), silver.text_files(TEXT.value)
-    job = silver.Job(TEACHER.value, files, WORDS.value, held_out)
+    job = silver.Job(TEACHER.value, files, WORDS.value, held_out, SKIP.value)
     if LABELS.value:
         labelling.label_text(job, Path(LABELS.value), DTYPE.value)  # type: ignore[arg-type]
     else:

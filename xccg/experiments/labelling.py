@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -48,8 +49,6 @@ def _shards(job: Job, file: Path) -> Iterator[tuple[str, list[Words]]]:
             if words % SHARD_WORDS < len(sentence):
                 yield next(names), shard
                 shard = []
-                if words >= job.words:
-                    return
     if shard:
         yield next(names), shard
 
@@ -85,7 +84,10 @@ def label_text(job: Job, folder: Path, dtype: Dtype = "float32") -> None:
             if other := [key for key in record if stored.get(key) != record[key]]:
                 raise InputError(folder, f"was begun with another {other[0]}; use another folder")
         storage.write_json(path, record)
-        rounds = itertools.zip_longest(*(_shards(job, file) for file in job.files))
+        first, count = (math.ceil(words / SHARD_WORDS) for words in (job.skip, job.words))
+        rounds = itertools.zip_longest(
+            *(itertools.islice(_shards(job, file), first, first + count) for file in job.files)
+        )
         for name, sentences in filter(None, itertools.chain.from_iterable(rounds)):
             if not (path := folder / f"{name}.auto").exists():
                 _label(model, sentences, path)

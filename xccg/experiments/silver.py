@@ -89,6 +89,8 @@ class Job(NamedTuple):
     words: int
     """The most from each file."""
     held_out: HeldOut
+    skip: int = 0
+    """For a folder of labels: the shards of each file's first so many words are passed over."""
 
 
 def sample(sentences: Iterable[Words], words: int, held_out: HeldOut, seed: int) -> Iterator[Words]:
