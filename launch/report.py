@@ -23,7 +23,7 @@ PUBLISHED = flags.DEFINE_bool("published", True, "Add the papers' figures, from 
 BEAM = flags.DEFINE_string("beam", None, "ablation: one beam for all, not each model's own.")
 BEAMS = flags.DEFINE_list("beams", ["1", "2", "4", "6", "8", "16"], "beams, final: those to try.")
 BETAS = flags.DEFINE_list("betas", ["0.09", "0.08", "0.07", "0.06"], "beams, final: likewise.")
-WHOLE = flags.DEFINE_bool("whole", False, "final: add rows for whole-derivation decoding.")
+WHOLE = flags.DEFINE_bool("whole", False, "ablation, final: also decode for whole derivations.")
 SPEED = flags.DEFINE_bool("speed", False, "final, models: time the first seed.")
 PEER = flags.DEFINE_multi_string("peer", [], "NAME=FILE of other parses, with {} for the split.")
 K = flags.DEFINE_list(

@@ -48,6 +48,16 @@ def test_each_file_has_its_turn_and_a_later_run_goes_on(job, tmp_path):
         labelling.label_text(job._replace(held_out=HeldOut([])), folder)
 
 
+def test_skipping_labels_the_text_that_an_earlier_run_left(job, tmp_path):
+    runs = {"first": job, "rest": job._replace(skip=job.words, words=1000)}
+    shards = {}
+    for name, each in (runs | {"all": job._replace(words=1000)}).items():
+        labelling.label_text(each, tmp_path / name)
+        shards[name] = {path.name: sentences(path) for path in (tmp_path / name).glob("*.auto")}
+    assert shards["rest"] and not shards["rest"].keys() & shards["first"].keys()
+    assert shards["first"] | shards["rest"] == shards["all"]
+
+
 def test_a_later_run_may_take_other_files_but_no_changed_one(job, tmp_path):
     long, short = job.files
     for files in ([short], [long]):

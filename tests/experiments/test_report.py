@@ -134,6 +134,18 @@ def test_the_tables_agree_with_evaluate_and_with_training(reported, command):
     assert "Supertags a word" in (reported / "ambiguity.svg").read_text()
 
 
+def test_the_default_search_is_reported_as_evaluate_scores_it(workdir, command, tmp_path):
+    run = shutil.copytree(workdir, tmp_path / "run")
+    options = "--gold", SAMPLE / "dev.auto", "--model", run, "--json"
+    figures = json.loads(command("evaluate", *options)[1])
+    report = read_report(SAMPLE, ["dev"], [f"A={run}"], **OPTIONS, whole=True)
+    write_report(report, ["ablation", "search"], out=tmp_path)
+    search = rows(tmp_path, "search-dev")["A"]
+    found = rows(tmp_path, "ablation-dev-whole")["A"]["LF"], search["One root, %"]
+    assert [*map(float, found)] == pytest.approx([figures["lf"], figures["complete"]], abs=1e-3)
+    assert float(search["Entries of a 10-best list"]) >= 1 and search["Distinct, %"] == "100"
+
+
 def test_the_older_script_prints_the_same_table(reported):
     flags = (
         "--workdir",

@@ -19,6 +19,7 @@ SECTIONS = {
         "sections": "ablation supertaggers beams final epochs",
         "models": "models categories constructions calibration checkpoints",
         "reranking": "reranking transfer",
+        "search": "search",
         "matrices": "matrices",
         "conversion": "conversion",
         "tokeniser": "tokeniser",

@@ -63,17 +63,21 @@ def _bracket_gain(system: Seeds, baseline: Seeds) -> list[Cell]:
 
 
 def ablation(report: Report) -> Iterator[Table]:
-    """Each row's last model, and its gain over the first row's."""
+    """Each row's last model, and its gain over the first row's. `whole` adds a second table."""
     scorer, cvg = report.scorer, is_cvg(report.runs[0])
     columns, score = (BRACKET_COLUMNS, brackets.scores) if cvg else (COLUMNS, scores)
 
-    def counts(run: Path, split: str) -> Sequence[Any]:
+    def counts(run: Path, split: str, whole: bool) -> Sequence[Any]:
         if cvg:
             return scorer.brackets(run, split)
-        return scorer.dependencies(run, plain(run, beam=report.beam or plain(run).beam), split)
+        decoding = plain(run, beam=report.beam or plain(run).beam)
+        return scorer.dependencies(run, dataclasses.replace(decoding, whole=whole), split)
 
-    for split in scorer.splits:
-        found = {name: [counts(run, split) for run in runs] for name, runs in report.groups.items()}
+    for whole, split in itertools.product(sorted({False, report.whole and not cvg}), scorer.splits):
+        found = {
+            name: [counts(run, split, whole) for run in runs]
+            for name, runs in report.groups.items()
+        }
         control = next(iter(found.values()))
         rows: list[list[Cell]] = []
         for name, seeds in found.items():
@@ -84,8 +88,8 @@ def ablation(report: Report) -> Iterator[Table]:
         for name, f1 in published.BRACKET_F1.items() if cvg and report.published else ():
             figures = published.cells([None, None, f1.get(split), None, None, None], ".1f")
             rows.append([f"{name} ({published.SOCHER})", *figures])
-        header = [split.title(), *columns.values(), "Gain", "95% interval", "p"]
-        yield Table(f"ablation-{split}", header, rows)
+        header = [split.title() + ", whole" * whole, *columns.values(), "Gain", "95% interval", "p"]
+        yield Table(f"ablation-{split}{'-whole' * whole}", header, rows)
 
 
 def supertaggers(report: Report) -> Iterator[Table | Plot]:
