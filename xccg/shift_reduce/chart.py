@@ -15,9 +15,11 @@ from xccg.shift_reduce.rules import Rules
 
 WORK, WORK_A_WORD = 100_000, 200
 """It gives up after building this many constituents, or so many a word if that is more."""
-NEW_SPAN, CUT, WORD = 2.0, 6.0, 0.1
-"""The cost of a span that the guide lacks. What lies outside a constituent is guessed to cost so
-much for each cut between the guide's fragments, and for each word."""
+NEW_SPAN = 2.0
+"""The cost of a span that the guide lacks."""
+CUT, DETOUR = 6.0, 6.0
+"""What lies outside a constituent is guessed to cost so much for each cut between the guide's
+fragments, and so much more if the guide lacks its span. That keeps the search near the cuts."""
 
 
 class Guide(NamedTuple):
@@ -67,7 +69,7 @@ def cheapest(
             return
         guided, demand = known.get(span), None if met else demands.get(span)
         cost += NEW_SPAN if guided is None and len(children) == 2 else 0.0
-        saved = CUT * (cuts[end - 1] - cuts[start]) + WORD * (end - start)
+        saved = CUT * (cuts[end - 1] - cuts[start]) - (0.0 if guided else DETOUR)
         for rarity, rule in options:
             work -= 1
             total = cost if children and guided and id(rule) in guided else cost + rarity
