@@ -91,6 +91,23 @@ def test_a_parse_in_fragments_gets_its_share_of_the_reward(step, lists):
     assert loss.total > whole.total
 
 
+def test_whole_weight_charges_for_the_probability_of_fragments(step):
+    objective, *_ = step
+    world, expected = sample_world(), []
+    chosen = np.flatnonzero(world.tokens.lengths <= 6)[:12]
+    for index, found in zip(chosen, parse(world, chosen, WIDTH, beam=4, k=64), strict=True):
+        actions, scores, _ = zip(*found, strict=True)
+        complete = [is_complete(world.derivation(index, each)) for each in actions]
+        expected.append(-np.log(softmax(scores) @ complete) if any(complete) else 0)
+    batch = world.expected_f1.batch(Plan(chosen, len(chosen) + 1, WIDTH))
+    (_, without), (gradient, loss) = (
+        differentiate(objective.replace(whole_weight=weight), world.params, batch, None)
+        for weight in (0.0, 0.5)
+    )
+    assert sum(expected) > 0.1 and np.isfinite(flat(gradient)).all()
+    assert loss.total - without.total == pytest.approx(0.5 * sum(expected), rel=1e-3)
+
+
 def test_the_whole_search_gives_the_loss_the_lists_that_it_gives_parsing():
     world, expected = sample_world(), []
     stage, conventions = world.expected_f1, world.design.conventions

@@ -78,3 +78,5 @@ class ExpectedF1Settings(Schedule):
     """The β of the reward's Fβ."""
     fragment_weight: Probability = 1.0
     """Multiplies the reward of a parse that has several roots."""
+    whole_weight: float = 0.0
+    """Of a second loss, which keeps whole parses ahead of fragments and so in the beam."""

@@ -193,6 +193,7 @@ def global_loss(
         loss=find_loss(settings.loss),
         recall_weight=settings.recall_weight,
         fragment_weight=settings.fragment_weight,
+        whole_weight=settings.whole_weight,
         early=settings.violation == "early",
         searcher=params if settings.lists == "fixed" else None,
     )

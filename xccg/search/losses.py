@@ -60,6 +60,16 @@ LOSSES: dict[str, GlobalLoss] = {
 }
 
 
+def dead_end_loss(
+    scores: Float[Array, "*k"], finished: Bool[Array, "*k"], whole: Bool[Array, "*k"]
+) -> Float[Array, ""]:
+    """Minus the log probability that a finished sequence is whole, or 0 if none is."""
+    whole &= finished
+    among = (mask | ~whole.any() for mask in (finished, whole))
+    total, part = (jax.nn.logsumexp(scores, where=mask) for mask in among)
+    return total - part
+
+
 def diagnose(
     scores: Float[Array, " k"], f1: Float[Array, " k"], found: Bool[Array, " k"]
 ) -> dict[str, Float[Array, ""]]:

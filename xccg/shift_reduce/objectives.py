@@ -12,7 +12,7 @@ from xccg.errors import InputError
 from xccg.search.beam import follow
 from xccg.search.candidates import Candidates, Counts, along, gold_path
 from xccg.search.lattice import NO_STEP, Lattice, accumulate, k_best, rescore
-from xccg.search.losses import GlobalLoss, diagnose, expected_reward, f1_score
+from xccg.search.losses import GlobalLoss, dead_end_loss, diagnose, expected_reward, f1_score
 from xccg.search.objective import Loss
 from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.batched import BatchedParser
@@ -81,6 +81,7 @@ class ExpectedF1Loss(struct.PyTreeNode):
     loss: GlobalLoss = struct.field(pytree_node=False, default=expected_reward)
     recall_weight: float = 1.0
     fragment_weight: float = 1.0
+    whole_weight: float = 0.0
     early: bool = struct.field(pytree_node=False, default=False)
     searcher: PyTree | None = None
     """Other weights to search with, and without dropout, so that each list stays the same."""
@@ -103,7 +104,8 @@ class ExpectedF1Loss(struct.PyTreeNode):
         # A parse may fill one unlabelled dependency through two slots.
         counts = Counts(jnp.minimum(correct, example.wanted), predicted, example.wanted)
         reward = f1_score(*counts, self.recall_weight)
-        reward *= jnp.where(pool.of(has_one_root(lattice.states)), 1.0, self.fragment_weight)
+        is_whole = has_one_root(lattice.states)
+        reward *= jnp.where(pool.of(is_whole), 1.0, self.fragment_weight)
 
         actions = rescore(policy, lattice)
         scores = self.scale * accumulate(edges, actions)
@@ -124,6 +126,7 @@ class ExpectedF1Loss(struct.PyTreeNode):
             cause = "must return one number, or that and a dictionary of other named numbers"
             raise InputError("xf1.loss", cause)
         statistics |= {name: jnp.float32(value) for name, value in own.items()}
+        total += self.whole_weight * dead_end_loss(scores, edges.finished, is_whole)
         loss = Loss(total, jnp.ones(()), statistics)
         return jax.tree.map(lambda value: jnp.where(system.length > 0, value, 0.0), loss)
 
