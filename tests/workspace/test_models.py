@@ -57,11 +57,12 @@ def test_a_last_stage_that_does_harm_leaves_the_weights_that_it_began_with(
     workdir, command, tmp_path
 ):
     harm = f"--set=start_from={workdir}", "--set=xf1.learning_rate=5", "--set=xf1.epochs=1"
+    harm += ("--set=xf1.whole=false",)  # The second step would mend a ruined parser's work.
     assert "xf1: no epoch beat the start" in command("train", *training(tmp_path), *harm)[2]
     jax.tree.map(
         np.testing.assert_array_equal,
         load_model(tmp_path).params,
-        load_model(workdir / "greedy").params,
+        load_model(tmp_path / "greedy").params,
     )
 
 
