@@ -12,6 +12,8 @@ from xccg.text.tagged import split_tagged
         ("John|NNP|I-PER", "John", "NNP", None),
         ("John|NNP|PERSON", "John", "NNP", None),
         ("John|NNP|I-NP|I-PER", "John", "NNP", None),
+        ("Kent|NNP|B-geo", "Kent", "NNP", None),
+        ("said|say|VBD|_|_", "said", "VBD", None),
         ("hunts|hunt|VBZ", "hunts", "VBZ", None),
         ("geese|goose|NNS|O|B-NP", "geese", "NNS", None),
         ("We|XX|XX|XX|XX", "We", "XX", None),
@@ -25,7 +27,20 @@ from xccg.text.tagged import split_tagged
     ],
 )
 def test_other_tools_fields(token, word, pos, category):
-    assert split_tagged(token) == (word, (pos, category and cat(category)))
+    assert split_tagged([token]) == ([word], [(pos, category and cat(category))])
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("Owls|owl|NNS saw|see|VBD us|we|PRP .|.|.", "Owls saw us ."),
+        ("Most|much|ADJ went|go|VERB home|home|NOUN", "Most went home"),
+        ("an|a|DT|NP/N owl|owl|NN|N", "an owl"),
+        ("a|b|NN sleeps|VBZ", "a|b sleeps"),
+    ],
+)
+def test_one_plain_lemma_shows_that_the_sentence_has_them(line, words):
+    assert split_tagged(line.split())[0] == words.split()
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from xccg.errors import InputError
 from xccg.formats.auto import unescape
 from xccg.formats.escaping import field
 from xccg.formats.listing import Listing, add_dependency, listed_category
-from xccg.formats.piped import word_and_pos
+from xccg.formats.piped import words_and_tags
 from xccg.formats.textfile import is_comment, place, read_lines
 from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
@@ -51,13 +51,13 @@ def _tagged(text: str, where: str) -> tuple[list[str], list[Category]]:
     items = _FIELD.findall(text)
     if all(item.count("|") == 1 for item in items):
         return [unescape(item.split("|")[0]) for item in items], []
-    words, categories = [], []
+    fields, categories = [], []
     for item in items:
         if not (token := _TAGGED.fullmatch(item)):
             raise InputError(where, f"expected word|POS|category, found {item[:40]!r}")
-        words.append(unescape(word_and_pos(token["fields"])[0]))
+        fields.append(token["fields"])
         categories.append(listed_category(token["category"], where))
-    return words, categories
+    return [unescape(word) for word, _ in words_and_tags(fields)], categories
 
 
 def _listing(start: str, lines: list[tuple[str, str]]) -> Listing:

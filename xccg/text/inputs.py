@@ -227,7 +227,7 @@ def _line_sentence(name: str, line: str, offset: int, mode: str, where: str) -> 
         try:
             if any(len(word) > 2 * MAX_TOKEN_LENGTH for word in words):
                 raise ValueError(over_limit(words, MAX_TOKENS))
-            words, given = zip(*map(split_tagged, words), strict=True)
+            words, given = split_tagged(words)
         except ValueError as error:
             return InputSentence(name, words, fault=str(error), place=where)
     starts = [offset + field.start() for field in fields]

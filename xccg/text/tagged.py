@@ -1,9 +1,10 @@
 """Tokens that come with their tags, as `word|POS`, `word|POS|category` or in a longer form."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from xccg.formats.piped import word_and_pos
+from xccg.formats.piped import words_and_tags
 from xccg.grammar.category import (
     PUNCTUATION,
     Atom,
@@ -23,27 +24,33 @@ class Given(NamedTuple):
     category: Category | None
 
 
-def split_tagged(token: str) -> tuple[str, Given]:
-    """A token's word and tags. Raises `ValueError`, with the cause, if it is malformed."""
-    try:
-        word, pos, category = _fields(token)
-    except CategoryError as error:
-        raise ValueError(f"in '{token[:80]}': {error}") from None
-    if not word:
-        raise ValueError(f"'{token[:80]}' is not word|POS or word|POS|category")
-    return word, Given(pos or None, category)
+def split_tagged(tokens: Sequence[str]) -> tuple[list[str], list[Given]]:
+    """A sentence's words and tags. Raises `ValueError`, with the cause, at a malformed token."""
+    fields, categories = zip(*map(_cut_category, tokens), strict=True)
+    words, given = [], []
+    for token, (word, pos), category in zip(
+        tokens, words_and_tags(fields), categories, strict=True
+    ):
+        if not word:
+            raise ValueError(f"'{token[:80]}' is not word|POS or word|POS|category")
+        words.append(word)
+        given.append(Given(pos or None, category))
+    return words, given
 
 
-def _fields(text: str) -> tuple[str, str, Category | None]:
+def _cut_category(token: str) -> tuple[str, Category | None]:
     """Words may contain pipes, and so may categories, so the category is known by its looks."""
-    parts = text.split("|")
+    parts = token.split("|")
     for at in range(1, len(parts) - 1):
         word, category = "|".join(parts[:at]), "|".join(parts[at + 1 :])
         is_last = at == len(parts) - 2
         if word and (_has_ccg_atoms(category) or (is_last and re.search(r"^$|[/\\\[]", category))):
-            given = parse_category(category.replace("[X]", "")) if category else None
-            return *word_and_pos(f"{word}|{parts[at]}"), given
-    return *word_and_pos(text), None
+            try:
+                given = parse_category(category.replace("[X]", "")) if category else None
+            except CategoryError as error:
+                raise ValueError(f"in '{token[:80]}': {error}") from None
+            return f"{word}|{parts[at]}", given
+    return token, None
 
 
 def _has_ccg_atoms(text: str) -> bool:
