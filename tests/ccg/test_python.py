@@ -38,6 +38,19 @@ def test_supertags_come_best_first_within_beta(parser, command):
     assert (word, rest[::2], printed[8:]) == ("in", [str(tag) for tag, _ in words[4]], ["", ""])
 
 
+def test_supertags_obey_the_tags_of_the_input(parser):
+    text = "Owls| hunt|VBP\nOwls||(N/N)/(PP/PP) hunt|NN ends||N"
+    [_, verb], [owls, noun, ends] = parser.supertag(text, mode="tagged")
+    assert [(str(tag), share) for tag, share in owls + ends] == [("(N/N)/(PP/PP)", 1), ("N", 1)]
+    assert (str(verb[0][0]), str(noun[0][0])[0]) == (r"S[dcl]\NP", "N")
+    assert sum(share for _, share in noun) == pytest.approx(1, abs=0.01)
+
+
+def test_a_base_of_the_wrong_type_is_not_blamed_on_the_model():
+    with pytest.raises(xccg.XccgError, match="base: must be a path"):
+        xccg.load("large", base=5)
+
+
 def test_other_parsers_spellings_of_categories_are_understood(parser):
     [[parse]] = parser.parse(
         r"The|DT|NP/N owl|NN|N woke|VBD|(S[dcl]\NP)/PR up|RP|PR", mode="tagged"

@@ -3,9 +3,10 @@
 import functools
 import itertools
 import logging
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from xccg.ccg.decoding import distinct, search
 from xccg.ccg.design import Hypothesis, Tagged
 from xccg.ccg.model import Model, load_model
 from xccg.ccg.result import Parse
-from xccg.errors import BadValue
+from xccg.errors import BadType, BadValue
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.derivation import Sentence
@@ -92,16 +93,30 @@ class Parser(StreamingParser[Parse]):
         self, sentences: Iterable[InputSentence], beta: float
     ) -> Iterator[list[NBest[list[tuple[Category, float]]]]]:
         def tag(chunk: list[InputSentence]) -> Iterator[list[list[tuple[Category, float]]]]:
-            rows: Iterator[Any] = iter(())
-            if any(sentence.words for sentence in chunk):
-                ranking, names = self._tag(chunk).supertags, self._design.inventory.supertags
-                kept = ranking.within(beta).sum(axis=1).tolist()
-                rows = zip(ranking.tags.tolist(), ranking.probability.tolist(), kept, strict=True)
+            if not any(sentence.words for sentence in chunk):
+                yield from ([] for _ in chunk)
+                return
+            tagged, names = self._tag(chunk), self._design.inventory.supertags
+            ranking = tagged.supertags
+            starts = [0, *itertools.accumulate(len(sentence.words) for sentence in chunk)]
+            given = {
+                word: category
+                for sentence, start in zip(chunk, starts, strict=False)
+                for word, category in enumerate(
+                    self._obey(sentence.given or (), start, tagged), start
+                )
+                if category
+            }
+            kept = ranking.within(beta).sum(axis=1).tolist()
+            rows = zip(ranking.tags.tolist(), ranking.probability.tolist(), kept, strict=True)
+            words = (
+                [(given[word], 1.0)]
+                if word in given
+                else [(names[tag], share) for tag, share in zip(tags[:count], shares, strict=False)]
+                for word, (tags, shares, count) in enumerate(rows)
+            )
             for sentence in chunk:
-                yield [
-                    [(names[tag], share) for tag, share in zip(tags[:count], shares, strict=False)]
-                    for tags, shares, count in itertools.islice(rows, len(sentence.words))
-                ]
+                yield list(itertools.islice(words, len(sentence.words)))
 
         return in_chunks(tag, sentences, MAX_CCG_TOKENS, CHUNK_WORDS, THREADS)
 
@@ -172,4 +187,6 @@ def load(
     refuse_fork()
     if dtype not in get_args(Dtype):
         raise BadValue("dtype", f"must be float32 or bfloat16, not {dtype!r:.60}")
+    if not isinstance(base, str | os.PathLike | None):
+        raise BadType("base", f"must be a path, not {base!r:.60}")
     return Parser(load_model(model, base), base, dtype)

@@ -54,7 +54,8 @@ class Ranking(NamedTuple):
     @property
     def probability(self) -> Float[np.ndarray, "*words k"]:
         """Among the ranked tags, which leave the others next to nothing."""
-        return self.ratio / self.ratio.sum(axis=-1, keepdims=True)
+        ratio = np.maximum(self.ratio, 0)  # A tag that the input rules out has a negative one.
+        return ratio / ratio.sum(axis=-1, keepdims=True)
 
     def within(self, beta: float) -> Bool[np.ndarray, "*words k"]:
         """Multi-tagging: the tags within a factor β of the best (section 5.1)."""
