@@ -1,17 +1,38 @@
 """xccg as a component of a spaCy pipeline: `nlp.add_pipe("xccg")`, and then `sentence._.ccg`."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+import srsly
 from spacy.language import Language
+from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
 import xccg
-from xccg.text.documents import sentences_in
+from xccg.ccg.result import Parse
+from xccg.grammar.conventions import CONVENTIONS
 
 Span.set_extension("ccg", default=None, force=True)
+_KEY = "xccg.Parse"
+
+
+# spaCy uses msgpack to save a document, and to send it between processes.
+@srsly.msgpack_encoders.register("xccg")
+def _encode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
+    if not isinstance(item, Parse):
+        return chain(item) if chain else item
+    state = item.__getstate__()
+    return {_KEY: state | {"_conventions": state["_conventions"].name}}
+
+
+@srsly.msgpack_decoders.register("xccg")
+def _decode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
+    if not (state := item.get(_KEY)):
+        return chain(item) if chain else item
+    parse = object.__new__(Parse)
+    parse.__setstate__(state | {"_conventions": CONVENTIONS[state["_conventions"]]})
+    return parse
 
 
 class Component:
@@ -25,7 +46,10 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            sentences = list(itertools.chain.from_iterable(map(sentences_in, batch)))
+            for doc in batch:
+                if not doc.has_annotation("SENT_START"):
+                    Sentencizer()(doc)
+            sentences = [sentence for doc in batch for sentence in doc.sents]
             for sentence, parses in zip(sentences, self.parser.parse(sentences), strict=True):
                 sentence._.ccg = parses[0] if parses else None
             yield from batch

@@ -1,6 +1,7 @@
 """spaCy's documents, and the pipeline component."""
 
 import spacy
+from spacy.tokens import Doc
 
 import xccg
 import xccg.spacy
@@ -22,3 +23,14 @@ def test_the_component_puts_a_parse_on_each_sentence():
     for doc in (nlp(TEXT), *nlp.pipe([TEXT, TEXT])):
         assert [sentence._.ccg.tokens for sentence in doc.sents] == WORDS
         assert str(next(doc.sents)._.ccg.derivation.category) == "S[dcl]"
+
+
+def test_the_component_needs_no_other_and_its_parses_are_saved_with_the_document():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("xccg")
+    doc = nlp(TEXT)
+    saved = Doc(nlp.vocab).from_bytes(doc.to_bytes())
+    assert [list(sentence._.ccg.tokens) for sentence in saved.sents] == WORDS
+    ours, theirs = (next(each.sents)._.ccg for each in (doc, saved))
+    assert theirs.format("json") == ours.format("json")
+    assert theirs.dependencies[-1].confidence == ours.dependencies[-1].confidence
