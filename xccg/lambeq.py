@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterable
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from tqdm.auto import tqdm
 
 from xccg.ccg.parser import load
 from xccg.ccg.result import Parse
-from xccg.errors import BadValue, InputError, XccgError
+from xccg.errors import BadType, BadValue, InputError, XccgError
 from xccg.formats.lambeq_json import format_lambeq
 from xccg.grammar.derivation import fragments
 from xccg.streaming.chunks import NBest
@@ -47,12 +48,18 @@ def ccg_tree(parses: NBest[Parse]) -> CCGTree:
         raise InputError(where, "the derivation is too deep for lambeq") from None
 
 
+def _listed(items: Any, name: str) -> list[Any]:
+    if not isinstance(items, Iterable):
+        raise BadType(name, f"must be a list, not {items!r:.60}")
+    return list(items)
+
+
 def _tokens(sentences: Any, tokenised: bool) -> list[list[str]]:
-    batch = None if isinstance(sentences, str) else list(sentences)
+    batch = None if isinstance(sentences, str) else _listed(sentences, "sentences")
     if batch is None or any(isinstance(sentence, str) == tokenised for sentence in batch):
         expected = "token lists" if tokenised else "strings"
-        raise ValueError(f"with tokenised={tokenised}, sentences must be a list of {expected}")
-    return [list(sentence) if tokenised else sentence.split() for sentence in batch]
+        raise BadValue("sentences", f"with tokenised={tokenised}, must be a list of {expected}")
+    return [_listed(each, "a sentence") if tokenised else each.split() for each in batch]
 
 
 def _check_device(device: object) -> None:
@@ -80,13 +87,17 @@ class XccgParser(CCGParser):
         """The name of one of Bobcat's own models means the default model."""
         if model is not None and model_name_or_path is not None:
             raise BadValue("model_name_or_path", "is another name for model; give only one")
-        if batch_size is not None and batch_size < 1:
-            raise BadValue("batch_size", f"must be at least 1, not {batch_size}")
+        if not (batch_size is None or (isinstance(batch_size, Integral) and batch_size >= 1)):
+            raise BadValue("batch_size", f"must be at least 1, not {batch_size!r:.60}")
         if device is not None:
             _check_device(device)
         if (model := model or model_name_or_path) in _BOBCAT_MODELS and not Path(model).is_dir():
             model = None
-        roots = root_cats.split() if isinstance(root_cats, str) else list(root_cats or ())
+        roots = (
+            root_cats.split()
+            if isinstance(root_cats, str)
+            else _listed(root_cats or (), "root_cats")
+        )
         super().__init__(root_cats=roots or None, verbose=verbose)
         self._parser, self.batch_size = load(model), batch_size
 

@@ -134,6 +134,15 @@ def test_a_failure_raises_or_gives_none(parser):
         parser.sentences2trees(batch, tokenised=True)
 
 
+def test_a_wrong_type_is_an_xccg_error(parser):
+    for options in ({"batch_size": "4"}, {"root_cats": 5}):
+        with pytest.raises(XccgError, match=next(iter(options))):
+            XccgParser(**options)
+    for sentences, tokenised in ((5, False), ([5], False), ([5], True)):
+        with pytest.raises(XccgError, match="must be a list"):
+            parser.sentences2trees(sentences, tokenised)
+
+
 def test_nine_object_relatives_in_ten_get_their_diagram():
     right, sentences = intended(load(), "object_relatives.txt")
     assert right >= 0.9 * sentences > 50
