@@ -19,12 +19,13 @@ from flax import struct
 from tests.commands import training
 from xccg.errors import InputError
 from xccg.search.objective import Loss
+from xccg.text.words import WordSettings
 from xccg.training import history
 from xccg.training.loop import Stage
 from xccg.training.optimiser import Schedule
 from xccg.treebank.corpora import SAMPLE
-from xccg.workspace import driver
-from xccg.workspace.identity import Checksum, matches
+from xccg.workspace import driver, storage
+from xccg.workspace.identity import Checksum, comparable, matches
 from xccg.workspace.records import claim, starts
 from xccg.workspace.settings import RunSettings
 
@@ -193,3 +194,21 @@ def test_a_checksum_covers_the_text_of_treebank_files_however_it_is_saved(tmp_pa
         assert matches(Checksum.of(path).of_bytes, Checksum.of(path))
     path.write_bytes(b"a\nc\n")
     assert not matches(plain, Checksum.of(tmp_path))
+
+
+def test_word_vectors_may_be_saved_again(tmp_path):
+    path, data = tmp_path / "vectors.txt", SAMPLE / "dev.auto"
+    config = dataclasses.make_dataclass("Config", ["words"])(WordSettings(str(path)))
+
+    def checksum(saved):
+        path.write_bytes(saved)
+        return comparable(config, data, data)["words"]["vectors"]
+
+    plain = checksum(b"a 1\n\nb 2\n")
+    assert plain == plain.of_bytes
+    assert checksum(b"a 1\r\n\r\nb 2\r\n\r\n") == plain != checksum(b"a 1\n\nb 3\n")
+
+
+def test_a_type_error_is_not_blamed_on_the_file_alone(tmp_path):
+    with pytest.raises(InputError, match="or a fault in the code"), storage.reading(tmp_path):
+        Square(1)

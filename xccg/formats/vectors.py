@@ -32,12 +32,15 @@ class WordVectors(NamedTuple):
     matrix: Float[np.ndarray, "word dim"]
 
 
+def is_archive(path: str | Path) -> bool:
+    return Path(path).suffix == ".npz" or zipfile.is_zipfile(path)
+
+
 def read_vectors(path: str | Path) -> WordVectors:
     """Reads float32 vectors in the file's order, from an `.npz` archive or else from text."""
-    is_archive = Path(path).suffix == ".npz" or zipfile.is_zipfile(path)
     # A number beyond float32 becomes infinite, and is reported as such.
     with np.errstate(over="ignore", invalid="ignore"):
-        return _read_archive(path) if is_archive else _read_text(path)
+        return _read_archive(path) if is_archive(path) else _read_text(path)
 
 
 def write_vectors(path: str | Path, vectors: WordVectors, compact: bool = False) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from xccg.checksums import sha256, short
 from xccg.formats.textfile import read_lines
+from xccg.formats.vectors import is_archive
 from xccg.workspace.plugins import code_checksum
 
 _TREEBANK_SUFFIXES = {".auto", ".parg", ".mrg"}
@@ -24,12 +25,17 @@ def _combined(digests: Iterable[str]) -> str:
 
 
 def _of_text(path: Path) -> str:
-    text = "\n".join(line for _, line in read_lines(path)).rstrip("\n")
-    return hashlib.sha256(f"{text}\n".encode()).hexdigest()
+    """Blank lines at the end do not count."""
+    digest, last = hashlib.sha256(), 0
+    for number, line in read_lines(path):
+        if line:
+            digest.update(("\n" * (number - last - 1) + f"{line}\n").encode())
+            last = number
+    return digest.hexdigest()
 
 
 class Checksum(str):
-    """Of a treebank's text, however it is saved: a file, or the treebank files in a folder."""
+    """Of text, however it is saved: a file, or the treebank files in a folder."""
 
     files: list[Path]
 
@@ -54,7 +60,9 @@ def comparable(config: Any, train: Path, dev: Path) -> dict[str, Any]:
     """A config's settings and data, with checksums for files and for the user's own code."""
     settings = dataclasses.asdict(config)
     if (vectors := Path(config.words.vectors)).is_file():
-        settings["words"]["vectors"] = _combined([sha256(vectors)])
+        settings["words"]["vectors"] = (
+            _combined([sha256(vectors)]) if is_archive(vectors) else Checksum.of(vectors)
+        )
     for section, values in settings.items():
         for key in ("loss", "network") if isinstance(values, dict) else ():
             if ":" in values.get(key, ""):

@@ -16,7 +16,8 @@ from xccg.errors import InputError
 from xccg.formats.vectors import DAMAGE
 
 MANIFEST, WEIGHTS, VECTORS = "model.json", "weights.npz", "vectors.npz"
-_FAULTS = (*DAMAGE, LookupError, TypeError, AttributeError, ArithmeticError)
+_OF_CODE = (TypeError, AttributeError)
+_FAULTS = (*DAMAGE, *_OF_CODE, LookupError, ArithmeticError)
 _IMPOSTORS = {
     b"<": "it holds a web page, which may be all that a download fetched",
     b"version https://git-lfs": "it holds a Git LFS pointer in place of the file",
@@ -32,12 +33,14 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(path, "this file is missing") from None
     except _FAULTS as error:
         detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        # A user's own network, or a library, raises these as readily as a wrong value does.
+        doubt = ", or a fault in the code that uses it" * isinstance(error, _OF_CODE)
         with contextlib.suppress(OSError), path.open("rb") as file:
             head = file.read(100).lstrip()
             detail = next(
                 (what for start, what in _IMPOSTORS.items() if head.startswith(start)), detail
             )
-        raise InputError(path, f"damaged file: {' '.join(detail.split())[:200]}") from error
+        raise InputError(path, f"damaged file{doubt}: {' '.join(detail.split())[:200]}") from error
 
 
 @contextlib.contextmanager
