@@ -94,3 +94,13 @@ def test_an_unparsed_sentence_keeps_its_record(convert, tmp_path, name):
     gap = json.loads(convert(path, "--to", "json")[1])
     assert (gap["id"], gap["record"], gap["error"]) == ("2.1", "doc-7", "too long")
     assert "# record = doc-7\n" in convert(path, "--to", "conllu")[1]
+
+
+@pytest.mark.parametrize("first", ["", "(ROOT (NP (N Owls)))\n"])
+def test_ccg_categories_are_not_taken_for_penn_tags(convert, tmp_path, first):
+    tree = r"(S[dcl] (NP We) (S[dcl]\NP nap))"
+    (path := tmp_path / "trees").write_text(first + tree)
+    status, _, error = convert(path, "--to=tagged")
+    assert (status, "has CCG categories" in error) == (1, True)
+    path.write_text(f"ID=1\n{first}(ROOT {tree})")
+    assert convert(path, "--to=tagged")[1].endswith("We|XX|NP nap|XX|S[dcl]\\NP\n")

@@ -8,7 +8,8 @@ from xccg.grammar.category import Category, CategoryError
 from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Node
 
 START = "(ROOT "
-_CCG_LABEL = re.compile(r" \(+(?:S|NP|N|PP)(?:\[[\w=,]+\]|[/\\])")
+CCG_LABEL = re.compile(r"(?:S|NP|N|PP)(?:\[[\w=,]+\]|[/\\])")
+_CCG_NODE = re.compile(rf" \(+{CCG_LABEL.pattern}")
 # Categories have brackets of their own, so only a space ends one. A word may be a bare bracket.
 _TOKEN = re.compile(
     r"\s*(?:\((?P<label>\S+)\s+(?:(?P<word>\((?=\))|[^\s(][^\s)]*)\s*\))?|\))", re.ASCII
@@ -17,7 +18,7 @@ _TOKEN = re.compile(
 
 def is_ccg_brackets(line: str) -> bool:
     """Whether it is such a tree, and not a Penn-style one: a label has a slash or a feature."""
-    return line.startswith(START) and bool(_CCG_LABEL.search(line))
+    return line.startswith(START) and bool(_CCG_NODE.search(line))
 
 
 def parse_ccg_brackets(

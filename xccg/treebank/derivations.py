@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
+from xccg.formats.ccg_brackets import CCG_LABEL
 from xccg.formats.penn import read_penn
 from xccg.formats.textfile import STDIN, place
 from xccg.grammar.derivation import Sentence
+from xccg.grammar.tree import preterminals
 from xccg.treebank.conversion import ConversionError, convert_tree
 
 _log = logging.getLogger(__name__)
@@ -22,6 +24,9 @@ def read_converted(path: str) -> Iterator[Sentence]:
     failures: Counter[str] = Counter()
     number = 0
     for number, tree in enumerate(read_penn(path), 1):
+        if any(CCG_LABEL.match(leaf.label) for leaf in preterminals(tree)):
+            advice = "to read it as CCG, give one tree a line, under ROOT, below a line ID=1"
+            raise InputError(place(path), f"tree {number} has CCG categories as tags; {advice}")
         try:
             yield Sentence(f"{prefix}{number}", convert_tree(tree))
         except ConversionError as error:
