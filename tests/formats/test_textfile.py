@@ -108,3 +108,10 @@ def test_a_pipe_with_nothing_more_in_it_is_reported(monkeypatch):
         assert [next(lines), next(lines)] == [(1, "a"), WAITING]
         pipe.write(b"c\n")
         assert [next(lines), next(lines)] == [(2, "bc"), WAITING]
+
+
+def test_files_joined_in_the_middle_of_a_line_get_one_warning(tmp_path, caplog):
+    (path := tmp_path / "all").write_bytes("a\nb".encode("utf-8-sig") * 3)
+    assert len(list(read_lines(path))) == 4
+    [message] = caplog.messages
+    assert "all:2: a byte-order mark is inside the line" in message

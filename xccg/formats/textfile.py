@@ -50,6 +50,9 @@ _NOT_TEXT = {
 _CONTROL = re.compile(r"[\0-\x06\x0e-\x19]")
 _UNDECODED = re.compile(r"[\ud800-\uf8ff\ufffd]")
 _NUMBERED_WORD = re.compile(r"\S+_\d+\s")
+_JOINED = (
+    "a byte-order mark is inside the line; if files were joined here, end the first with a newline"
+)
 _log = logging.getLogger(__name__)
 
 
@@ -182,7 +185,7 @@ def _wait(pipe: Any, seconds: float) -> float:
 
 
 def _repaired(path: str | Path, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    warned = False
+    warned = joined = False
     for number, line in lines:
         try:
             line.encode()
@@ -196,4 +199,6 @@ def _repaired(path: str | Path, lines: Iterable[tuple[int, str]]) -> Iterator[tu
         if line.startswith("\ufeff") and not isinstance(line, Cut):
             size, line = len(line), Unmarked(line.lstrip("\ufeff"))
             line.marks = size - len(line)
+        if not joined and (joined := "\ufeff" in line.strip("\ufeff")):
+            _log.warning("%s: %s", place(path, number), _JOINED)
         yield number, line
