@@ -33,6 +33,7 @@ LAID_OUT = {
     "The govern-\n  ment's re-\r\nport came.": "The government 's report came .",
     "an un-\nbeliev-\nable xylo\u00ad\nphonist": "an unbelievable xylophonist",
     "a well-\nknown e-\nmail, Anglo-\nSaxon": "a well - known e-mail , Anglo - Saxon",
+    "the \ufb01-\nnal of-\n\ufb01ce": "the \ufb01nal of\ufb01ce",
     "short-\nand long-\n\nterm": "short - and long -|term",
 }
 
@@ -62,6 +63,14 @@ def test_a_wait_does_not_break_a_word():
         ("\nOwls|NNS hunt|VBP", "in.txt:2: .*--input tagged"),
         ("( (S (NP (NNS Owls))))", "Penn-style trees"),
         ("ID=1 PARSER=GOLD NUMPARSE=1", "CCG derivations"),
+        ("ID=1, log probability=-0.5", "CCG derivations"),
+        (":- op(601, xfx, (/)).", "CCG derivations"),
+        ("(ROOT (S[dcl] (NP We) (S[dcl]\\NP nap)))", "CCG derivations"),
+        ("nap_2 S[dcl]\\NP 1 We_1 0", "dependencies"),
+        ('<s id="1"> 1', "dependencies"),
+        ("Owls_NNS hunt_VBP ._.", r"word\|POS"),
+        ("Owls/NNS hunt/VBP mice/NNS", r"word\|POS"),
+        ("Owls\tNNS\tB-NP", "a table"),
         ("<!DOCTYPE html>", "HTML"),
         ("id,text\n1,Owls hunt.", "a table"),
     ],

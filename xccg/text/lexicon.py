@@ -17,7 +17,7 @@ def _ranks() -> dict[str, int]:
 
 
 def is_word(word: str) -> bool:
-    return unicodedata.normalize("NFC", word).lower() in _ranks()
+    return unicodedata.normalize("NFKC", word).lower() in _ranks()
 
 
 def is_common(word: str) -> bool:

@@ -19,12 +19,23 @@ _CONVERT = "`xccg convert --to tagged` gives its words, for --input tagged"
 _LIKENESSES = [
     (r'\{\s*"[^"]*"\s*:', _PLAIN, "JSON; for a record a line, use --input jsonl"),
     (r"[^\s|]+\|[^\s|]\S*(?: +\S+\|\S*)+$", _PLAIN, "tagged text; use --input tagged"),
-    (r"ID=\S+ +PARSER=|\(<[TL] ", _PLAIN, f"CCG derivations; {_CONVERT}"),
+    (
+        r"(?>\S+([/_])[A-Z$.,:]+ +)(?>\S+\1[^\sa-z]+ +)+\S+\1[^\sa-z]+$",
+        _PLAIN,
+        "tagged text; write each token as word|POS, and use --input tagged",
+    ),
+    (
+        r"ID=\S+ +(?:PARSER|Prob|log probability)=|\(<[TL] |\(ROOT \(S\[|:- *op\(|ccg\(\w+,",
+        _PLAIN,
+        f"CCG derivations; {_CONVERT}",
+    ),
+    (r'<s id="|\S+_\d+ \S+ \d \S+_\d+\b', _PLAIN, "dependencies, which `xccg evaluate` reads"),
     (r"\( ?(?:ROOT|TOP|S)? ?\([A-Z][A-Z$\d-]* ?[( ]", _PLAIN, f"Penn-style trees; {_CONVERT}"),
     (r"(?i)<(?:\?xml|!doctype|html)\b", _PLAIN, "XML or HTML; take its text out first"),
     (r"\{\\rtf", _PLAIN, "RTF; save it as plain text"),
     (
-        r'\d+\t[^\t]+\t|(?i:(?:"?\w*"?[,;\t])+"?(?:text|sentence)"?(?:[,;\t]"?\w+"?)*$)',
+        r"\d+\t[^\t]+\t|\S+(?:\t\S+)*\t[A-Z][A-Z$-]*$|-DOCSTART- "
+        r'|(?i:(?:"?\w*"?[,;\t])+"?(?:text|sentence)"?(?:[,;\t]"?\w+"?)*$)',
         ("text", "lines"),
         "a table; give its column of text alone, with --input lines",
     ),

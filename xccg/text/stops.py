@@ -55,10 +55,11 @@ _COUNTS: list[Sequence[str]] = [
     [str(number) for number in range(1, 1000)],
     "abcdefgh",
     ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"],
+    ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"],
 ]
 FIRST_MARKS = frozenset(marks[0] for marks in _COUNTS)
 PREVIOUS_MARK = {after: mark for marks in _COUNTS for mark, after in itertools.pairwise(marks)}
-_LIST_MARK = re.compile(r"\d\d?|[a-z]|[ivx]{2,4}")
+_LIST_MARK = re.compile(r"\d\d?|[a-z]|[ivx]{2,4}|I|[IVX]{2,4}")
 _BETWEEN_ITEMS = _words(", ; and or then")
 _LONGEST_ITEM = 100
 

@@ -47,13 +47,12 @@ _WHOLE = _either("""
     (?:go|do|com|look|talk|gett|say|lov|noth|someth)in'
 """)
 _UNIT = _either(r"[ap]m [ap]\.m km cm mm kg mg ml lbs? oz ft mph")
-_ENTITY = (
-    rf"&(?:\#\d{{1,7}}|\#[xX][\da-fA-F]{{1,6}}|apos|{'|'.join(html.entities.name2codepoint)});"
-)
+_NAMES = "|".join(name for name in html.entities.html5 if name.endswith(";"))
+_ENTITY = rf"&(?:\#\d{{1,7}};|\#[xX][\da-fA-F]{{1,6}};|{_NAMES})"
 _ACCENTED = r"&(?:[A-Za-z](?:acute|grave|uml|circ|tilde|cedil|ring|slash)|szlig);"
 _NAME = r"[\w.~+-]{0,99}[\w*]"
 _PATH = rf"""
-      (?:\.\.?|~)(?:[/\\](?:\.\.|{_NAME})){{1,30}}[/\\]?
+      (?:\.\.?|~|\$[A-Z_]{{3,30}}|\$\{{\w{{1,30}}\}})(?:[/\\](?:\.\.|{_NAME})){{1,30}}[/\\]?
     | [A-Z]:(?:[/\\]{_NAME}){{1,30}}[/\\]?
     | (?:/{_NAME}){{2,30}}/? | /(?:bin|dev|etc|home|opt|tmp|usr|var){_END}
     | \.[a-z]{{3,20}}+(?:[./]{_NAME}){{0,30}}
@@ -81,7 +80,7 @@ _TOKEN = re.compile(
     | {EMAIL} | {URL}
     | [\d\#*]\ufe0f?\u20e3 | \w\ufe0f                   # emoji made of a digit, sign or letter
     | (?<![^\s(\[`"“'‘])(?<![^\s(\[=]["'])(?:{_PATH}|{_FLAG})
-    | (?:{DEGREE})s?{_END}(?:{_CLITIC}{_END})?
+    | (?:{DEGREE})(?:\.?s)?{_END}(?:{_CLITIC}{_END})?
     | (?<=[a-z]{{3}}\.)\d{{1,3}}(?:[,–-]\d{{1,3}}){{0,9}}(?=\s|$)   # a footnote's number
     | (?<=[.?!"”)])[{_RAISED}]+ | (?<=[a-z]{{3}}\.){_ROUND_NOTE}(?=\s|$)
     | (?<![\w@\#])(?:@|\#(?!\d)){_LETTERS}              # handles and hashtags

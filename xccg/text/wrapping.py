@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from xccg.text.lexicon import is_word
@@ -74,7 +75,7 @@ def _letters(text: str) -> str:
 
 def _is_one_word(first: str, second: str) -> bool:
     """`commit-tee`, but not `well-known`."""
-    if len(first) < 2:
+    if len(unicodedata.normalize("NFKC", first)) < 2:
         return False
     if is_word(first + second):
         return True
