@@ -8,7 +8,7 @@ from lambeq import AtomicType, CCGBankParser, CCGTree
 from tests.formats.samples import PRINTABLE, RULES, WE_NAP, awkward, document, phrase, treebank
 from tests.grammar.notation import tree
 from xccg import XccgError, load
-from xccg.experiments.report.diagrams import intended
+from xccg.experiments.report.diagrams import as_drawn, intended, labelled
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.derivation import Sentence, leaves
 from xccg.lambeq import XccgParser
@@ -146,3 +146,10 @@ def test_a_wrong_type_is_an_xccg_error(parser):
 def test_nine_object_relatives_in_ten_get_their_diagram():
     right, sentences = intended(load(), "object_relatives.txt")
     assert right >= 0.9 * sentences > 50
+
+
+def test_a_span_on_the_pronoun_mends_a_bare_relative():
+    sentences, wanted = zip(*labelled("bare_relatives.txt"), strict=True)
+    spans = [[(1, 2, r"(NP\NP)/(S[dcl]/NP)")]] * len(sentences)
+    lists = load().parse(sentences, root=["S", "NP"], spans=spans)
+    assert [as_drawn(best.supertags) for best, *_ in lists] == list(map(as_drawn, wanted))

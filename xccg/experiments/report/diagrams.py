@@ -14,7 +14,11 @@ from xccg.formats.textfile import read_lines
 from xccg.grammar.category import Atom, Category, map_atoms, parse_category
 from xccg.grammar.derivation import Derivation, Sentence, is_complete
 
-LABELLED = {"lambeq_sentences.txt": ["S"], "object_relatives.txt": ["S", "NP"]}
+LABELLED = {
+    "lambeq_sentences.txt": ["S"],
+    "object_relatives.txt": ["S", "NP"],
+    "bare_relatives.txt": ["S", "NP"],
+}
 """The files beside this one, and the roots under which each is parsed."""
 _DRAWN = "Becomes a diagram"
 
