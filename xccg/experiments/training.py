@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
@@ -61,4 +62,5 @@ def train(
             settings = _checked(earlier | given)
         paths = Path(train), Path(dev), root
         driver.run(_system(settings.system).stages(settings, *paths), settings, *paths)
-    _log.info("Finished. Parse with: xccg parse --model %s", url_of(workdir) or workdir)
+    model = shlex.quote(str(url_of(workdir) or workdir))
+    _log.info("Finished. Parse with: xccg parse --model %s", model)
