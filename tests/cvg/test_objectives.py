@@ -16,8 +16,8 @@ TREES = Candidates(
 )
 
 
-def loss(kind, scores, trees=TREES):
-    objective = RerankingLoss(Scorer(ScorerShape(), 2, 2, 1), kind, 0.0, 1.0, kappa=0.1)
+def loss(kind, scores, trees=TREES, scale=1.0):
+    objective = RerankingLoss(Scorer(ScorerShape(), 2, 2, 1), kind, 0.0, 1.0, 0.1, scale)
     return objective.list_loss(jnp.asarray(scores), trees)
 
 
@@ -34,6 +34,11 @@ def loss(kind, scores, trees=TREES):
 )
 def test_losses_on_a_list_worked_out_on_paper(kind, scores, expected):
     assert loss(kind, scores) == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_scale_sharpens_the_list_of_expected_f1():
+    scores = [0.0, np.log(3) / 2, 99.0, 99.0]
+    assert loss("expected_f1", scores, scale=2.0) == pytest.approx(-(0.25 * 0.5 + 0.75 * 0.75))
 
 
 def test_the_margin_raises_the_gold_tree_and_lowers_its_best_rival():

@@ -57,6 +57,8 @@ class ExpectedF1Settings(RerankerSchedule):
     epochs: int = 2
     learning_rate: float = 0.002
     decay: Probability = 0.7
+    scale: float = 1.0
+    """Multiplies the scores of a list before they are renormalised."""
 
 
 @dataclass(frozen=True)

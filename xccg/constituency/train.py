@@ -100,9 +100,8 @@ class Training:
 
     def xf1(self, session: Session) -> Model:
         own, scorer = self.config.xf1, self.model.design.scorer
-        return self._rerank(
-            session, own, RerankingLoss(scorer, "expected_f1", own.l2, own.pcfg_weight)
-        )
+        loss = RerankingLoss(scorer, "expected_f1", own.l2, own.pcfg_weight, scale=own.scale)
+        return self._rerank(session, own, loss)
 
     def _with_guide(self, guide: PyTree) -> Model:
         settings, model = self.config.guide, self.model

@@ -53,6 +53,8 @@ class RerankingLoss(struct.PyTreeNode):
     l2: float = struct.field(pytree_node=False)
     pcfg_weight: float
     kappa: float = 0.0
+    scale: float = 1.0
+    """Multiplies the scores before expected F1 renormalises them."""
 
     def __call__(self, params: PyTree, batch: Batch, key: PRNGKeyArray) -> Loss:
         states = self.scorer.apply(params, batch.words, batch.steps, True, rngs={"dropout": key})
@@ -70,7 +72,8 @@ class RerankingLoss(struct.PyTreeNode):
         # A row of padding keeps one candidate, so that no NaN reaches the gradient.
         proposed = (~is_gold & (trees.root != ABSENT)).at[0].set(True)
         if self.kind == "expected_f1":
-            return -expected_f1(scores, f1_score(correct, predicted, predicted[-1]), proposed)
+            f1 = f1_score(correct, predicted, predicted[-1])
+            return -expected_f1(self.scale * scores, f1, proposed)
         wrong = predicted - correct
         if self.kind == "gold":
             return margin_violation(scores, self.kappa * wrong, is_gold, proposed | is_gold)
