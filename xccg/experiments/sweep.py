@@ -7,6 +7,7 @@ import itertools
 import json
 import logging
 import re
+import time
 import tomllib
 import traceback
 from collections import Counter
@@ -109,7 +110,7 @@ def sweep(runs: Sequence[Run], train: Path, dev: Path, root: Path) -> None:
     failures = []
     for number, run in enumerate(runs, 1):
         _log.info("Run %d of %d: %s", number, len(runs), run.name)
-        note = root / run.name / FAILURE
+        note, began = root / run.name / FAILURE, time.process_time()
         try:
             _train(run, train, dev, root)
         except Exception as error:
@@ -121,6 +122,7 @@ def sweep(runs: Sequence[Run], train: Path, dev: Path, root: Path) -> None:
                 note.write_text(traceback.format_exc(), "utf-8")
         else:
             note.unlink(missing_ok=True)
+            _log.info("%s took %.1f core-minutes", run.name, (time.process_time() - began) / 60)
         # Compiled code would otherwise pile up over a long sweep.
         jax.clear_caches()
         gc.collect()

@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Every run behind docs/results.md and docs/cvg.md, with its tables and plots.
+#
+#   launch/reproduce.sh [PART...]
+#
+# The same command resumes. Different parts may run at once, one on each core. $DATA holds the
+# treebanks, which are fetched if they are missing. $WORK gets the runs, and $WORK/report the
+# results. $ZPAR names ZPar's parses for Table 4, with {} for the split.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+DATA=${DATA:-data} WORK=${WORK:-runs/papers}
+PARTS=(default paper greedy global masc)
+
+# sweep FOLDER FLAG... and report NAME FLAG..., on the treebank that `use` has chosen.
+use() {
+    corpus=$DATA/$1 suffix=$2
+    [[ -e $corpus/test.$suffix ]] || python -m xccg data "$1" --out "$corpus"
+}
+sweep() {
+    python launch/sweep.py --train "$corpus/train.$suffix" --dev "$corpus/dev.$suffix" \
+        --workdir "$WORK/$1" "${@:2}"
+}
+report() { python launch/report.py --data "$corpus" --out "$WORK/report/$1" "${@:2}"; }
+
+# ablate FOLDER NAME CONTROL CONFIG..., with each config's path under configs/.
+ablate() {
+    local folder=$1 name=$2 config configs=() runs=()
+    for config in "${@:3}"; do
+        configs+=(--config "configs/$config.toml") runs+=("$WORK/$folder/${config##*/}")
+    done
+    sweep "$folder" "${configs[@]}"
+    report "$name" "${beam[@]}" "${runs[@]}"
+}
+
+part_default() {
+    use ud2ccg-en auto
+    sweep ccg --config configs/ud2ccg.toml --config configs/ablations/rnn-supertagger.toml --grid seed=0,1,2
+    report default --sections final,beams,epochs --splits dev,test ${ZPAR:+--peer "ZPar=$ZPAR"} \
+        "$WORK"/ccg/ud2ccg+seed-{0,1,2}
+    report default --sections supertaggers --splits dev,test \
+        "BRNN=$WORK"/ccg/ud2ccg+seed-{0,1,2} "RNN=$WORK"/ccg/rnn-supertagger+seed-{0,1,2}
+}
+
+part_paper() {
+    use ud2ccg-en auto
+    sweep ccg --config configs/paper.toml --set greedy.watch_beam=6
+    report paper --sections supertaggers,final,beams,epochs --splits dev,test \
+        ${ZPAR:+--peer "ZPar=$ZPAR"} "$WORK/ccg/paper"
+}
+
+part_greedy() {
+    local beam=(--beam 1)
+    use ud2ccg-en auto
+    ablate ccg greedy ablations/{greedy,by-epoch,gru,no-recurrence,no-average,sigmoid,tanh} \
+        ablations/without-{categories,children,pos,queue,shifted,words} \
+        ablations/{pretrained-tags,no-vectors,paper-optimiser}
+    report units "$WORK"/ccg/{sigmoid,tanh}
+}
+
+part_global() {
+    local beam=(--beam 8)
+    use ud2ccg-en auto
+    ablate ccg global ud2ccg ablations/{short,beam-2,beam-4,beam-16,fixed-lists,unlabelled,recall} \
+        ablations/{no-jackknife,likelihood,likelihood-early,margin}
+}
+
+part_masc() {
+    use masc auto
+    sweep masc --config configs/masc.toml
+    report masc --sections final --beams 8 --betas 0.09 --whole --splits dev,test "$WORK/masc/masc"
+}
+
+for part in "$@"; do
+    [[ " ${PARTS[*]} " == *" $part "* ]] || { echo "no part '$part'; choose from ${PARTS[*]}" >&2; exit 2; }
+done
+for part in "${@:-${PARTS[@]}}"; do
+    "part_$part"
+done
