@@ -70,6 +70,8 @@ class GuideSettings(GuideShape, Schedule):
     embedding_rate: float = 5.0
     folds: int = 0
     """With 2 or more, the guide comes first, and the reranker learns from its jackknifed lists."""
+    encoder: str = ""
+    """A CCG model with a light encoder, such as `ccg`, whose states the guide also reads."""
     weight: float = 2.0
     """Multiplies the guide's log odds, which are added to the PCFG's log probabilities."""
     threshold: Probability = 0.001

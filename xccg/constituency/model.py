@@ -10,6 +10,7 @@ from jaxtyping import Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import Probability
 from xccg.constituency.config import PcfgSettings
+from xccg.constituency.encoder import FrozenEncoder, load_encoder
 from xccg.constituency.grammar_file import read_grammar, write_grammar
 from xccg.cvg.batch import Steps, matrix_table
 from xccg.cvg.guide import Guide, GuideShape, span_classes, tag_count
@@ -23,8 +24,9 @@ from xccg.workspace.models import Source, find_model, writing
 from xccg.workspace.plugins import network
 from xccg.workspace.settings import restore
 
-FORMAT = 2
-"""Format 2 adds `scorer.contextual`."""
+FORMAT = 3
+"""Format 2 adds `scorer.contextual`, and format 3 the frozen encoder."""
+_ENCODER = "encoder"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Design:
     pairs: tuple[tuple[int, int], ...]
     """The pairs of child labels that have matrices of their own."""
     shapes: Shapes
+    frozen: FrozenEncoder | None = None
 
     @functools.cached_property
     def pcfg(self) -> Pcfg:
@@ -72,16 +75,16 @@ class Design:
         labels = self.pcfg.labels
         outputs = tag_count(labels), int(span_classes(labels).max()) + 1
         sizes = len(self.encoder.words), len(self.encoder.suffixes), *outputs
-        return Guide(self.shapes.guide, *sizes)
+        return Guide(self.shapes.guide, *sizes, self.frozen.size if self.frozen else 0)
 
     def initialise(self, name: str, key: PRNGKeyArray) -> PyTree:
         """Fresh weights for the `scorer` or the `guide`."""
         words = self.encoder(["word"])
+        states = 2 * self.shapes.guide.hidden_size * self.shapes.scorer.contextual
+        wider = (0, 0), (0, self.guide.context if name == "guide" else states)
+        words = words._replace(vector=np.pad(words.vector, wider))
         if name == "guide":
             return Compiled(self.guide.init)(key, words)
-        if self.shapes.scorer.contextual:
-            wider = (0, 0), (0, 2 * self.shapes.guide.hidden_size)
-            words = words._replace(vector=np.pad(words.vector, wider))
         return Compiled(self.scorer.init)(key, words, Steps.empty(1))
 
 
@@ -102,9 +105,12 @@ class Model:
             "weighting": dataclasses.asdict(self.weighting),
             "shapes": dataclasses.asdict(design.shapes),
             "pairs": design.pairs,
+            _ENCODER: bool(design.frozen),
         }
         with writing(directory, manifest, design.encoder, self.params, np.float16) as draft:
             write_grammar(draft, design.counts)
+            if design.frozen:
+                design.frozen.save(draft / _ENCODER)
 
 
 def load_model(name: str | Path | Source = "cvg") -> Model:
@@ -118,6 +124,7 @@ def load_model(name: str | Path | Source = "cvg") -> Model:
             source.encoder(manifest),
             tuple((left, right) for left, right in manifest["pairs"]),
             restore(Shapes(), manifest["shapes"], path),
+            load_encoder(Source(source.directory / _ENCODER)) if manifest.get(_ENCODER) else None,
         )
         design.table  # noqa: B018  Building it checks the pairs against the grammar.
         weighting = restore(Weighting(), manifest["weighting"], path)

@@ -106,7 +106,10 @@ def network_scores(
 
 
 def encode(design: Design, sentences: Sentences) -> Ragged:
+    """The guide's input."""
     words = design.encoder(word for sentence in sentences for word in sentence)
+    if design.frozen and sentences:
+        words = words._replace(vector=np.hstack([words.vector, design.frozen(sentences)]))
     return Ragged(words, [len(sentence) for sentence in sentences])
 
 

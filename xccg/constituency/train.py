@@ -11,6 +11,7 @@ from jaxtyping import PyTree
 
 from xccg.constituency.cache import Cached, cached_lists, documents, list_settings
 from xccg.constituency.config import Config, RerankerSchedule
+from xccg.constituency.encoder import load_encoder
 from xccg.constituency.jackknife import fold_files, guided_lists, jackknife
 from xccg.constituency.model import Design, Model, Shapes, Weighting
 from xccg.constituency.stages import (
@@ -29,6 +30,7 @@ from xccg.text.vocabulary import WordEncoder
 from xccg.text.words import choose_vectors
 from xccg.workspace.driver import Session, Stage
 from xccg.workspace.identity import comparable
+from xccg.workspace.models import find_model
 from xccg.workspace.settings import Setting, apply, part
 
 _log = logging.getLogger(__name__)
@@ -40,6 +42,10 @@ def configure(settings: Mapping[str, Setting]) -> Config:
         raise InputError("guide.folds", "must be 0, or else 2 or more with some guide.epochs")
     if config.scorer.contextual and not (config.guide.folds and config.scorer.word_features):
         raise InputError("scorer.contextual", "needs guide.folds and scorer.word_features")
+    if config.guide.encoder:  # A wrong name should not wait for the lists.
+        if not config.guide.epochs:
+            raise InputError("guide.encoder", "needs some guide.epochs")
+        load_encoder(find_model(config.guide.encoder))
     return config
 
 
@@ -52,7 +58,8 @@ def make_design(config: Config, cached: Cached) -> Design:
     trees = map(gold_tree, cached.train if config.scorer.untied else ())
     pairs = tuple(frequent_pairs(trees, config.scorer.min_count))
     shapes = Shapes(config.pcfg, config.scorer, part(GuideShape, config.guide))
-    return Design(cached.counts, encoder, pairs, shapes)
+    frozen = load_encoder(find_model(config.guide.encoder)) if config.guide.encoder else None
+    return Design(cached.counts, encoder, pairs, shapes, frozen)
 
 
 class Training:
@@ -140,6 +147,8 @@ class Training:
 def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
     lists = list_settings(config, train, dev) | {"system": config.system}
     run, settings = Training(config, train, dev, root), comparable(config, train, dev)
+    if config.guide.encoder:
+        settings["guide"]["encoder"] = find_model(config.guide.encoder).checksum()
     margin = {key: settings[key] for key in ("choose_weight", "scorer", "margin")}
     mixing = {
         "guide": {key: settings["guide"].pop(key) for key in ("weight", "threshold", "folds")}

@@ -65,6 +65,8 @@ class Guide(nn.Module):
     suffixes: int
     tags: int
     classes: int
+    context: int = 0
+    """So many last columns of a word's vector are the states of a frozen encoder."""
 
     @nn.compact
     def __call__(self, words: Words, train: bool = False) -> Logits:
@@ -77,8 +79,12 @@ class Guide(nn.Module):
             draw = jax.random.uniform(self.make_rng("dropout"), present.shape)
             kept = jnp.where(draw < self.shape.word_dropout, UNKNOWN, words.word)
             words = words._replace(word=kept)  # type: ignore[arg-type]
-        vectors = WordEmbedding(self.words, name="word")(words)
-        states = jnp.hstack([vectors, suffixes(words.suffix), cases(words.capitalisation)])
+        own, context = jnp.hsplit(words.vector, [words.vector.shape[1] - self.context])
+        vectors = WordEmbedding(self.words, name="word")(words._replace(vector=own))  # type: ignore[arg-type]
+        parts = [vectors, suffixes(words.suffix), cases(words.capitalisation)]
+        if self.context:
+            context = nn.LayerNorm(name="context")(context)
+        states = jnp.hstack([*parts, context])
         for layer in range(self.shape.layers):
             inputs = dropout(states)
             both = [
