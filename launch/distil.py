@@ -2,7 +2,8 @@
 
     python launch/distil.py --teacher large --text FOLDER --held_out dev.auto,test.auto --labels DIR
 
-`--out` writes one AUTO file of trees in place of a folder, with no probabilities.
+`--out` writes one file of trees in place of a folder, with no probabilities. A CVG's are for
+`guide.extra`.
 """
 
 from collections.abc import Sequence
@@ -14,14 +15,14 @@ from xccg.cli.main import run_script
 from xccg.experiments import labelling, silver
 from xccg.workspace import runtime
 
-TEACHER = flags.DEFINE_string("teacher", None, "The CCG model that labels the text.")
+TEACHER = flags.DEFINE_string("teacher", None, "The model that labels the text.")
 TEXT = flags.DEFINE_list("text", [], "Files of AUTO or of text, or folders of them.")
 WORDS = flags.DEFINE_integer("words", 200_000, "The most words from each file.", lower_bound=1)
 SKIP = flags.DEFINE_integer("skip", 0, "For --labels: the words to pass over first.", lower_bound=0)
 HELD_OUT = flags.DEFINE_list("held_out", None, "Files whose sentences must be left out.")
 LABELS = flags.DEFINE_string("labels", None, "The folder to fill with parses and probabilities.")
 DTYPE = flags.DEFINE_enum("dtype", "float32", ["float32", "bfloat16"], "Of the encoder's products.")
-OUT = flags.DEFINE_string("out", None, "The AUTO file to write.")
+OUT = flags.DEFINE_string("out", None, "The file of AUTO or Penn-style trees to write.")
 SCENES = flags.DEFINE_integer("scenes", 0, "For --out: how many scenes to make up.", lower_bound=0)
 SEED = flags.DEFINE_integer("seed", 0, "For --out: chooses the sentences and the scenes.")
 

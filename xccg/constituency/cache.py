@@ -15,10 +15,11 @@ from xccg.constituency import grammar_file
 from xccg.constituency.config import Config
 from xccg.constituency.treebank import read_trees, tree_files, words_of
 from xccg.cvg.binarisation import Annotation, binarise
-from xccg.cvg.forest import Forest
+from xccg.cvg.forest import Forest, single
 from xccg.cvg.lists import Judge, KBestList
 from xccg.cvg.pcfg import Counts, Derivation, Pcfg, count, symbols_of
 from xccg.errors import InputError
+from xccg.formats.penn import read_penn
 from xccg.text.forms import is_peculiar, normalise
 from xccg.text.words import WordSettings, choose_vectors
 from xccg.workspace import storage
@@ -64,6 +65,23 @@ def _derivations(path: Path, split: str, annotation: Annotation) -> list[Derivat
     if malformed:
         _log.warning("Skipping %d trees: malformed, the first at %s", len(malformed), malformed[0])
     return [Derivation(words, binarise(t, annotation)) for t in trees if (words := words_of(t))]
+
+
+def extra_trees(config: Config, pcfg: Pcfg) -> list[tuple[Sequence[str], Forest]]:
+    """Those of `guide.extra` that are short enough, and have only the treebank's labels."""
+    if not config.guide.extra:
+        return []
+    annotation, trees, total = part(Annotation, config.pcfg), [], 0
+    for tree in read_penn(config.guide.extra):
+        total += 1
+        if 0 < len(words := words_of(tree)) <= config.lists.max_words:
+            nodes = binarise(tree, annotation)
+            if all(node.symbol.label in pcfg.label_ids for node in nodes):
+                trees.append((words, single(nodes, pcfg.label_ids, 0.0)))
+    if not trees:
+        raise InputError(config.guide.extra, "has no short tree with only the treebank's labels")
+    _log.info("guide: %d of %d extra trees are short and have known labels", len(trees), total)
+    return trees
 
 
 def write_lists(path: Path, lists: Sequence[KBestList]) -> None:

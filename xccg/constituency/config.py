@@ -72,6 +72,10 @@ class GuideSettings(GuideShape, Schedule):
     """With 2 or more, the guide comes first, and the reranker learns from its jackknifed lists."""
     encoder: str = ""
     """A CCG model with a light encoder, such as `ccg`, whose states the guide also reads."""
+    extra: str = ""
+    """A file of more trees, such as a teacher's. They teach the final guide, and nothing else."""
+    extra_ratio: float = 2.0
+    """An epoch draws so many of them for each tree of the treebank."""
     weight: float = 2.0
     """Multiplies the guide's log odds, which are added to the PCFG's log probabilities."""
     threshold: Probability = 0.001

@@ -112,12 +112,14 @@ def guide_stage(
     train: Sequence[KBestList],
     dev: Sequence[KBestList],
     batch_words: int,
+    extra: Sequence[tuple[Sequence[str], Forest]] = (),
+    extra_ratio: float = 0.0,
 ) -> Stage:
     classes, dev = span_classes(design.pcfg.labels), own_share(dev)
 
-    def answers(each: KBestList) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
+    def answers(tree: Forest) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
         """The gold tags, and the first word, last word and class of each gold phrase."""
-        nodes = gold_tree(each).nodes
+        nodes = tree.nodes
         is_tag = nodes["left"] == NO_CHILD
         phrases = nodes[~is_tag]
         return nodes["label"][is_tag], (
@@ -126,8 +128,9 @@ def guide_stage(
             classes[phrases["label"]],
         )
 
-    data = encode(design, [each.words for each in train])
-    gold, dev_gold = list(map(answers, train)), list(map(answers, dev))
+    sentences, trees = zip(*((each.words, gold_tree(each)) for each in train), *extra, strict=True)
+    data, gold = encode(design, sentences), list(map(answers, trees))
+    dev_gold = [answers(gold_tree(each)) for each in dev]
     widths = fitted_widths(data.lengths)
 
     def batch(plan: Plan) -> Example:
@@ -151,6 +154,7 @@ def guide_stage(
         return {"span_f1": percent(2 * correct, total), "tags": percent(tagged, words)}
 
     def plan(rng: np.random.Generator) -> list[Plan]:
-        return plan_batches(widths, batch_words, rng=rng)
+        drawn = len(train) + rng.permutation(len(extra))[: round(extra_ratio * len(train))]
+        return plan_batches(widths, batch_words, [*range(len(train)), *drawn], rng)
 
     return Stage("guide", params, GuideLoss(design.guide), plan, batch, evaluate, from_scratch=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jaxtyping import PyTree
 
-from xccg.constituency.cache import Cached, cached_lists, documents, list_settings
+from xccg.constituency.cache import Cached, cached_lists, documents, extra_trees, list_settings
 from xccg.constituency.config import Config, RerankerSchedule
 from xccg.constituency.encoder import load_encoder
 from xccg.constituency.jackknife import fold_files, guided_lists, jackknife
@@ -29,7 +29,7 @@ from xccg.errors import InputError
 from xccg.text.vocabulary import WordEncoder
 from xccg.text.words import choose_vectors
 from xccg.workspace.driver import Session, Stage
-from xccg.workspace.identity import comparable
+from xccg.workspace.identity import Checksum, comparable
 from xccg.workspace.models import find_model
 from xccg.workspace.settings import Setting, apply, part
 
@@ -118,7 +118,9 @@ class Training:
     def guide(self, session: Session) -> None:
         design, cached = self.model.design, self.cached
         fresh = design.initialise("guide", session.key("guide"))
-        task = guide_stage(design, fresh, cached.train, cached.dev, self.config.guide.batch_words)
+        extra = extra_trees(self.config, design.pcfg), self.config.guide.extra_ratio
+        batch_words = self.config.guide.batch_words
+        task = guide_stage(design, fresh, cached.train, cached.dev, batch_words, *extra)
         self.joined = self._with_guide(session.fit(task, self._with_guide(fresh)))
 
     def jackknife(self, session: Session) -> None:
@@ -149,6 +151,8 @@ def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
     run, settings = Training(config, train, dev, root), comparable(config, train, dev)
     if config.guide.encoder:
         settings["guide"]["encoder"] = find_model(config.guide.encoder).checksum()
+    if config.guide.extra:
+        settings["guide"]["extra"] = Checksum.of(config.guide.extra)
     margin = {key: settings[key] for key in ("choose_weight", "scorer", "margin")}
     mixing = {
         "guide": {key: settings["guide"].pop(key) for key in ("weight", "threshold", "folds")}

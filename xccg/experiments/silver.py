@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TextIO
 
 from xccg.ccg.parser import Parser, load
 from xccg.checksums import short
@@ -20,6 +20,7 @@ from xccg.text.forms import normalise
 from xccg.text.inputs import Lines, read_sentences
 from xccg.treebank.scenes import scenes
 from xccg.workspace import storage
+from xccg.workspace.models import find_model
 
 Words = Sequence[str]
 _LENGTHS = range(4, 41)
@@ -110,8 +111,16 @@ def label(teacher: Parser, sentences: Iterable[Words]) -> Iterator[Derivation]:
             yield parses[0].derivation
 
 
-def write_trees(job: Job, path: Path, scene_count: int = 0, seed: int = 0) -> None:
-    """One AUTO file: made-up scenes, and the teacher's parses of a sample of each file."""
+def _write_penn(job: Job, out: TextIO, seed: int) -> None:
+    from xccg.constituency.parser import load as load_cvg  # Only the CVG needs Numba.
+
+    teacher = load_cvg(str(job.teacher))
+    for file in job.files:
+        text = sample(sentences_of(file, paragraphs=True), job.words, job.held_out, seed)
+        out.writelines(best.format("penn") for best, *_ in teacher.parse(text) if best.complete)
+
+
+def _write_auto(job: Job, out: TextIO, scene_count: int, seed: int) -> None:
     text = [
         s for file in job.files for s in sample(sentences_of(file), job.words, job.held_out, seed)
     ]
@@ -120,5 +129,16 @@ def write_trees(job: Job, path: Path, scene_count: int = 0, seed: int = 0) -> No
         (tree for tree in made_up if [leaf.word for leaf in leaves(tree)] not in job.held_out),
         label(load(job.teacher), text) if text else (),
     )
+    out.writelines(format_auto(Sentence(f"silver.{n}", t)) for n, t in enumerate(trees, 1))
+
+
+def write_trees(job: Job, path: Path, scene_count: int = 0, seed: int = 0) -> None:
+    """The teacher's parses of a sample of each file: a CVG's, or AUTO after any made-up scenes."""
+    is_cvg = find_model(job.teacher).system == "cvg"
+    if is_cvg and scene_count:
+        raise InputError("--scenes", "makes CCG derivations, and does not go with a CVG")
     with storage.replacing(path) as draft, draft.open("w", encoding="utf-8") as out:
-        out.writelines(format_auto(Sentence(f"silver.{n}", t)) for n, t in enumerate(trees, 1))
+        if is_cvg:
+            _write_penn(job, out, seed)
+        else:
+            _write_auto(job, out, scene_count, seed)

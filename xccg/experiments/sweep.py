@@ -27,7 +27,10 @@ from xccg.workspace.plugins import network
 from xccg.workspace.settings import flatten, read_settings
 
 FAILURE = "failure.txt"
-_PATHS = {"words.vectors": NAMED_VECTORS, "greedy.silver": (), "greedy.extra": (), "start_from": ()}
+_PATHS = {
+    "words.vectors": NAMED_VECTORS,
+    **dict.fromkeys(("greedy.silver", "greedy.extra", "guide.extra", "start_from"), ()),
+}
 """The keys that name a file or a folder, and their other values."""
 _log = logging.getLogger(__name__)
 
