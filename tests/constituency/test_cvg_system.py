@@ -8,12 +8,13 @@ import pytest
 
 from tests.commands import ROOT
 from tests.cvg import toy
+from xccg.ccg.model import load_model as load_ccg
 from xccg.constituency.cache import cached_lists, read_lists
 from xccg.constituency.config import Config
 from xccg.constituency.jackknife import guided_lists
 from xccg.constituency.model import load_model
 from xccg.constituency.parser import PIECES, load, pieces
-from xccg.constituency.passes import runs
+from xccg.constituency.passes import encode, guide_logits, runs
 from xccg.constituency.train import configure as checked
 from xccg.constituency.train import stages
 from xccg.constituency.treebank import words_of
@@ -25,9 +26,11 @@ from xccg.experiments.report.plots import draw
 from xccg.experiments.report.reranking import reranking
 from xccg.experiments.report.scoring import Report, Scorer
 from xccg.experiments.report.sections import ablation
-from xccg.formats.penn import format_penn, parse_penn
+from xccg.experiments.silver import HeldOut, Job, write_trees
+from xccg.formats.penn import format_penn, parse_penn, read_penn
 from xccg.training import history
 from xccg.workspace import driver, storage
+from xccg.workspace.models import BUNDLED_MODELS
 from xccg.workspace.settings import apply, read_settings
 
 CONFIGS = ROOT / "configs" / "cvg"
@@ -311,6 +314,48 @@ def test_the_reranker_learns_from_guided_lists_and_reads_the_guide(root, tmp_pat
         return parser.phrase_vectors(parse_penn(ADDRESS.format(text)))[0].vector
 
     assert not np.allclose(first_phrase("soup"), first_phrase("He"), atol=1e-5)
+
+
+def test_the_guide_reads_a_frozen_encoder_of_which_the_model_keeps_a_copy(root, tmp_path):
+    source = shutil.copytree(BUNDLED_MODELS / "ccg", tmp_path / "source")
+    config = configure(f"guide.encoder={source}", f"start_from={root}")
+    train(config, root / "train", root / "dev", tmp_path / "run")
+    shutil.rmtree(source)
+    parser, sentences = load(tmp_path / "run"), [words_of(tree) for tree in TEST]
+    assert [parses[0].tree for parses in parser.parse(sentences)] == TEST
+
+    ccg = load_ccg("ccg")
+    theirs = ccg.design.tag(ccg.params, ccg.design.encode(sentences)).states
+    ours = encode(parser.model.design, sentences).values.vector[:, -theirs.shape[1] :]
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["cvg", "large"])
+def test_a_model_without_a_light_encoder_is_refused(name):
+    with pytest.raises(InputError, match=f"{name}: has no light encoder"):
+        checked(read_settings(None, [*SMALL.split(), f"guide.encoder={name}"]))
+
+
+def test_a_teacher_s_trees_teach_the_guide(root, tmp_path):
+    (text := tmp_path / "text").write_text("".join(" ".join(words_of(t)) + "\n" for t in TEST))
+    job = Job(str(root), [text], 1000, HeldOut([words_of(TEST[0])]))
+    write_trees(job, extra := tmp_path / "extra.mrg")
+    assert set(read_penn(extra)) == set(TEST) - {TEST[0]}
+
+    odd = "(TOP (S (NP (PRP He)) (VP (VBZ eats) (NP (NN He) (PRP pork))) (. .)))"
+    extra.write_text(f"{odd}\n" * 200 + "(TOP (TITLE (NN pork)))\n")
+    config = configure(f"guide.extra={extra}", "guide.epochs=4", f"start_from={root}")
+    train(config, root / "train", root / "dev", tmp_path / "run")
+    model = load_model(tmp_path / "run/checkpoints/guide/4")
+    [(_, logits)] = guide_logits(model.design, model.params["guide"], [words_of(parse_penn(odd))])
+    tags = [model.design.pcfg.labels[tag].name for tag in logits.tags.argmax(1)]
+    assert tags[2:4] == ["NN", "PRP"]
+
+    extra.write_text("(TOP (TITLE (NN pork)))\n")
+    with pytest.raises(InputError, match=r"guide\.extra"):
+        train(config, root / "train", root / "dev", tmp_path / "run")
+    with pytest.raises(InputError, match="has no short tree with only the treebank's labels"):
+        train(config, root / "train", root / "dev", tmp_path / "other")
 
 
 @pytest.mark.parametrize("setting", ["guide.folds=1", "scorer.contextual=true"])
