@@ -61,7 +61,7 @@ def cheapest(
     work, look_up = max(WORK, WORK_A_WORD * words), rules.look_up
 
     def offer(
-        start: int, end: int, cost: float, options: Iterable, children: tuple, met: bool = False
+        start: int, end: int, cost: float, options: Any, children: tuple, met: bool = False
     ) -> None:
         nonlocal work
         span = start, end
@@ -94,14 +94,13 @@ def cheapest(
             continue
         starting[start].setdefault(category, []).append((end, cost, tree))
         ending[end].setdefault(category, []).append((start, cost, tree))
-        for left, items in ending[start].items():
-            if options := look_up((left, category)):
-                for first, more, other in items:
-                    offer(first, end, cost + more, options, (other, tree))
-        for right, items in starting[end].items():
-            if options := look_up((category, right)):
-                for last, more, other in items:
-                    offer(start, last, cost + more, options, (tree, other))
+        before, after = rules.partners(category)
+        for left in filter(before, ending[start]):
+            for first, more, other in ending[start][left]:
+                offer(first, end, cost + more, before(left), (other, tree))
+        for right in filter(after, starting[end]):
+            for last, more, other in starting[end][right]:
+                offer(start, last, cost + more, after(right), (tree, other))
     return [], 0.0
 
 

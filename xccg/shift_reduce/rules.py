@@ -1,7 +1,8 @@
 """The rules that the chart may use: a model's own, and for given categories those by schema."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from xccg.grammar.category import Category, Conjunct, Functor, featureless, parse_category, spine
@@ -11,9 +12,12 @@ from xccg.shift_reduce.inventory import MAX_ATOMS, Inventory, Production, produc
 RARITY = 0.12
 """A rule costs this times the log of its rank in the model, which lists the commonest first."""
 _BASIC = {"fa", "ba", "fc1", "bc1", "lp", "rp"}
+Options = list[tuple[float, Production]]
+Partners = Callable[[str], Options | None]
+"""The rules of one category with each other."""
 
 
-class Rules(dict[tuple[str, ...], list[tuple[float, Production]]]):
+class Rules(dict[tuple[str, ...], Options]):
     """Maps the text of one or two categories to their rules, each with its cost."""
 
     def __init__(self, inventory: Inventory) -> None:
@@ -21,9 +25,17 @@ class Rules(dict[tuple[str, ...], list[tuple[float, Production]]]):
         for rank, rule in enumerate(rules, 2):
             children = tuple(child.text for child in rule.children)
             self.setdefault(children, []).append((RARITY * math.log(rank), rule))
+        self._lefts, self._rights = (defaultdict[str, dict[str, Options]](dict) for _ in range(2))
+        for children, options in self.items():
+            if len(children) == 2:
+                left, right = children
+                self._lefts[right][left] = self._rights[left][right] = options
 
     look_up: Any = dict.get
-    """Gives nothing for a pair that has no rule, as most have none, and calls no Python for it."""
+
+    def partners(self, category: str) -> tuple[Partners, Partners]:
+        """On its left and on its right. Most pairs have no rule, and these call no Python."""
+        return self._lefts[category].get, self._rights[category].get
 
 
 def _raisings(categories: Iterable[Category]) -> Iterator[Production]:
@@ -56,7 +68,10 @@ class Schema(Rules):
 
     look_up = dict.__getitem__
 
-    def __missing__(self, texts: tuple[str, ...]) -> list[tuple[float, Production]]:
+    def partners(self, category: str) -> tuple[Partners, Partners]:
+        return lambda left: self[left, category], lambda right: self[category, right]
+
+    def __missing__(self, texts: tuple[str, ...]) -> Options:
         more = (
             r for r in self._more(*map(parse_category, texts)) if r.parent.atom_count <= MAX_ATOMS
         )
