@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.cvg import toy
+from xccg.constituency.treebank import words_of
 from xccg.cvg.binarisation import NO_CHILD, PHRASE, TAG, Annotation, Node
 from xccg.cvg.forest import unbinarise
 from xccg.cvg.pcfg import Derivation, Guidance
@@ -94,6 +95,16 @@ def test_no_tree_uses_a_closed_span():
     assert (1, 3) in spans()
     guide.is_open[1, 3] = False
     assert (1, 3) not in spans()
+
+
+def test_the_beam_widens_with_the_spread_of_the_guidance():
+    trees, words = toy.meals(20), words_of(toy.meals(1)[0])
+    narrow, wide = (toy.grammar(trees, beam=beam) for beam in (0.5, 50))
+    guide = guidance(narrow, words)
+    guide = guide._replace(tags=np.zeros((len(words), len(narrow.tag_ids)), np.float32))
+    keys, _ = listed(wide, words, 1000, guide)
+    assert listed(narrow, words, 1000, guide._replace(spread=100))[0] == keys
+    assert len(listed(narrow, words, 1000, guide)[0]) < len(keys)
 
 
 def test_a_beam_gives_fewer_trees_and_never_overrates_one():

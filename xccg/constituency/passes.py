@@ -154,6 +154,7 @@ def propose(
         # The chart indexes a span by its start and its end, which is one past its last word.
         by_edges = np.pad(spans, ((0, 1), (1, 0), (0, 0)))
         bonus = np.ascontiguousarray(by_edges[..., classes] * weights)
-        guidance = Guidance(weighting.guide * np.asarray(tags), bonus, by_edges.max(-1) > floor)
+        is_open, spread = by_edges.max(-1) > floor, 1 + abs(weighting.guide)
+        guidance = Guidance(weighting.guide * np.asarray(tags), bonus, is_open, spread)
         forests[index] = pcfg.parse(sentences[index], k, guidance, given[index])
     return [forests[index] for index in range(len(sentences))], states

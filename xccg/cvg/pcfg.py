@@ -63,6 +63,8 @@ class Guidance(NamedTuple):
     tags: Float[np.ndarray, "word tag"]
     phrases: Float[np.ndarray, "start end label"]
     is_open: Bool[np.ndarray, "start end"]
+    spread: float = 1.0
+    """How many times further apart they put the scores, and so how much wider the beam must be."""
 
 
 def symbols_of(derivations: Iterable[Derivation]) -> list[Symbol]:
@@ -157,15 +159,16 @@ class Pcfg:
         tags, rest = self._lexicon.scores(words)
         everywhere = np.ones((len(words) + 1, len(words) + 1), bool)
         bonus = np.zeros((*everywhere.shape, len(self.labels)), np.float32)
-        is_open = everywhere
+        is_open, beam = everywhere, self.beam
         if guidance is not None:
             tags, bonus = tags + guidance.tags, guidance.phrases
+            beam *= guidance.spread
             is_open = guidance.is_open | np.eye(len(everywhere), k=1, dtype=bool)
         for word, name in enumerate(given):
             if name in self.tag_ids:
                 tags[word] = np.where(np.arange(tags.shape[1]) == self.tag_ids[name], 0, IMPOSSIBLE)
         likely = np.where(tags > tags.max(1, keepdims=True) - _TAG_BEAM, tags, IMPOSSIBLE)
-        narrow = self._pruning(tags, is_open)
+        narrow = self._pruning(tags, is_open)._replace(beam=beam)
         wide = narrow._replace(is_open=everywhere, beam=2 * narrow.beam)
         for allowed, pruning in ((likely, narrow), (tags, wide)):
             chart = viterbi(self.rules, self._uses, allowed[:, self._tag_of] + rest, bonus, pruning)
