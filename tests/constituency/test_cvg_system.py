@@ -319,7 +319,8 @@ def test_the_reranker_learns_from_guided_lists_and_reads_the_guide(root, tmp_pat
 def test_the_guide_reads_a_frozen_encoder_of_which_the_model_keeps_a_copy(root, tmp_path):
     source = shutil.copytree(BUNDLED_MODELS / "ccg", tmp_path / "source")
     config = configure(f"guide.encoder={source}", f"start_from={root}")
-    train(config, root / "train", root / "dev", tmp_path / "run")
+    for _ in ("start", "resume"):
+        train(config, root / "train", root / "dev", tmp_path / "run")
     shutil.rmtree(source)
     parser, sentences = load(tmp_path / "run"), [words_of(tree) for tree in TEST]
     assert [parses[0].tree for parses in parser.parse(sentences)] == TEST

@@ -62,6 +62,8 @@ def replacing(path: Path) -> Iterator[Path]:
         return
     (path / MANIFEST).unlink(missing_ok=True)
     for file in sorted(draft.iterdir(), key=lambda file: file.name == MANIFEST):
+        if file.is_dir():
+            _discard(path / file.name)
         file.replace(path / file.name)
     draft.rmdir()
 
