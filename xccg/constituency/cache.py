@@ -67,7 +67,7 @@ def _derivations(path: Path, split: str, annotation: Annotation) -> list[Derivat
     return [Derivation(words, binarise(t, annotation)) for t in trees if (words := words_of(t))]
 
 
-def extra_trees(config: Config, pcfg: Pcfg) -> list[tuple[Sequence[str], Forest]]:
+def extra_trees(config: Config, pcfg: Pcfg) -> Sequence[tuple[Sequence[str], Forest]]:
     """Those of `guide.extra` that are short enough, and have only the treebank's labels."""
     if not config.guide.extra:
         return []

@@ -79,7 +79,7 @@ class Guide(nn.Module):
             draw = jax.random.uniform(self.make_rng("dropout"), present.shape)
             kept = jnp.where(draw < self.shape.word_dropout, UNKNOWN, words.word)
             words = words._replace(word=kept)  # type: ignore[arg-type]
-        own, context = jnp.hsplit(words.vector, [words.vector.shape[1] - self.context])
+        own, context = jnp.hsplit(words.vector, words.vector.shape[1] - np.array([self.context]))
         vectors = WordEmbedding(self.words, name="word")(words._replace(vector=own))  # type: ignore[arg-type]
         parts = [vectors, suffixes(words.suffix), cases(words.capitalisation)]
         if self.context:
