@@ -18,6 +18,7 @@ from xccg.shift_reduce.network import ParserNetwork, ParserShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.text.vocabulary import Words
 from xccg.training import history
+from xccg.training.checkpoints import read_weights
 from xccg.treebank.corpora import SAMPLE
 from xccg.workspace.settings import apply, flatten, read_settings
 
@@ -135,6 +136,18 @@ def test_a_wrong_loss_is_reported_before_any_training(name, cause, command, tmp_
     assert (status, messages.count("\n")) == (1, 1)
     assert f"xf1.loss: {cause}" in messages
     assert not (tmp_path / "run").exists()
+
+
+def test_the_global_stage_can_start_from_an_earlier_greedy_epoch(workdir, command, tmp_path):
+    train(command, tmp_path, workdir, {"xf1.greedy_epochs": 1, "xf1.max_words": 8})
+    greedy, early = (tmp_path / "checkpoints" / name for name in ("greedy", "xf1/greedy"))
+    [again], (first, *later) = history.read(early), history.read(greedy)
+    assert later
+    assert again["train"] == pytest.approx(first["train"], rel=1e-3)
+    start, best = (load_model(tmp_path / name) for name in ("checkpoints/xf1/start", "greedy"))
+    ours, theirs = (model.params["parser"]["params"]["W"] for model in (start, best))
+    np.testing.assert_array_equal(ours, read_weights(early / "1")["params"]["W"])
+    assert not np.allclose(ours, theirs)
 
 
 def test_the_ablations_of_the_earlier_stages_run_together(workdir, command, tmp_path):

@@ -21,6 +21,13 @@ class TaggerSettings(TaggerShape, Schedule):
 
 
 @dataclass(frozen=True)
+class GlobalSettings(ExpectedF1Settings):
+    greedy_epochs: int = 0
+    """Unless 0, it starts from a greedy model of only so many epochs. The best one may know its
+    training trees so well that their lists have few errors to learn from."""
+
+
+@dataclass(frozen=True)
 class Config(RunSettings):
     system: Literal["ccg"] = "ccg"
     parser_seed: int = 0
@@ -36,4 +43,4 @@ class Config(RunSettings):
     supertagger: TaggerSettings = TaggerSettings(epochs=6, decay=0.8)
     parser: ParserShape = ParserShape()
     greedy: GreedySettings = GreedySettings()
-    xf1: ExpectedF1Settings = ExpectedF1Settings()
+    xf1: GlobalSettings = GlobalSettings()

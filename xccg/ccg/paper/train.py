@@ -20,6 +20,7 @@ from xccg.ccg.stages import Evaluate, dev_scorer, expected_f1_stage, find_loss, 
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.network import TaggerShape
 from xccg.training import loop
+from xccg.training.schedule import Schedule
 from xccg.training.sharding import own_share
 from xccg.workspace.driver import Session, Stage
 from xccg.workspace.identity import comparable
@@ -69,10 +70,12 @@ class Training:
         gold = [example.gold(self.design.conventions) for example in dev]
         return dev_scorer(self.design, tagged, gold, replace(decoding, whole=self.config.xf1.whole))
 
-    def fit(self, session: Session, task: loop.Stage, start: Model) -> PyTree:
+    def fit(
+        self, session: Session, task: loop.Stage, start: Model, schedule: Schedule | None = None
+    ) -> PyTree:
         if not self.config.parser.network:
             task = replace(task, words=lambda batch: batch.tokens.words.word)
-        return session.fit(task, start)
+        return session.fit(task, start, schedule)
 
     def tagger(self, session: Session) -> None:
         name = session.stage.name
@@ -81,7 +84,7 @@ class Training:
     def jackknife(self, session: Session) -> None:
         self.tagged = self.taggers.jackknife(session)
 
-    def greedy(self, session: Session) -> Model:
+    def greedy(self, session: Session, schedule: Schedule | None = None) -> Model:
         design, settings, tags = self.design, self.config.greedy, self.taggers.train_tags
         decoding = Decoding(1, self.config.xf1.beta)
         narrow = self.scorer(decoding)
@@ -95,10 +98,12 @@ class Training:
             fresh = with_pretrained_tags(design, fresh, tags, self.tagged.lengths)
         gold = tags["supertagger"], self.oracles
         task = greedy_stage(design, settings, fresh, self.tagged, *gold, evaluate)
-        self.params["parser"] = self.fit(session, task, self.model(fresh, decoding))
+        self.params["parser"] = self.fit(session, task, self.model(fresh, decoding), schedule)
         return self.model(self.params["parser"], decoding)
 
     def xf1(self, session: Session) -> Model:
+        if epochs := self.config.xf1.greedy_epochs:
+            self.greedy(session, replace(self.config.greedy, epochs=epochs))
         settings, start = self.config.xf1, self.params["parser"]
         decoding = Decoding(settings.beam, settings.beta, candidates=settings.candidates)
         evaluate = self.scorer(decoding)
