@@ -25,7 +25,8 @@ def values(call, flag):
 
 @pytest.fixture(scope="module")
 def calls(tmp_path_factory):
-    assert reproduce(folder := tmp_path_factory.mktemp("reproduce")).returncode == 0
+    folder = tmp_path_factory.mktemp("reproduce")
+    assert reproduce(folder).returncode == 0
     return [line.split("|") for line in (folder / "calls").read_text().splitlines()]
 
 
