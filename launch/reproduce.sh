@@ -9,7 +9,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 DATA=${DATA:-data} WORK=${WORK:-runs/papers}
-PARTS=(default paper greedy global masc)
+PARTS=(default paper greedy global masc slides reranker guided)
 
 # sweep FOLDER FLAG... and report NAME FLAG..., on the treebank that `use` has chosen.
 use() {
@@ -29,7 +29,7 @@ ablate() {
         configs+=(--config "configs/$config.toml") runs+=("$WORK/$folder/${config##*/}")
     done
     sweep "$folder" "${configs[@]}"
-    report "$name" "${beam[@]}" "${runs[@]}"
+    report "$name" "${options[@]}" "${runs[@]}"
 }
 
 part_default() {
@@ -49,7 +49,7 @@ part_paper() {
 }
 
 part_greedy() {
-    local beam=(--beam 1)
+    local options=(--beam 1)
     use ud2ccg-en auto
     ablate ccg greedy ablations/{greedy,by-epoch,gru,no-recurrence,no-average,sigmoid,tanh} \
         ablations/without-{categories,children,pos,queue,shifted,words} \
@@ -58,7 +58,7 @@ part_greedy() {
 }
 
 part_global() {
-    local beam=(--beam 8)
+    local options=(--beam 8)
     use ud2ccg-en auto
     ablate ccg global ud2ccg ablations/{short,beam-2,beam-4,beam-16,fixed-lists,unlabelled,recall} \
         ablations/{no-jackknife,likelihood,likelihood-early,margin}
@@ -68,6 +68,30 @@ part_masc() {
     use masc auto
     sweep masc --config configs/masc.toml
     report masc --sections final --beams 8 --betas 0.09 --whole --splits dev,test "$WORK/masc/masc"
+}
+
+part_slides() {
+    use masc mrg
+    sweep cvg --config configs/cvg/paper.toml --config configs/cvg/paper-tied.toml
+    report slides --sections reranking,matrices,transfer --splits dev,test --k 10,50,200 \
+        "$WORK"/cvg/{paper,paper-tied}
+}
+
+part_reranker() {
+    use masc mrg
+    sweep cvg --config configs/cvg/margin.toml --grid margin.learning_rate=0.003,0.006 --grid margin.kappa=0.5,1.5
+    sweep cvg --config configs/cvg/expected-f1.toml --grid xf1.learning_rate=0.002,0.006 --grid xf1.scale=1.0,0.4
+    report tuning --sections reranking \
+        "$WORK"/cvg/margin+margin.learning_rate-{0.003,0.006}+margin.kappa-{0.5,1.5} \
+        "$WORK"/cvg/expected-f1+xf1.learning_rate-{0.002,0.006}+xf1.scale-{1.0,0.4}
+    local options=(--sections reranking,matrices,transfer --splits dev,test)
+    ablate cvg reranker cvg/{margin,margin-twice,expected-f1,tied,size-50,k-10}
+}
+
+part_guided() {
+    local options=(--sections reranking --splits dev,test)
+    use masc mrg
+    ablate cvg guided cvg/{default,guided,contextual,teacher}
 }
 
 for part in "$@"; do

@@ -25,7 +25,9 @@ def annotated_modules():
     """Those that name axes, less those with Numba, which cannot compile a wrapped function."""
     for path in (ROOT / "xccg").rglob("*.py"):
         source = path.read_text("utf-8")
-        if "from jaxtyping import" in source and "import numba" not in source:
+        if "from jaxtyping import" in source and not re.search(
+            "import numba|as scalar loops", source
+        ):
             yield ".".join(path.relative_to(ROOT).with_suffix("").parts)
 
 

@@ -37,7 +37,7 @@ def power(tmp_path, monkeypatch):
 
 
 def test_a_second_process_traces_nothing_and_tells_calls_apart(power, caplog):
-    executables._say_compiling.cache_clear()
+    executables.say_compiling.cache_clear()
     with caplog.at_level(logging.INFO, "xccg"):
         assert power()(X, 2)["y"].tolist() == power()(X, 2)["y"].tolist() == [0, 1, 4]
     assert (power.traces, caplog.text.count("Compiling")) == (1, 1)

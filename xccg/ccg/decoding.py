@@ -13,6 +13,8 @@ from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import leaves
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import Parses, decode
+from xccg.shift_reduce.contextual import ContextualNetwork
+from xccg.shift_reduce.scalar import ScalarDecoder
 from xccg.shift_reduce.whole import Search, Spans
 from xccg.tagger.tagging import Ranking
 from xccg.training.batching import (
@@ -24,13 +26,22 @@ from xccg.training.batching import (
     plan_batches,
     run_batches,
 )
-from xccg.training.sharding import local_scale, shard_locally
+from xccg.training.sharding import is_one_cpu, local_scale, shard_locally
 
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
+_SHARE = 64
 _RIVALS = 8
 """The entries from which confidences come, if the beam is as wide."""
 _FREE = Constraints()
+
+
+def scalar_decoder(design: Design, params: PyTree) -> ScalarDecoder | None:
+    """On one CPU, and for a network that its loops know."""
+    network = design.parser.network
+    if is_one_cpu() and type(network) is ContextualNetwork:
+        return ScalarDecoder(network.shape, params, design.grammar)
+    return None
 
 
 def search(
@@ -39,10 +50,16 @@ def search(
     tagged: Tagged,
     decoding: Decoding,
     wishes: Mapping[int, Constraints] = {},
+    scalar: ScalarDecoder | None = None,
 ) -> list[list[Hypothesis]]:
-    """Each sentence's n-best list. It is empty if the sentence is, or if its wishes fail."""
+    """Each sentence's n-best list. It is empty if the sentence is, or if its wishes fail.
+
+    A caller that comes often keeps the `scalar_decoder` of its weights, and passes it.
+    """
     roots, starts = read_roots(decoding.root, design.inventory), np.cumsum([0, *tagged.lengths])
-    found = _beam(design, params, tagged, decoding, wishes)
+    found = _beam(
+        design, params, tagged, decoding, wishes, scalar or scalar_decoder(design, params)
+    )
     for i, own in enumerate(found):
         wish = wishes.get(i, _FREE)
         is_foreign = any(c and design.inventory.shift(c) is None for c in wish.categories)
@@ -74,6 +91,13 @@ def plan_search(lengths: Lengths, among: Iterable[int], beam: int) -> list[Plan]
     return plan_batches(coarse_widths(lengths), batch_words, order, scale=local_scale())
 
 
+def _plan_scalar(lengths: Lengths) -> list[Plan]:
+    """Shares for the threads. They have no shape."""
+    order = np.flatnonzero(lengths)
+    order = order[np.argsort(lengths[order], kind="stable")]
+    return [Plan(order[i : i + _SHARE], 0, 0) for i in range(0, len(order), _SHARE)]
+
+
 def _spans(design: Design, plan: Plan, wishes: Mapping[int, Constraints]) -> Spans | None:
     own = [wishes.get(sentence, _FREE).spans for sentence in plan.sentences.tolist()]
     if not any(own):
@@ -94,6 +118,7 @@ def _beam(
     tagged: Tagged,
     decoding: Decoding,
     wishes: Mapping[int, Constraints],
+    scalar: ScalarDecoder | None,
 ) -> list[list[Hypothesis]]:
     inventory, (beam, k) = design.inventory, decoding.widths
     tokens, roots = (
@@ -101,11 +126,20 @@ def _beam(
         read_roots(decoding.root, inventory),
     )
     settings = Search(beam, decoding.whole, allowed(inventory, roots) if roots else None)
-    plans = plan_search(tagged.lengths, np.flatnonzero(tagged.lengths).tolist(), beam)
+    lengths, entries = tagged.lengths, max(k, min(beam, _RIVALS))
+    if scalar:
+        spanned, rest = [i for i, wish in wishes.items() if wish.spans], lengths.copy()
+        rest[spanned] = 0
+        plans = _plan_scalar(rest) + (plan_search(lengths, spanned, beam) if spanned else [])
+    else:
+        plans = plan_search(lengths, np.flatnonzero(lengths).tolist(), beam)
 
     def run(plan: Plan) -> Parses:
+        if scalar and not plan.rows:
+            where = tokens.starts[plan.sentences], lengths[plan.sentences]
+            return scalar(tokens.values, *where, settings, entries)
         batch, spans = shard_locally((tokens.pad(plan), _spans(design, plan, wishes)))
-        return decode(design.parser, params, batch, spans, settings, max(k, min(beam, _RIVALS)))
+        return decode(design.parser, params, batch, spans, settings, entries)
 
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
     for plan, batch in zip(plans, run_batches(run, plans), strict=True):

@@ -2,7 +2,7 @@
 
 import abc
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -17,8 +17,8 @@ from xccg.layers.products import Dtype
 from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.policy import Tokens
-from xccg.shift_reduce.rules import Rules
-from xccg.shift_reduce.tables import NO_ACTION, Tables, compile_tables
+from xccg.shift_reduce.rules import Rules, rarities
+from xccg.shift_reduce.tables import NO_ACTION, Grammar, Tables, compile_tables
 from xccg.tagger.tagging import Ranking
 from xccg.text.vocabulary import WordEncoder
 from xccg.training.batching import Ragged
@@ -43,7 +43,7 @@ class Tagged(NamedTuple):
         cap = cap or (RANKED // 2 if beta > 0.01 else RANKED)
         best = Ranking(*(column[:, :cap] for column in self.supertags))
         candidates = np.where(best.within(beta), best.tags, NO_ACTION)
-        tokens = Tokens(self.words, 1 + self.pos, candidates, best.ratio, self.states)
+        tokens = Tokens(self.words, 1 + self.pos, candidates, best.ratio.copy(), self.states)
         return Ragged(tokens, self.lengths)
 
 
@@ -78,6 +78,14 @@ class Design(abc.ABC):
         return compile_tables(self.inventory)
 
     @functools.cached_property
+    def grammar(self) -> Grammar:
+        return Grammar.of(self.tables)
+
+    @functools.cached_property
+    def rarity(self) -> Float[np.ndarray, " actions"]:
+        return np.array(rarities(self.inventory))
+
+    @functools.cached_property
     def rules(self) -> Rules:
         return Rules(self.inventory)
 
@@ -107,6 +115,10 @@ class Design(abc.ABC):
     def for_parsing(self, params: PyTree, dtype: Dtype = "float32") -> "Design":
         """A faster design for these very weights, which is neither trained nor saved."""
         return self
+
+    def tagging(self, params: PyTree) -> Callable[[Ragged], Tagged]:
+        """`tag` with these weights, for a caller that comes often."""
+        return functools.partial(self.tag, params)
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> Ragged:
         words = self.spell([word for sentence in sentences for word in sentence])

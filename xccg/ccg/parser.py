@@ -14,7 +14,7 @@ from xccg.bounds import MAX_CCG_TOKENS
 from xccg.ccg import result
 from xccg.ccg.config import Decoding
 from xccg.ccg.constraints import Constraints
-from xccg.ccg.decoding import distinct, search
+from xccg.ccg.decoding import distinct, scalar_decoder, search
 from xccg.ccg.design import Hypothesis, Tagged
 from xccg.ccg.model import Model, load_model
 from xccg.ccg.result import Parse
@@ -56,11 +56,16 @@ class Parser(StreamingParser[Parse]):
         super().__init__(model.source, load, base, dtype)
         self._design = model.design.for_parsing(model.params, dtype)
         self._params = everywhere(model.params)
+        self._tagging = self._design.tagging(self._params)
+        self._scalar = scalar_decoder(self._design, self._params["parser"])
         self.conventions = model.design.conventions
         self.decoding = model.decoding
 
     def search_with(self, settings: Mapping[str, Setting]) -> Decoding:
-        return apply(self.decoding, settings)
+        own = self.decoding
+        if settings.keys() == {"nbest"} and settings["nbest"].value == own.nbest:
+            return own  # Checking would add a tenth to the time of a lone sentence.
+        return apply(own, settings)
 
     def write(self, parses: NBest[Parse], name: str, search: Decoding) -> str:
         return result.write(parses, name)
@@ -122,7 +127,7 @@ class Parser(StreamingParser[Parse]):
 
     def _tag(self, chunk: list[InputSentence]) -> Tagged:
         words = self._design.encode([respell_negations(sentence.words) for sentence in chunk])
-        return self._design.tag(self._params, words)
+        return self._tagging(words)
 
     def _parse_chunk(
         self, chunk: list[InputSentence], decoding: Decoding
@@ -138,7 +143,7 @@ class Parser(StreamingParser[Parse]):
             for i, sentence in enumerate(chunk)
             if sentence.given or sentence.spans
         }
-        lists = search(design, params["parser"], tagged, decoding, wishes)
+        lists = search(design, params["parser"], tagged, decoding, wishes, self._scalar)
 
         pos = np.array(design.pos_tags, object)[tagged.pos].tolist()
         for i, (sentence, start, found) in enumerate(zip(chunk, starts, lists, strict=False)):

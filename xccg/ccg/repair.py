@@ -2,16 +2,20 @@
 
 import functools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from jaxtyping import Float
 
-from xccg.ccg.constraints import Constraints, matches
+from xccg.ccg.constraints import Constraints, allowed, matches
 from xccg.ccg.design import Design, Hypothesis
 from xccg.grammar.category import Category
+from xccg.shift_reduce import scalar_chart
 from xccg.shift_reduce.chart import Guide, cheapest
 from xccg.shift_reduce.contextual import LEAST_RATIO
 from xccg.shift_reduce.inventory import Inventory, production
 from xccg.shift_reduce.rules import Schema
+from xccg.shift_reduce.tables import NO_ACTION
 from xccg.tagger.tagging import Ranking
 
 
@@ -27,8 +31,32 @@ def repair(
     roots: Sequence[Category],
 ) -> Hypothesis | None:
     """A whole derivation near the beam's best parse, `first`, if there is any."""
+    costs = -np.log(np.maximum(ranking.ratio, LEAST_RATIO))
+    guide = first.actions[:-1] if first else []
+    if any(wishes.categories) or wishes.spans:
+        inventory, actions, cost = _as_wished(design, ranking, costs, guide, wishes, roots)
+    else:
+        inventory, tags = design.inventory, np.where(ranking.ratio >= 0, ranking.tags, NO_ACTION)
+        problem = design.rarity, tags, costs.astype(float), np.array(guide, np.int32)
+        actions, cost = scalar_chart.cheapest(
+            design.grammar, scalar_chart.Problem(*problem, allowed(inventory, roots))
+        )
+    score = (first.score if first else 0.0) - cost
+    return (
+        Hypothesis(inventory, [*actions, inventory.finish], score, True, True) if actions else None
+    )
+
+
+def _as_wished(
+    design: Design,
+    ranking: Ranking,
+    costs: Float[np.ndarray, "words tags"],
+    guide: Sequence[int],
+    wishes: Constraints,
+    roots: Sequence[Category],
+) -> tuple[Inventory, list[Any], float]:
     inventory, given = design.inventory, list(filter(None, wishes.categories))
-    own, costs = inventory.productions, -np.log(np.maximum(ranking.ratio, LEAST_RATIO))
+    own = inventory.productions
     lexical = [
         [(cost, own[tag]) for tag, ratio, cost in zip(*row, strict=True) if ratio >= 0]
         for row in zip(ranking.tags.tolist(), ranking.ratio.tolist(), costs.tolist(), strict=True)
@@ -39,14 +67,11 @@ def repair(
     steps, cost = cheapest(
         Schema(design.rules, given) if given else design.rules,
         lexical,
-        Guide.of(own[action] for action in (first.actions[:-1] if first else ())),
+        Guide.of(own[action] for action in guide),
         {(start, end): functools.partial(_fits, [wanted]) for start, end, wanted in wishes.spans},
         functools.partial(_fits, roots),
     )
-    if not steps:
-        return None
     actions = [inventory.action(step.parent, step.children) for step in steps]
     if None in actions:
-        inventory, actions = Inventory(steps), list(range(len(steps)))
-    score = (first.score if first else 0.0) - cost
-    return Hypothesis(inventory, [*actions, inventory.finish], score, True, True)  # type: ignore[list-item]
+        return Inventory(steps), list(range(len(steps))), cost
+    return inventory, actions, cost

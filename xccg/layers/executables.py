@@ -63,8 +63,24 @@ def _origin() -> str:
     return short(repr((code, hardware, libraries, backend)))
 
 
+def entry_path(function: Callable[..., Any], signature: str) -> Path | None:
+    cache = cache_folder()
+    return (
+        cache
+        and cache / f"{function.__name__}-{short(function.__module__ + signature + _origin())}"
+    )
+
+
+def keep(path: Path, code: bytes) -> None:
+    """A full disk loses only the entry."""
+    with contextlib.suppress(OSError), tempfile.TemporaryDirectory(dir=path.parents[1]) as scratch:
+        Path(scratch, path.name).write_bytes(code)
+        Path(scratch, path.name).replace(path)
+        prune(path.parent)
+
+
 @functools.cache
-def _say_compiling() -> None:
+def say_compiling() -> None:
     _log.info("Compiling for this machine, which takes some seconds. Later runs start sooner.")
 
 
@@ -91,22 +107,18 @@ def _load(stored: bytes) -> Any:
 
 
 def _load_or_compile(call: _Call, arrays: list[Any], signature: object) -> Any:
-    name, text = call.function.__name__, repr((call[1:], signature, _origin()))
+    text = repr((call[1:], signature))
     # A user's own code may have changed since.
-    if _OWN_NETWORK.search(text) or not (cache := cache_folder()):
+    if _OWN_NETWORK.search(text) or not (path := entry_path(call.function, text)):
         return functools.partial(_run, call)
-    path = cache / f"{name}-{short(call.function.__module__ + text)}"
     with contextlib.suppress(Exception):  # A missing or damaged entry is made again.
         return _load(path.read_bytes())
-    _say_compiling()
+    say_compiling()
     executable = _run.lower(call, arrays).compile()
-    # A full disk loses only the entry. So does code from JAX's own cache, whose copy cannot run.
-    with contextlib.suppress(Exception), tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
+    with contextlib.suppress(Exception):  # The copy of code from JAX's own cache cannot run.
         stored = pickle.dumps(serialize_executable.serialize(executable))
         jax.block_until_ready(_load(stored)(arrays))
-        Path(scratch, name).write_bytes(stored)
-        Path(scratch, name).replace(path)
-        prune(cache)
+        keep(path, stored)
     return executable
 
 

@@ -3,6 +3,7 @@
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Float
 
 from xccg.layers.parallel import apart
@@ -21,22 +22,22 @@ def lstm(
 
     Words come first, so that the scan needs no transposition. Padding gives zeros.
     """
+    # A CPU computes the logistic function faster through tanh. The forget gate has a bias of 1.
+    scale, shift = np.repeat(np.array([[1, 0.5, 0.5, 0.5], [0, 0, 0.5, 0]], "f"), len(w), axis=1)
 
     def step(memory: Memory, word: tuple[Array, Array]) -> tuple[Memory, Array]:
         (cell, hidden), (projected, present) = memory, word
-        new, let_in, keep, let_out = jnp.split(projected + hidden @ w, 4, axis=-1)
-        cell = present * (_gate(keep + 1) * cell + _gate(let_in) * jnp.tanh(new))
-        hidden = _gate(let_out) * jnp.tanh(cell)
+        # Without the barrier, XLA takes each tanh again for each result that needs it.
+        squashed = jax.lax.optimization_barrier(jnp.tanh((projected + hidden @ w) * scale + shift))
+        new, *gates = jnp.split(squashed, 4, axis=-1)
+        let_in, keep, let_out = (0.5 + 0.5 * gate for gate in gates)
+        cell = present * (keep * cell + let_in * new)
+        hidden = let_out * jnp.tanh(cell)
         return (cell, hidden), hidden
 
     zeros = jnp.zeros((*present.shape[1:], len(w)))
     words = projected, jnp.float32(present)[..., None]
     return jax.lax.scan(step, (zeros, zeros), words, reverse=reverse)[1]
-
-
-def _gate(x: Array) -> Array:
-    """The logistic function, which a CPU computes faster through tanh."""
-    return 0.5 + 0.5 * jnp.tanh(0.5 * x)
 
 
 class Lstm(nn.Module):

@@ -22,6 +22,10 @@ CUT, DETOUR = 6.0, 6.0
 fragments, and so much more if the guide lacks its span. That keeps the search near the cuts."""
 
 
+def work_limit(words: int) -> int:
+    return max(WORK, WORK_A_WORD * words)
+
+
 class Guide(NamedTuple):
     nodes: Mapping[tuple[int, int], Sequence[Production]]
     cuts: Sequence[int]
@@ -58,7 +62,7 @@ def cheapest(
     best: dict[tuple[int, int, str, bool], float] = {}
     starting: list[dict[str, list]] = [{} for _ in range(words + 1)]
     ending: list[dict[str, list]] = [{} for _ in range(words + 1)]
-    work, look_up = max(WORK, WORK_A_WORD * words), rules.look_up
+    work, look_up = work_limit(words), rules.look_up
 
     def offer(
         start: int, end: int, cost: float, options: Any, children: tuple, met: bool = False

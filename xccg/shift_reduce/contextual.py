@@ -21,7 +21,7 @@ from xccg.shift_reduce.tables import NO_CATEGORY
 POSITIONS = (S0, S1, S0_START, S1_START)
 CATEGORIES = (S0, S1, S2, S0_LEFT, S0_RIGHT)
 LEAST_RATIO = 1e-6
-_TRUSTING = 4.0
+TRUSTING = 4.0
 """The critic's logit until it is trained."""
 
 
@@ -49,7 +49,7 @@ class Criticised(Recurrent):
     def doubt(self, memory: Float[Array, " hidden"], choice: Choice) -> Float[Array, " options"]:
         assert self.words.shift_prior is not None
         prior = self.words.shift_prior[choice.features.queue]
-        viability = jax.nn.log_sigmoid(memory @ self.critic + _TRUSTING)
+        viability = jax.nn.log_sigmoid(memory @ self.critic + TRUSTING)
         return viability + jnp.pad(prior, (0, len(choice.features.units)))
 
     def local(self) -> Self:

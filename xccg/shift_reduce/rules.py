@@ -17,14 +17,19 @@ Partners = Callable[[str], Options | None]
 """The rules of one category with each other."""
 
 
+def rarities(inventory: Inventory) -> list[float]:
+    """The cost of each action. Shifts come first, and have none."""
+    ranks = range(2, 2 + inventory.finish - len(inventory.supertags))
+    return [0.0] * len(inventory.supertags) + [RARITY * math.log(rank) for rank in ranks]
+
+
 class Rules(dict[tuple[str, ...], Options]):
     """Maps the text of one or two categories to their rules, each with its cost."""
 
     def __init__(self, inventory: Inventory) -> None:
-        rules = [each for each in inventory.productions if each.children]
-        for rank, rule in enumerate(rules, 2):
-            children = tuple(child.text for child in rule.children)
-            self.setdefault(children, []).append((RARITY * math.log(rank), rule))
+        for cost, rule in zip(rarities(inventory), inventory.productions, strict=True):
+            if children := tuple(child.text for child in rule.children):
+                self.setdefault(children, []).append((cost, rule))
         self._lefts, self._rights = (defaultdict[str, dict[str, Options]](dict) for _ in range(2))
         for children, options in self.items():
             if len(children) == 2:

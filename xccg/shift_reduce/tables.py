@@ -3,6 +3,7 @@
 import enum
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from flax import struct
@@ -54,6 +55,23 @@ class Tables(struct.PyTreeNode):
     @property
     def finish(self) -> int:
         return len(self.kind) - 1
+
+
+class Grammar(NamedTuple):
+    """`Tables` on the host, as scalar loops read them."""
+
+    kind: Int[np.ndarray, " actions"]
+    result: Int[np.ndarray, " actions"]
+    head: Int[np.ndarray, " actions"]
+    attachment: Int[np.ndarray, " actions"]
+    unit: Int[np.ndarray, " actions"]
+    unary: Int[np.ndarray, "categories unary_results"]
+    pair: Int[np.ndarray, "categories categories"]
+    binary: Int[np.ndarray, "pairs binary_results"]
+
+    @classmethod
+    def of(cls, tables: Tables) -> "Grammar":
+        return cls(*(getattr(tables, name) for name in cls._fields))
 
 
 def padded(

@@ -23,6 +23,7 @@ from xccg.shift_reduce.tables import Attachment
 
 BATCH = "sentences"
 """The name of the vmapped axis."""
+CROWDING = 3.0
 
 
 def _mix(a: Array, b: Array) -> UInt32[Array, ""]:
@@ -34,7 +35,7 @@ def _mix(a: Array, b: Array) -> UInt32[Array, ""]:
 class Merging(ShiftReduce):
     """Keeps in each state a hash of its supertags and of which word attaches to which."""
 
-    crowding = 3.0
+    crowding = CROWDING
 
     def initial(self) -> State:
         return super().initial()._replace(meaning=Meaning(*jnp.zeros(3, jnp.uint32)))

@@ -50,11 +50,13 @@ class EncoderShape:
     """Your own class in place of the light encoder, as `module:Class`."""
 
 
-def _pair(word: Int[Array, "words batch"], buckets: int) -> Int[Array, "words batch"]:
+def pair_bucket(
+    before: Int[Array | np.ndarray, "*words"], word: Int[Array | np.ndarray, "*words"], buckets: int
+) -> Any:
     """Before a sentence's first word comes padding, wherever in its row the sentence lies."""
-    before = jnp.pad(word, ((1, 0), (0, 0)))[:-1]
-    bits = (jnp.uint32(before) * np.uint32(0x9E3779B1) + jnp.uint32(word)) * np.uint32(0x85EBCA6B)
-    return jnp.int32((bits ^ (bits >> 16)) % buckets)
+    bits = before.astype(np.uint32) * np.uint32(0x9E3779B1) + word.astype(np.uint32)
+    bits *= np.uint32(0x85EBCA6B)
+    return ((bits ^ (bits >> 16)) % buckets).astype(np.int32)
 
 
 class LightEncoder(nn.Module):
@@ -84,7 +86,8 @@ class LightEncoder(nn.Module):
             sum(affix(pieces[..., i]) for i in range(pieces.shape[-1])),
         ]
         if shape.pairs:
-            parts.append(embed(shape.pairs, shape.pair_size, name="pair")(_pair(word, shape.pairs)))
+            pair = pair_bucket(jnp.pad(word, ((1, 0), (0, 0)))[:-1], word, shape.pairs)
+            parts.append(embed(shape.pairs, shape.pair_size, name="pair")(pair))
         drop = functools.partial(dropout, self, rate=shape.dropout * train)
         states = Dense(shape.input_size, name="input")(drop(jnp.concatenate(parts, -1)))
         for layer in range(shape.layers):

@@ -132,9 +132,9 @@ def pack_batches(lengths: Lengths, batch_words: int, scale: int = 1) -> list[Pla
 
     For a network that padding resets, this wastes little, and nearly all text takes one shape.
     """
-    widths = np.maximum(coarse_widths(lengths), _PACKED_WIDTH)
+    widths = np.maximum(coarse_widths(lengths), _PACKED_WIDTH) * (lengths > 0)
     plans = []
-    for width in np.unique(widths).tolist():
+    for width in np.unique(widths[lengths > 0]).tolist():
         members = np.flatnonzero(widths == width)
         members = members[np.argsort(lengths[members], kind="stable")]
         sizes, waiting = lengths[members].tolist(), members.tolist()
@@ -164,11 +164,15 @@ def run_batches(function: Callable[[Plan], PyTree], plans: Sequence[Plan]) -> li
     XLA cannot spread the small steps of a recurrence over cores, but whole batches run side by
     side. On an accelerator, the threads pad and copy some batches while it works on another.
     """
+
+    def run(plan: Plan) -> PyTree:
+        return jax.tree.map(np.asarray, function(plan))
+
     if len(plans) == 1:
-        return [jax.device_get(function(plans[0]))]
+        return [run(plans[0])]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with ThreadPoolExecutor(min(cores or 1, _MOST_THREADS), "xccg-batch") as pool:
-        return list(pool.map(lambda plan: jax.device_get(function(plan)), plans[::-1]))[::-1]
+        return list(pool.map(run, plans[::-1]))[::-1]
 
 
 class Ragged:

@@ -97,6 +97,10 @@ def _over(devices: Sequence[jax.Device], *axes: str) -> NamedSharding:
     return NamedSharding(Mesh(np.array(devices), (DATA,)), PartitionSpec(*axes))
 
 
+def is_one_cpu() -> bool:
+    return jax.device_count() == 1 and jax.default_backend() == "cpu"
+
+
 def local_scale() -> int:
     """How many of a CPU's batches this process's devices take at once, when not training."""
     if not (given := os.environ.get(SCALE)):

@@ -1,7 +1,7 @@
 """The joint design, with a light encoder or a pretrained one."""
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -21,6 +21,7 @@ from xccg.shift_reduce.contextual import ContextualNetwork, ContextualShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.tables import Tables
 from xccg.tagger.pieces import MARKERS, AdaptedEncoder, Frozen, PretrainedEncoder
+from xccg.tagger.scalar import ScalarTagger
 from xccg.tagger.shared import EncoderShape, LightEncoder, SharedNetwork, SharedTagger, read_words
 from xccg.text.subwords import Speller, Spelling, affixes
 from xccg.training.batching import (
@@ -34,7 +35,7 @@ from xccg.training.batching import (
     plan_alone,
     plan_batches,
 )
-from xccg.training.sharding import everywhere, local_scale, shard_locally
+from xccg.training.sharding import everywhere, is_one_cpu, local_scale, shard_locally
 from xccg.workspace.plugins import network
 from xccg.workspace.settings import restore
 
@@ -167,6 +168,19 @@ class JointDesign(Design):
             return read_words(tagger, params["tagger"], words.pad(plan), noise)
 
         return Tagged(words.lengths, words.values, *words.map(read, plans))
+
+    def tagging(self, params: PyTree) -> Callable[[Ragged], Tagged]:
+        shape = self.shapes.encoder
+        if self.pretrained or shape.network or self.dtype != "float32" or not is_one_cpu():
+            return super().tagging(params)
+        scalar = ScalarTagger(shape, params["tagger"], self.tagger.fixed)
+
+        def tag(words: Ragged) -> Tagged:
+            if not are_few(words.lengths, 1):
+                return self.tag(params, words)
+            return Tagged(words.lengths, words.values, *scalar(words.values, words.starts))
+
+        return tag
 
     def obey_pos(self, tagged: Tagged, word: int, tag: str) -> None:
         """This parser reads no POS tags, so a given one rules out supertags that it lacks."""

@@ -1,0 +1,129 @@
+"""What a CPU runs as scalar loops, against the XLA and the Python that they stand in for."""
+
+import dataclasses
+import functools
+import os
+import subprocess
+import sys
+
+import jax
+import numpy as np
+import pytest
+
+from xccg.ccg import decoding, repair
+from xccg.ccg.constraints import Constraints
+from xccg.ccg.model import load_model
+from xccg.formats.auto import read_auto
+from xccg.grammar.category import parse_category
+from xccg.grammar.derivation import leaves
+from xccg.shift_reduce import chart
+from xccg.shift_reduce.contextual import LEAST_RATIO, ContextualShape
+from xccg.tagger.shared import EncoderShape
+from xccg.tagger.tagging import Ranking
+from xccg.treebank.corpora import SAMPLE
+
+
+@pytest.fixture(scope="module")
+def sentences():
+    """Real ones, and the same shuffled, which meet dead ends."""
+    real = [[leaf.word for leaf in leaves(s.derivation)] for s in read_auto(SAMPLE / "dev.auto")]
+    real = [words[:16] for words in real[:25]]
+    rng = np.random.default_rng(0)
+    return [*real, [], ["Yes"], *(rng.permutation(words).tolist() for words in real)]
+
+
+@functools.cache
+def model(name):
+    bundled = load_model("ccg")
+    if name == "bundled":
+        return bundled.design, bundled.params
+    encoder = EncoderShape(layers=1, hidden_size=7, input_size=9, word_size=3, affix_size=2)
+    shapes = dataclasses.replace(
+        bundled.design.shapes, encoder=encoder, parser=ContextualShape(11, 5)
+    )
+    design, rng = dataclasses.replace(bundled.design, shapes=shapes), np.random.default_rng(0)
+    fresh = {name: design.initialise(name, jax.random.key(0)) for name in design.networks}
+    return design, jax.tree.map(lambda x: 0.4 * rng.standard_normal(x.shape, np.float32), fresh)
+
+
+@pytest.mark.parametrize("name", ["bundled", "odd"])
+def test_a_few_sentences_are_tagged_as_many_are(name, sentences):
+    design, params = model(name)
+    words = design.encode(sentences[20:30])
+    found, plain = design.tagging(params)(words), design.tag(params, words)
+    assert not np.array_equal(found.states, plain.states)  # Or one ran the other's code.
+    np.testing.assert_allclose(found.states, plain.states, atol=1e-4)
+    np.testing.assert_allclose(found.supertags.ratio, plain.supertags.ratio, atol=1e-4)
+    assert np.mean(found.supertags.tags == plain.supertags.tags) > 0.99
+    assert np.mean(found.pos == plain.pos) > 0.97
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("bundled", {}),
+        ("bundled", {"beam": 1, "whole": False}),
+        ("bundled", {"beam": 3, "nbest": 7, "whole": False, "root": "NP", "candidates": 6}),
+        ("odd", {"beam": 5, "nbest": 2}),
+    ],
+)
+def test_the_beam_finds_the_same_lists(name, settings, sentences):
+    design, params = model(name)
+    tagged = design.tag(params, design.encode(sentences))
+    settings = dataclasses.replace(load_model("ccg").decoding, **settings)
+    scalar = decoding.scalar_decoder(design, params["parser"])
+    assert scalar
+    both = (
+        decoding._beam(design, params["parser"], tagged, settings, {}, s) for s in (scalar, None)
+    )
+    differing = 0
+    for found, plain in zip(*both, strict=True):
+        if [(h.actions, h.complete) for h in found] != [(h.actions, h.complete) for h in plain]:
+            differing += 1
+        elif found:
+            assert found[0].rivals[1] == pytest.approx(plain[0].rivals[1], rel=1e-4, abs=1e-3)
+    assert differing <= 1  # Rounding may break a tie.
+
+
+@pytest.mark.parametrize(("root", "work"), [("", chart.WORK), ("S[dcl]", 20_000), ("", 500)])
+def test_the_second_step_finds_the_same_derivation(root, work, sentences, monkeypatch):
+    design, params = model("bundled")
+    tagged = design.tag(params, design.encode(sentences))
+    greedy = dataclasses.replace(load_model("ccg").decoding, beam=1, whole=False)
+    starts, roots, outcomes = (
+        np.cumsum([0, *tagged.lengths]),
+        [*map(parse_category, root.split())],
+        set(),
+    )
+    monkeypatch.setattr(chart, "WORK", work)
+    monkeypatch.setattr(chart, "WORK_A_WORD", 0)
+    for i, own in enumerate(decoding.search(design, params["parser"], tagged, greedy)):
+        if not own:
+            continue
+        ranking = Ranking(*(column[starts[i] : starts[i + 1]] for column in tagged.supertags))
+        first = own[0] if i % 5 else None
+        costs, guide = (
+            -np.log(np.maximum(ranking.ratio, LEAST_RATIO)),
+            first.actions[:-1] if first else [],
+        )
+        _, actions, cost = repair._as_wished(design, ranking, costs, guide, Constraints(), roots)
+        found = repair.repair(design, ranking, first, Constraints(), roots)
+        assert (found.actions[:-1] if found else []) == actions
+        assert not found or found.score == pytest.approx((first.score if first else 0) - cost)
+        outcomes.add(bool(found))
+    assert True in outcomes and (work > 500 or False in outcomes)
+
+
+def test_no_loop_reads_or_writes_outside_its_arrays(sentences, tmp_path):
+    """Numba then checks each index, and reports a fault on stderr."""
+    program = f"""
+import xccg
+parser, few = xccg.load(), {sentences[20:40]}
+for options in ({{}}, {{"beam": 1}}, {{"nbest": 40, "beta": 0.0}}, {{"root": ["PP"]}}):
+    for batch in (few, few[6:7], [["of", ",", "and"] * 200]):
+        print(sum(map(bool, parser.parse(batch, **options))))
+"""
+    env = os.environ | {"NUMBA_BOUNDSCHECK": "1", "XDG_CACHE_HOME": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", program], env=env, text=True, capture_output=True)
+    assert done.stdout.split() == ["19", "1", "1"] * 4
+    assert "Error" not in done.stderr

@@ -1,0 +1,137 @@
+"""Layers as scalar loops, for `Native`. For a few rows they take less time than a call of XLA."""
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+from xccg.layers.native import Native, aligned, laid_out
+
+Vector = Float[np.ndarray, " _size"]
+Matrix = Float[np.ndarray, "_rows _columns"]
+_HALF, _ONE, _FLAT = np.array([0.5, 1, 9], np.float32)
+_P0, _P1, _P2, _Q1, _Q2, _Q3 = np.array([135135, 17325, 378, 62370, 3150, 28], np.float32)
+
+
+def add_product(total: Vector, x: Vector, matrix: Matrix, rows: Int[np.ndarray, " room"]) -> None:
+    """It skips the rows for which `x` is zero, as most rectifiers are. `rows` is spare room."""
+    count = 0
+    for i in range(len(x)):
+        rows[count] = i
+        count += x[i] != 0
+    for at in range(0, count - 3, 4):
+        i, j, k, m = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
+        a, b, c, d = x[i], x[j], x[k], x[m]
+        for n in range(matrix.shape[1]):
+            total[n] += a * matrix[i, n] + b * matrix[j, n] + c * matrix[k, n] + d * matrix[m, n]
+    for i in rows[count - count % 4 : count]:
+        a = x[i]
+        for n in range(matrix.shape[1]):
+            total[n] += a * matrix[i, n]
+
+
+def _dense(kernel: Matrix, bias: Vector, x: Matrix, total: Matrix) -> None:
+    """Four rows of the kernel stay in the nearest cache while the words pass them in pairs."""
+    for word in range(len(total)):
+        for n in range(len(bias)):
+            total[word, n] = bias[n]
+    whole = len(kernel) - len(kernel) % 4
+    for i in range(0, whole, 4):
+        for word in range(0, len(x), 2):
+            u, v = x[word, i:], x[min(word + 1, len(x) - 1), i:]
+            a, b, c, d, e, f, g, h = u[0], u[1], u[2], u[3], v[0], v[1], v[2], v[3]
+            for n in range(len(bias)):
+                p, q, r, s = kernel[i, n], kernel[i + 1, n], kernel[i + 2, n], kernel[i + 3, n]
+                total[word, n] += a * p + b * q + c * r + d * s
+                total[word + 1, n] += e * p + f * q + g * r + h * s
+    for i in range(whole, len(kernel)):
+        for word in range(len(x)):
+            for n in range(len(bias)):
+                total[word, n] += x[word, i] * kernel[i, n]
+
+
+def _top(values: Matrix, best: Matrix, places: Int[np.ndarray, "_rows k"]) -> None:
+    k = best.shape[1]
+    for row in range(len(values)):
+        for i in range(values.shape[1]):
+            value, place = values[row, i], min(i, k - 1)
+            if i < k or value > best[row, place]:
+                while place and value > best[row, place - 1]:
+                    best[row, place], places[row, place] = (
+                        best[row, place - 1],
+                        places[row, place - 1],
+                    )
+                    place -= 1
+                best[row, place], places[row, place] = value, i
+
+
+def _tanh(x: np.float32) -> np.float32:
+    """Lambert's continued fraction at half the angle, doubled. Unlike a call, it vectorises."""
+    x = _HALF * min(max(x, -_FLAT), _FLAT)
+    y = x * x
+    p, q = x * (_P0 + y * (_P1 + y * (_P2 + y))), _P0 + y * (_Q1 + y * (_Q2 + y * _Q3))
+    return (p + p) * q / (p * p + q * q)
+
+
+def _gate(x: np.float32) -> np.float32:
+    return _HALF + _HALF * _tanh(_HALF * x)
+
+
+def _bilstm(
+    w: Float[np.ndarray, "2 hidden gates"],
+    gates: Float[np.ndarray, "words 2 gates"],
+    begins: Bool[np.ndarray, " words+1"],
+    states: Float[np.ndarray, "words 2 hidden"],
+    cell: Vector,
+    room: Int[np.ndarray, " room"],
+) -> None:
+    size = len(cell)
+    for back in range(2):
+        for step in range(len(gates)):
+            word = len(gates) - 1 - step if back else step
+            own, state = gates[word, back], states[word, back]
+            if begins[word + back]:
+                cell[:] = 0
+            else:
+                add_product(own, states[word - 1 + 2 * back, back], w[back], room)
+            let_in, keep, let_out = own[size:], own[2 * size :], own[3 * size :]
+            for i in range(size):
+                cell[i] = _gate(keep[i] + _ONE) * cell[i] + _gate(let_in[i]) * _tanh(own[i])
+            for i in range(size):
+                state[i] = _gate(let_out[i]) * _tanh(cell[i])
+
+
+_DENSE, _BILSTM = Native(_dense, reorder=True), Native(_bilstm, reorder=True)
+_TOP = Native(_top).given()
+
+
+def top_k(values: Matrix, k: int) -> tuple[Matrix, Int[np.ndarray, "_rows k"]]:
+    shape = len(values), min(k, values.shape[1])
+    _TOP(values, best := np.empty(shape, np.float32), places := np.empty(shape, np.int32))
+    return best, places
+
+
+class ScalarDense:
+    """One `Dense` layer, or several side by side."""
+
+    def __init__(self, *layers: dict[str, np.ndarray]) -> None:
+        kernel, bias = (np.hstack([own[name] for own in layers]) for name in ("kernel", "bias"))
+        self._run, self._size = _DENSE.given(laid_out(kernel), bias), len(bias)
+
+    def __call__(self, x: Float[np.ndarray, "words inputs"]) -> Float[np.ndarray, "words outputs"]:
+        self._run(x, total := aligned(len(x) + 1, self._size))  # An odd word needs a spare row.
+        return total[:-1]
+
+
+class ScalarBiLstm:
+    def __init__(self, params: dict[str, dict]) -> None:
+        both = params["forward"], params["backward"]
+        self._project, self._size = ScalarDense(*(own["U"] for own in both)), len(both[0]["W"])
+        self._run = _BILSTM.given(laid_out([own["W"] for own in both]))
+
+    def __call__(
+        self, x: Float[np.ndarray, "words dim"], begins: Bool[np.ndarray, " words+1"]
+    ) -> Float[np.ndarray, "words both"]:
+        """`begins` is true at the first word of each sentence, and after the last word."""
+        gates, states = self._project(x), np.empty((len(x), 2, self._size), np.float32)
+        room = np.empty(self._size, np.float32), np.empty(self._size, np.int32)
+        self._run(gates.reshape(len(x), 2, -1), begins, states, *room)
+        return states.reshape(len(x), -1)
