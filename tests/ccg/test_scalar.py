@@ -127,3 +127,20 @@ for options in ({{}}, {{"beam": 1}}, {{"nbest": 40, "beta": 0.0}}, {{"root": ["P
     done = subprocess.run([sys.executable, "-c", program], env=env, text=True, capture_output=True)
     assert done.stdout.split() == ["19", "1", "1"] * 4
     assert "Error" not in done.stderr
+
+
+def test_two_devices_keep_the_states_and_parse_as_one_cpu_does(sentences):
+    program = f"""
+import xccg
+parser, sentences = xccg.load(), {[*sentences, sentences[0] * 9]}
+print(parser._design.tagging(parser._params)(parser._design.encode(sentences)).table is None)
+for parses in filter(None, parser.parse(sentences, beam=2)):
+    print(parses[0].format("auto").splitlines()[1])
+"""
+    flags = [{}, {"XLA_FLAGS": "--xla_force_host_platform_device_count=2"}]
+    one, two = (
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | own).splitlines()
+        for own in flags
+    )
+    assert (one[0], two[0], len(one)) == (b"True", b"False", len(sentences) + 1)
+    assert sum(a != b for a, b in zip(one[1:], two[1:], strict=True)) <= 1

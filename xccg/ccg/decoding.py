@@ -24,6 +24,7 @@ from xccg.training.batching import (
     coarse_widths,
     plan_alone,
     plan_batches,
+    rows_of,
     run_batches,
 )
 from xccg.training.sharding import is_one_cpu, local_scale, shard_locally
@@ -139,6 +140,8 @@ def _beam(
             where = tokens.starts[plan.sentences], lengths[plan.sentences]
             return scalar(tokens.values, *where, settings, entries)
         batch, spans = shard_locally((tokens.pad(plan), _spans(design, plan, wishes)))
+        if tagged.table is not None:
+            batch = batch._replace(states=shard_locally(rows_of(tagged.table, batch.states)))
         return decode(design.parser, params, batch, spans, settings, entries)
 
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import flax.linen as nn
 import numpy as np
-from jaxtyping import Float, Int, PRNGKeyArray, PyTree
+from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED
 from xccg.grammar.coindexation import Conventions
@@ -35,8 +35,10 @@ class Tagged(NamedTuple):
     words: Any
     pos: Int[np.ndarray, " words"]
     supertags: Ranking
-    states: Float[np.ndarray, "words dim"] | None = None
-    """Those of a shared encoder."""
+    states: Float[np.ndarray, "words dim"] | Int[np.ndarray, " words"] | None = None
+    """Those of a shared encoder, or their rows of `table`."""
+    table: Float[Array, "cells dim"] | None = None
+    """It keeps them on an accelerator."""
 
     def tokens(self, beta: float, cap: int | None = None) -> Ragged:
         """The parser's input, with at most `cap` supertags for each word."""

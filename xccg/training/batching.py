@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import itertools
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -10,9 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Int, PyTree
+from jaxtyping import Array, Float, Int, PyTree
 
+from xccg.layers.executables import Kept
 from xccg.training.sharding import SCALE, fitting
 
 Indices = Int[np.ndarray, " chosen"]
@@ -175,6 +178,17 @@ def run_batches(function: Callable[[Plan], PyTree], plans: Sequence[Plan]) -> li
         return list(pool.map(run, plans[::-1]))[::-1]
 
 
+@Kept
+def _joined(batches: list[Float[Array, "_rows _width dim"]]) -> Float[Array, "cells dim"]:
+    cells = [jax.lax.collapse(batch, 0, 2) for batch in batches]
+    return jnp.concatenate([jnp.zeros_like(cells[0][:1]), *cells])
+
+
+@Kept
+def rows_of(table: Float[Array, "cells dim"], rows: Int[Array, "*at"]) -> Float[Array, "*at dim"]:
+    return table[rows]
+
+
 class Ragged:
     """A pytree of arrays in which sentences lie end to end along the first axis."""
 
@@ -217,3 +231,21 @@ class Ragged:
             return flat
 
         return jax.tree.map(gather, *outputs)
+
+    def map_keeping(
+        self, function: Callable[[Plan], tuple[Any, ...]], plans: Sequence[Plan]
+    ) -> tuple[Any, ...]:
+        """As `map`, but the last output stays on the device, in a table whose row 0 is zero.
+
+        Each item gets its row in place of that output, and the table follows.
+        """
+        sizes = [plan.rows * plan.width for plan in plans]
+        firsts = dict(zip(map(id, plans), itertools.accumulate(sizes, initial=1), strict=False))
+        kept = {}
+
+        def run(plan: Plan) -> tuple[Any, ...]:
+            *outputs, kept[id(plan)] = function(plan)
+            cells = np.arange(plan.rows * plan.width, dtype=np.int32)
+            return *outputs, firsts[id(plan)] + cells.reshape(plan.rows, -1)
+
+        return *self.map(run, plans), _joined([kept[id(plan)] for plan in plans])

@@ -169,9 +169,18 @@ class JointDesign(Design):
 
         return Tagged(words.lengths, words.values, *words.map(read, plans))
 
+    def _tag_on_device(self, params: PyTree, words: Ragged) -> Tagged:
+        def read(plan: Plan) -> Any:
+            return read_words(self.tagger, params["tagger"], shard_locally(words.pad(plan)))
+
+        plans = self.plan(words, local_scale())
+        return Tagged(words.lengths, words.values, *words.map_keeping(read, plans))
+
     def tagging(self, params: PyTree) -> Callable[[Ragged], Tagged]:
         shape = self.shapes.encoder
-        if self.pretrained or shape.network or self.dtype != "float32" or not is_one_cpu():
+        if not (self.pretrained or shape.network or is_one_cpu()):
+            return functools.partial(self._tag_on_device, params)
+        if self.pretrained or shape.network or self.dtype != "float32":
             return super().tagging(params)
         scalar = ScalarTagger(shape, params["tagger"], self.tagger.fixed)
 
