@@ -27,14 +27,14 @@ INVENTORY = collect([COMPOUND], GrammarSettings())
 MODIFIER, NOUN, APPLY, FINISH = INVENTORY.oracle(COMPOUND)
 
 
-def tag(params, lengths):
+def tag(lengths):
     ranking = SimpleNamespace(
         tags=np.zeros((sum(lengths), 2), int), ratio=np.ones((sum(lengths), 2))
     )
     return SimpleNamespace(lengths=lengths, pos=np.zeros(sum(lengths), int), supertags=ranking)
 
 
-def search(design, params, tagged, decoding, wishes):
+def search(design, params, tagged, decoding, wishes, scalar):
     """Every sentence is a compound noun, or else loose nouns. Scores betray the chunk's size."""
     score = -len(tagged.lengths)
     return [
@@ -51,9 +51,10 @@ def search(design, params, tagged, decoding, wishes):
 def install(monkeypatch):
     """Returns the parser, which is from now on the one that commands load."""
     monkeypatch.setattr(parser, "search", search)
+    monkeypatch.setattr(parser, "scalar_decoder", lambda design, params: None)
     conventions = CONVENTIONS["ccgbank"]
     design = SimpleNamespace(pos_tags=("NN",), inventory=INVENTORY, conventions=conventions)
-    design.encode, design.tag = lambda sentences: list(map(len, sentences)), tag
+    design.encode, design.tagging = lambda sentences: list(map(len, sentences)), lambda params: tag
     design.obey_pos = lambda tagged, word, tag: None
     design.for_parsing = lambda params, dtype="float32": design
     stub = parser.Parser(Model(design, {"parser": {}}, Decoding(), find_model(None)))
