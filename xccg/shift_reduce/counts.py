@@ -18,13 +18,15 @@ from xccg.shift_reduce.inventory import Kind
 from xccg.shift_reduce.links import NOWHERE, Entries, Gold, Links, LinkTables
 from xccg.shift_reduce.state import ShiftReduce, State
 
+_HEAD = 1 << 16
+
 
 class Variables(NamedTuple):
     """The head variables of a subtree. Their ids are below the number of positions."""
 
     at: Int[Array, " positions"]
-    heads: Int[Array, " positions"]
-    waiting: Int[Array, " positions"]
+    tally: Int[Array, " positions"]
+    """`_HEAD` for each word that heads the variable, and 1 for each dependency that waits on it."""
     gold_slot: Int[Array, " gold"]
     """The variable that each gold dependency waits on, or `NOWHERE`."""
     gold_argument: Int[Array, " gold"]
@@ -35,8 +37,7 @@ def shift(entry: Entries, word: Array, action: Array, gold: Gold) -> Variables:
     is_predicate = (gold.predicate == word) & (gold.action == action)
     return Variables(
         at=entry.at,
-        heads=jnp.int32(jnp.arange(len(entry.at)) == OWN),
-        waiting=entry.waiting,
+        tally=_HEAD * (jnp.arange(len(entry.at)) == OWN) + entry.waiting,
         gold_slot=jnp.where(is_predicate, entry.slot_variable[gold.slot], NOWHERE),
         gold_argument=jnp.where(gold.argument == word, OWN, NOWHERE),
     )
@@ -45,36 +46,34 @@ def shift(entry: Entries, word: Array, action: Array, gold: Gold) -> Variables:
 def reduce(link: Links, left: Variables, right: Variables) -> tuple[Variables, Int[Array, " 2"]]:
     """The parent's variables, and the numbers of correct and of all dependencies filled."""
     size = len(left.at)
-    # One space of ids: the left child's, the right child's, fresh ones, and `NOWHERE` at the end.
+    # One space of ids: the left child's, the right child's, and fresh ones.
     at = jnp.concatenate([left.at, right.at + size, jnp.arange(2 * size, 3 * size)])
 
-    def unite(i: Array, group: Array) -> Array:
-        kept, merged = group[at[link.pairs[i]]]
-        return jnp.where(group == merged, kept, group)
+    def joined(a: Array, b: Array) -> Array:
+        return jnp.where(b == NOWHERE, a, b + size)
 
-    apart = jnp.append(jnp.arange(3 * size), NOWHERE)
-    group = jax.lax.fori_loop(0, link.pair_count, unite, apart)
+    def unite(i: Array, ids: list[Array]) -> list[Array]:
+        kept, merged = ids[0][i]
+        return [jnp.where(own == merged, kept, own) for own in ids]
 
-    def total(a: Array, b: Array) -> Array:
-        return jnp.zeros_like(group).at[group[: 2 * size]].add(jnp.concatenate([a, b]))
+    # Renaming every id at each union takes less time than looking each up afterwards.
+    ends = joined(left.gold_slot, right.gold_slot), joined(left.gold_argument, right.gold_argument)
+    ids = [at[link.pairs], jnp.arange(2 * size), at[link.sources], *ends]
+    _, own, kept, slot, argument = jax.lax.fori_loop(0, link.pair_count, unite, ids)
 
-    def locate(a: Array, b: Array) -> Array:
-        return group[jnp.where(b == NOWHERE, a, b + size)]
-
-    heads, waiting = total(left.heads, right.heads), total(left.waiting, right.waiting)
-    slot = locate(left.gold_slot, right.gold_slot)
-    argument = locate(left.gold_argument, right.gold_argument)
+    # `NOWHERE` indexes the spare entry at the end of these tables.
+    tally = (
+        jnp.zeros(3 * size + 1, jnp.int32).at[own].add(jnp.concatenate([left.tally, right.tally]))
+    )
+    heads, waiting = tally // _HEAD, tally & (_HEAD - 1)
     filled = jnp.stack([jnp.sum((slot == argument) & (slot != NOWHERE)), heads @ waiting])
 
     # Each group that the parent keeps is named after one of the positions that hold it.
-    kept = group[at[link.sources]]
-    name = jnp.full_like(group, NOWHERE).at[kept].max(jnp.arange(size))
-    is_name = name[kept] == jnp.arange(size)
+    name = jnp.full_like(tally, NOWHERE).at[kept].max(jnp.arange(size))
     parent = Variables(
         at=name[kept],
-        heads=is_name * heads[kept],
-        waiting=is_name * (heads[kept] == 0) * waiting[kept],
-        gold_slot=jnp.where(heads[slot] == 0, name[slot], NOWHERE),
+        tally=(name[kept] == jnp.arange(size)) * jnp.where(heads, _HEAD * heads, waiting)[kept],
+        gold_slot=jnp.where(heads == 0, name, NOWHERE)[slot],
         gold_argument=name[argument],
     )
     return parent, filled
@@ -90,7 +89,7 @@ def count_dependencies(
     """The correct and the predicted dependencies of the sequence that ends with each edge."""
     steps, width = lattice.edges.parent.shape
     none, nowhere = jnp.zeros_like(tables.entries.at[0]), jnp.full_like(gold.slot, NOWHERE)
-    empty = Variables(none, none, none, nowhere, nowhere)
+    empty = Variables(none, none, nowhere, nowhere)
 
     def scan_step(trail: Variables, step: Array) -> tuple[Variables, Array]:
         recall = recall_from(trail)
@@ -102,6 +101,8 @@ def count_dependencies(
             top = step * width + parent
             left = recall(jnp.where(kind == Kind.REDUCE, state.below, top))
             right = recall(jnp.where(kind == Kind.REDUCE, top, 0))
+            # Without the barrier, XLA looks each number up again wherever it is used.
+            left, right = jax.lax.optimization_barrier((left, right))
             reduced, filled = reduce(take(tables.links, action), left, right)
 
             entry = tables.rows[jnp.asarray(kinds)[state.queue], action]
