@@ -89,12 +89,18 @@ def _compile(function: Callable[..., None], arguments: tuple[Any, ...], reorder:
     return numba.cfunc("void(CPointer(voidptr), CPointer(intp))", **_OPTIONS)(entry)
 
 
+def _cpu() -> tuple[str, str]:
+    """Its name and its features, which LLVM cannot tell on every system."""
+    with contextlib.suppress(RuntimeError):
+        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return llvm.get_host_cpu_name(), ""
+
+
 def _machine() -> llvm.TargetMachine:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    features = llvm.get_host_cpu_features().flatten()
-    return target.create_target_machine(llvm.get_host_cpu_name(), features, opt=3, jit=True)
+    return target.create_target_machine(*_cpu(), opt=3, jit=True)
 
 
 def _object_code(compiled: Any) -> bytes | None:
@@ -127,8 +133,8 @@ class Native:
         """Each C function, and what owns its code."""
 
     def _load_or_compile(self, arguments: tuple[Any, ...], signature: object) -> tuple[Any, object]:
-        features = llvm.llvm_version_info, llvm.get_host_cpu_features().flatten()
-        if path := executables.entry_path(self.plain, repr((signature, features))):
+        origin = signature, llvm.llvm_version_info, _cpu()
+        if path := executables.entry_path(self.plain, repr(origin)):
             with contextlib.suppress(OSError, zlib.error):  # It is made again.
                 return _load(zlib.decompress(path.read_bytes()))
         executables.say_compiling()
