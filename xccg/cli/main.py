@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import importlib
 import io
 import logging
@@ -117,6 +118,7 @@ def _run(argv: Sequence[str]) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(50_000)  # Or importing JAX spends a tenth of its time in collections.
     status = guarded(lambda: _run(sys.argv[1:] if argv is None else argv))
     if argv is None and status in (INTERRUPTED, BROKEN_PIPE):
         os._exit(status)  # An ordinary exit would wait for the threads that are still parsing.

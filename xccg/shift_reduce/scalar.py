@@ -32,7 +32,7 @@ def _weights(shape: ContextualShape, own: dict[str, Any]) -> Weights:
         "front": np.hstack([front, edges["kernel"][size:], *positions]),
         "last": np.hstack([last, edges["kernel"][:size]]),
         "base": np.hstack([own["U_front"]["bias"], edges["bias"]]),
-        "categories": [own["category_embedding"] @ kernel for kernel in categories],
+        "categories": np.einsum("ce,reh->rch", own["category_embedding"], categories),
         "w": own["W"],
         "v": np.vstack([own["V"].T, own["V_shift"], own["critic"]]),
         "bias": np.hstack([own["bias"], own["bias_shift"]]),

@@ -36,7 +36,7 @@ def prepare(training: bool = False) -> None:
     _reuse_memory(training)
     _house_numba()
     gc.freeze()  # Or each full collection walks over all that JAX has imported.
-    gc.set_threshold(50_000)  # Or the chart's many small tuples keep starting collections.
+    gc.set_threshold(50_000)  # Or the many small objects of parses keep starting collections.
     if os.environ.get(CLUSTER) and not jax.distributed.is_initialized():
         _join_cluster(os.environ[CLUSTER])
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)

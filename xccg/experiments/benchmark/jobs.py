@@ -108,9 +108,11 @@ def lone(bench: Bench) -> Figures:
     def parse(batch: list[list[str]]) -> list[str]:
         return [best.format("auto") for best, *_ in bench.parser.parse(batch)]
 
-    alone = bench.median(lambda: [parse([words]) for words in sentences]) / len(sentences)
-    batched = bench.median(lambda: parse(sentences * 6)) / (6 * len(sentences))
-    return {"alone_ms": 1e3 * alone, "batched_ms": 1e3 * batched, "ratio": alone / batched}
+    alone, batched, ratio = bench.in_turns(
+        lambda: [parse([words]) for words in sentences], lambda: parse(sentences * 6)
+    )
+    unit = 1e3 / len(sentences)
+    return {"alone_ms": unit * alone, "batched_ms": unit * batched / 6, "ratio": 6 * ratio}
 
 
 def large(bench: Bench) -> Figures:
@@ -215,15 +217,13 @@ def folds(bench: Bench) -> Figures:
 def start_up(bench: Bench) -> Figures:
     """One sentence from the shell with a warm cache, against importing JAX."""
 
-    def shell(*arguments: str) -> float:
+    def shell(*arguments: str) -> Callable[[], object]:
         command, text = [sys.executable, *arguments], b"Owls hunt mice at night.\n"
-        return bench.median(
-            lambda: subprocess.run(command, input=text, check=True, capture_output=True)
-        )
+        return lambda: subprocess.run(command, input=text, check=True, capture_output=True)
 
     parsing = shell("-m", "xccg", "parse", "--model", bench.model_name or "ccg")
-    importing = shell("-c", "import jax")
-    return {"seconds": parsing, "import_seconds": importing, "ratio": parsing / importing}
+    figures = bench.in_turns(parsing, shell("-c", "import jax"))
+    return dict(zip(("seconds", "import_seconds", "ratio"), figures, strict=True))
 
 
 def growth(bench: Bench) -> Figures:

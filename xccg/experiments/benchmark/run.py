@@ -32,7 +32,7 @@ def benchmark(bench: Bench, names: Sequence[str], cold: bool = False) -> None:
     spacy = None
     with tempfile.TemporaryDirectory() as cache:
         if cold:
-            os.environ["JAX_COMPILATION_CACHE_DIR"] = cache
+            os.environ["JAX_COMPILATION_CACHE_DIR"] = os.environ["XDG_CACHE_HOME"] = cache
         for name in names or [name for name in JOBS if name not in ON_REQUEST]:
             figures = measure(bench, name)
             if name == "spacy":

@@ -76,6 +76,12 @@ class Bench:
         work()
         return statistics.median(seconds(work) for _ in range(self.repeats))
 
+    def in_turns(self, *both: Callable[[], object]) -> tuple[float, float, float]:
+        """The median seconds of a job and of its baseline, and their median ratio."""
+        _, *pairs = ([*map(seconds, both)] for _ in range(1 + 3 * self.repeats))
+        own, other = map(statistics.median, zip(*pairs, strict=True))
+        return own, other, statistics.median(a / b for a, b in pairs)
+
     def matrix_rate(self) -> float:
         """The operations a second of a product of large matrices."""
         import jax
