@@ -11,6 +11,7 @@ import inspect
 import math
 import threading
 import zlib
+from array import array
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -29,10 +30,16 @@ _LINE = 64
 _lock = threading.Lock()
 
 
+def _address(values: np.ndarray) -> int:
+    if values.size and values.flags.writeable:  # This way takes a third of the time.
+        return ctypes.addressof(ctypes.c_char.from_buffer(values))
+    return values.ctypes.data
+
+
 def aligned(*shape: int) -> Float[np.ndarray, "..."]:
     """An empty array that starts a cache line. A load across two lines takes twice as long."""
     room = np.empty(math.prod(shape) + _LINE // 4, np.float32)
-    return np.ndarray(shape, np.float32, room, -room.ctypes.data % _LINE)
+    return np.ndarray(shape, np.float32, room, -_address(room) % _LINE)
 
 
 def laid_out(values: Any) -> Float[np.ndarray, "..."]:
@@ -45,20 +52,19 @@ class _Source(str):
 
 
 class _Layout(NamedTuple):
-    types: tuple[tuple[np.dtype, int], ...]
+    types: tuple[object, ...]
     addresses: bytes
     sizes: bytes
 
     @classmethod
     def of(cls, arguments: tuple[Any, ...]) -> "_Layout":
-        arrays = jax.tree.leaves(arguments)
-        assert all(array.flags.c_contiguous for array in arrays)
-        addresses = [array.ctypes.data for array in arrays]
-        sizes = [size for array in arrays for size in array.shape]
-        types = tuple((array.dtype, array.ndim) for array in arrays)
-        return cls(
-            types, np.array(addresses, np.uintp).tobytes(), np.array(sizes, np.intp).tobytes()
-        )
+        types, addresses, sizes = list[object](), array("Q"), array("q")
+        for each in jax.tree.leaves(arguments):
+            assert each.flags.c_contiguous
+            types += each.dtype, each.ndim
+            addresses.append(_address(each))
+            sizes.extend(each.shape)
+        return cls(tuple(types), addresses.tobytes(), sizes.tobytes())
 
 
 @functools.cache
@@ -81,10 +87,10 @@ def _compile(function: Callable[..., None], arguments: tuple[Any, ...], reorder:
     names: dict[str, Any] = {"function": function, "carray": numba.carray}
     names |= {type(each).__name__: type(each) for each in arguments}
     views, axis = [], 0
-    for i, array in enumerate(arrays):
-        shape = "".join(f"sizes[{axis + own}]," for own in range(array.ndim))
+    for i, each in enumerate(arrays):
+        shape = "".join(f"sizes[{axis + own}]," for own in range(each.ndim))
         views.append(_Source(f"carray(addresses[{i}], ({shape}), dtype{i})"))
-        names[f"dtype{i}"], axis = array.dtype, axis + array.ndim
+        names[f"dtype{i}"], axis = each.dtype, axis + each.ndim
     entry = eval(f"lambda addresses, sizes: function{jax.tree.unflatten(structure, views)}", names)
     return numba.cfunc("void(CPointer(voidptr), CPointer(intp))", **_OPTIONS)(entry)
 
