@@ -30,7 +30,7 @@ _LINE = 64
 _lock = threading.Lock()
 
 
-def _address(values: np.ndarray) -> int:
+def _address(values: Any) -> int:
     if values.size and values.flags.writeable:  # This way takes a third of the time.
         return ctypes.addressof(ctypes.c_char.from_buffer(values))
     return values.ctypes.data
