@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from xccg.ccg import decoding, repair
+from xccg.ccg.config import Decoding
 from xccg.ccg.constraints import Constraints
 from xccg.ccg.model import load_model
 from xccg.formats.auto import read_auto
@@ -144,3 +145,19 @@ for parses in filter(None, parser.parse(sentences, beam=2)):
     )
     assert (one[0], two[0], len(one)) == (b"True", b"False", len(sentences) + 1)
     assert sum(a != b for a, b in zip(one[1:], two[1:], strict=True)) <= 1
+
+
+def test_half_precision_states_are_searched(sentences):
+    design, params = model("bundled")
+    tagged = design.tag(params, design.encode(sentences[:3]))
+    half = tagged._replace(states=tagged.states.astype(jax.numpy.bfloat16))
+    same = tagged._replace(states=half.states.astype(np.float32))
+    found, plain = (decoding.search(design, params["parser"], t, Decoding()) for t in (half, same))
+    assert [own[0].actions for own in found] == [own[0].actions for own in plain]
+
+
+def test_a_long_sentence_does_not_widen_its_neighbours_lists():
+    design, params = model("bundled")
+    tagged = design.tag(params, design.encode([["Owls", "hunt"], ["Owls", "hunt", ";"] * 20]))
+    (short, *_), _ = decoding.search(design, params["parser"], tagged, Decoding())
+    assert short.rivals[0].shape[1] < 60

@@ -67,3 +67,9 @@ def test_the_largest_values_come_in_order_and_ties_by_place(k):
     best, places = top_k(values, k)
     np.testing.assert_array_equal(places, np.argsort(-values, kind="stable")[:, :k])
     np.testing.assert_array_equal(best, np.take_along_axis(values, places, 1))
+
+
+def test_numba_turned_off_is_named(tmp_path):
+    env = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run([sys.executable, "-c", PROGRAM], env=env, text=True, capture_output=True)
+    assert "NUMBA_DISABLE_JIT: must be unset" in done.stderr

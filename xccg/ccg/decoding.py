@@ -14,7 +14,7 @@ from xccg.grammar.derivation import leaves
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import Parses, decode
 from xccg.shift_reduce.contextual import ContextualNetwork
-from xccg.shift_reduce.scalar import ScalarDecoder
+from xccg.shift_reduce.scalar import ScalarDecoder, words_of
 from xccg.shift_reduce.whole import Search, Spans
 from xccg.tagger.tagging import Ranking
 from xccg.training.batching import (
@@ -31,7 +31,8 @@ from xccg.training.sharding import is_one_cpu, local_scale, shard_locally
 
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
-_SHARE = 64
+_SHARE = 16_384
+"""Likewise for what a thread takes of the scalar loops' work."""
 _RIVALS = 8
 """The entries from which confidences come, if the beam is as wide."""
 _FREE = Constraints()
@@ -92,13 +93,6 @@ def plan_search(lengths: Lengths, among: Iterable[int], beam: int) -> list[Plan]
     return plan_batches(coarse_widths(lengths), batch_words, order, scale=local_scale())
 
 
-def _plan_scalar(lengths: Lengths) -> list[Plan]:
-    """Shares for the threads. They have no shape."""
-    order = np.flatnonzero(lengths)
-    order = order[np.argsort(lengths[order], kind="stable")]
-    return [Plan(order[i : i + _SHARE], 0, 0) for i in range(0, len(order), _SHARE)]
-
-
 def _spans(design: Design, plan: Plan, wishes: Mapping[int, Constraints]) -> Spans | None:
     own = [wishes.get(sentence, _FREE).spans for sentence in plan.sentences.tolist()]
     if not any(own):
@@ -128,24 +122,31 @@ def _beam(
     )
     settings = Search(beam, decoding.whole, allowed(inventory, roots) if roots else None)
     lengths, entries = tagged.lengths, max(k, min(beam, _RIVALS))
-    if scalar:
-        spanned, rest = [i for i, wish in wishes.items() if wish.spans], lengths.copy()
-        rest[spanned] = 0
-        plans = _plan_scalar(rest) + (plan_search(lengths, spanned, beam) if spanned else [])
-    else:
-        plans = plan_search(lengths, np.flatnonzero(lengths).tolist(), beam)
 
-    def run(plan: Plan) -> Parses:
-        if scalar and not plan.rows:
-            where = tokens.starts[plan.sentences], lengths[plan.sentences]
-            return scalar(tokens.values, *where, settings, entries)
+    def in_a_batch(plan: Plan) -> Parses:
         batch, spans = shard_locally((tokens.pad(plan), _spans(design, plan, wishes)))
         if tagged.table is not None:
             batch = batch._replace(states=shard_locally(rows_of(tagged.table, batch.states)))
         return decode(design.parser, params, batch, spans, settings, entries)
 
+    results: list[tuple[Plan, Parses]] = []
+    rest = np.flatnonzero(lengths).tolist()
+    if scalar:
+        words, free = words_of(tokens.values), [i for i in rest if not wishes.get(i, _FREE).spans]
+        rest = [i for i, wish in wishes.items() if wish.spans and lengths[i]]
+
+        def in_loops(plan: Plan) -> Parses:
+            where = tokens.starts[plan.sentences], lengths[plan.sentences]
+            return scalar(words, *where, settings, entries)
+
+        shares = plan_batches(coarse_widths(lengths), _SHARE // max(beam, entries, 8), free)
+        results += zip(shares, run_batches(in_loops, shares), strict=True)
+    if rest:
+        plans = plan_search(lengths, rest, beam)
+        results += zip(plans, run_batches(in_a_batch, plans), strict=True)
+
     found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
-    for plan, batch in zip(plans, run_batches(run, plans), strict=True):
+    for plan, batch in results:
         rows = zip(plan.sentences.tolist(), *batch, strict=False)
         for sentence, actions, scores, complete, exists in rows:
             found[sentence] = [

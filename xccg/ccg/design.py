@@ -45,7 +45,7 @@ class Tagged(NamedTuple):
         cap = cap or (RANKED // 2 if beta > 0.01 else RANKED)
         best = Ranking(*(column[:, :cap] for column in self.supertags))
         candidates = np.where(best.within(beta), best.tags, NO_ACTION)
-        tokens = Tokens(self.words, 1 + self.pos, candidates, best.ratio.copy(), self.states)
+        tokens = Tokens(self.words, 1 + self.pos, candidates, best.ratio, self.states)
         return Ragged(tokens, self.lengths)
 
 

@@ -30,6 +30,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 MOST_BYTES = 1 << 30
 _OWN_NETWORK = re.compile(r"network='[^']")
+_FILES = sorted(Path(__file__).parents[1].rglob("*.py"))
+_SOURCE = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, _FILES)]
+"""Taken at import, or a run that outlives an upgrade would store old code under the new name."""
 _log = logging.getLogger(__name__)
 
 
@@ -55,12 +58,10 @@ def prune(cache: Path) -> None:
 @functools.cache
 def _origin() -> str:
     """All that compiled code depends on, besides its function and arguments."""
-    files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    code = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
     hardware = xla_client.get_topology_for_devices(jax.devices()).fingerprint()
     libraries = jax.__version__, jaxlib.__version__, flax.__version__
     backend = jax.devices()[0].client.platform_version, os.environ.get("XLA_FLAGS")
-    return short(repr((code, hardware, libraries, backend)))
+    return short(repr((_SOURCE, hardware, libraries, backend)))
 
 
 def entry_path(function: Callable[..., Any], signature: str) -> Path | None:

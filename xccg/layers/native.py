@@ -20,6 +20,7 @@ import llvmlite.binding as llvm
 import numpy as np
 from jaxtyping import Float
 
+from xccg.errors import InputError
 from xccg.layers import executables
 
 _NAME = "xccg_entry"
@@ -82,6 +83,8 @@ def _compile(function: Callable[..., None], arguments: tuple[Any, ...], reorder:
     """A C function of the arrays' addresses, and of their shapes end to end."""
     import numba
 
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        raise InputError("NUMBA_DISABLE_JIT", "must be unset for a first parse, which compiles")
     _register(function, reorder)
     arrays, structure = jax.tree.flatten(arguments)
     names: dict[str, Any] = {"function": function, "carray": numba.carray}
@@ -134,17 +137,17 @@ class Native:
     """
 
     def __init__(self, function: Callable[..., None], reorder: bool = False) -> None:
-        self.plain, self._reorder = function, reorder
+        self._function, self._reorder = function, reorder
         self._loaded: dict[Any, tuple[Any, object]] = {}
         """Each C function, and what owns its code."""
 
     def _load_or_compile(self, arguments: tuple[Any, ...], signature: object) -> tuple[Any, object]:
         origin = signature, llvm.llvm_version_info, _cpu()
-        if path := executables.entry_path(self.plain, repr(origin)):
+        if path := executables.entry_path(self._function, repr(origin)):
             with contextlib.suppress(OSError, zlib.error):  # It is made again.
                 return _load(zlib.decompress(path.read_bytes()))
         executables.say_compiling()
-        compiled = _compile(self.plain, arguments, self._reorder)
+        compiled = _compile(self._function, arguments, self._reorder)
         if not (code := _object_code(compiled)):
             return _ENTRY(compiled.address), compiled
         if path:
@@ -153,7 +156,7 @@ class Native:
 
     def given(self, *fixed: Any) -> Callable[..., None]:
         """With its first arguments fixed, which makes each call cheaper."""
-        known = _Layout.of(fixed)
+        known = _Layout.of(fixed)  # The addresses hold because `call` keeps `fixed` alive.
 
         def call(*rest: Any) -> None:
             own = _Layout.of(rest)

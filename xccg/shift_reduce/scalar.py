@@ -42,6 +42,11 @@ def _weights(shape: ContextualShape, own: dict[str, Any]) -> Weights:
     return Weights(**{name: laid_out(values) for name, values in arrays.items()})
 
 
+def words_of(tokens: Tokens) -> Words:
+    states, ratio = (np.ascontiguousarray(x, np.float32) for x in (tokens.states, tokens.ratio))
+    return Words(states, np.ascontiguousarray(tokens.candidates, np.int32), ratio)
+
+
 class ScalarDecoder:
     def __init__(self, shape: ContextualShape, params: PyTree, grammar: Grammar) -> None:
         weights = _weights(shape, jax.device_get(params["params"]))
@@ -52,27 +57,25 @@ class ScalarDecoder:
 
     def __call__(
         self,
-        tokens: Tokens,
+        words: Words,
         starts: Int[np.ndarray, " sentences"],
         lengths: Int[np.ndarray, " sentences"],
         search: Search,
         k: int,
     ) -> Parses:
-        """The k best parses of some of the sentences that lie end to end in `tokens`."""
-        assert tokens.states is not None
+        """The k best parses of some of the sentences that lie end to end in `words`."""
         longest, shape = int(lengths.max()), (len(lengths), k)
-        steps, options = max_steps(longest), tokens.candidates.shape[1] + self._rules
+        steps, options = max_steps(longest), words.candidates.shape[1] + self._rules
         room = Room(
             terms=aligned(longest + 2, self._terms),
             trail=np.zeros(1 + steps * search.beam, STATE),
             memory=aligned(2, search.beam + 1, self._hidden),
             actions=np.empty(options, np.int32),
             scores=np.empty((2, options), np.float32),
-            indices=np.empty(max(k, self._hidden, tokens.states.shape[1]), np.int32),
+            indices=np.empty(max(k, self._hidden, words.states.shape[1]), np.int32),
         )
         actions = np.full((*shape, steps), NO_STEP, np.int32)
         lists = Lists(actions, np.full(shape, IMPOSSIBLE, np.float32), *np.zeros((2, *shape), bool))
-        words = Words(*map(np.ascontiguousarray, (tokens.states, tokens.candidates, tokens.ratio)))
         roots = self._any_root if search.roots is None else search.roots
         aims = np.array([search.whole, search.whole or search.roots is not None])
         self._search(words, starts, lengths, aims, roots, room, lists)

@@ -20,10 +20,10 @@ from xccg.shift_reduce.state import NO_WORD
 from xccg.shift_reduce.tables import NO_CATEGORY, Attachment, Grammar
 from xccg.shift_reduce.whole import CROWDING
 
-_WHOLE = "category head left right below queue unary_run unary_total parent action"
+_INTEGERS = "category head left right below queue unary_run unary_total parent action"
 STATE = np.dtype(
     [
-        *((name, np.int32) for name in _WHOLE.split()),
+        *((name, np.int32) for name in _INTEGERS.split()),
         *((name, np.uint32) for name in ("heads", "choices", "stack")),
         *((name, np.float32) for name in ("score", "rank", "handicap")),
     ]

@@ -171,16 +171,15 @@ def run_batches(function: Callable[[Plan], PyTree], plans: Sequence[Plan]) -> li
     def run(plan: Plan) -> PyTree:
         return jax.tree.map(np.asarray, function(plan))
 
-    if len(plans) == 1:
-        return [run(plans[0])]
+    if len(plans) < 2:
+        return list(map(run, plans))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with ThreadPoolExecutor(min(cores or 1, _MOST_THREADS), "xccg-batch") as pool:
         return list(pool.map(run, plans[::-1]))[::-1]
 
 
 @Kept
-def _joined(batches: list[Float[Array, "_rows _width dim"]]) -> Float[Array, "cells dim"]:
-    cells = [jax.lax.collapse(batch, 0, 2) for batch in batches]
+def _joined(cells: list[Float[Array, "_cells dim"]]) -> Float[Array, "all dim"]:
     return jnp.concatenate([jnp.zeros_like(cells[0][:1]), *cells])
 
 
@@ -244,8 +243,11 @@ class Ragged:
         kept = {}
 
         def run(plan: Plan) -> tuple[Any, ...]:
-            *outputs, kept[id(plan)] = function(plan)
+            *outputs, last = function(plan)
+            kept[id(plan)] = last.reshape(-1, last.shape[-1])
             cells = np.arange(plan.rows * plan.width, dtype=np.int32)
             return *outputs, firsts[id(plan)] + cells.reshape(plan.rows, -1)
 
-        return *self.map(run, plans), _joined([kept[id(plan)] for plan in plans])
+        outputs, parts = self.map(run, plans), [kept[id(plan)] for plan in plans]
+        spare = (1 << (len(parts) - 1).bit_length()) - len(parts)  # Each size is compiled.
+        return *outputs, _joined(parts + parts[:1] * spare)

@@ -173,6 +173,8 @@ class JointDesign(Design):
         def read(plan: Plan) -> Any:
             return read_words(self.tagger, params["tagger"], shard_locally(words.pad(plan)))
 
+        if are_few(words.lengths, local_scale()):
+            return self.tag(params, words)
         plans = self.plan(words, local_scale())
         return Tagged(words.lengths, words.values, *words.map_keeping(read, plans))
 
