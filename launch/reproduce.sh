@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every run behind docs/results.md, with its tables and plots.
+# Every run behind docs/results.md and docs/cvg.md, with its tables and plots.
 #
 #   launch/reproduce.sh [PART...]
 #

@@ -74,11 +74,10 @@ def test_the_beam_finds_the_same_lists(name, settings, sentences):
     settings = dataclasses.replace(load_model("ccg").decoding, **settings)
     scalar = decoding.scalar_decoder(design, params["parser"])
     assert scalar
-    both = (
-        decoding._beam(design, params["parser"], tagged, settings, {}, s) for s in (scalar, None)
-    )
+    beam, spoken = decoding._Beam(design, tagged, settings), np.flatnonzero(tagged.lengths).tolist()
+    loops, batches = beam.in_loops(scalar, spoken), beam.in_batches(params["parser"], {}, spoken)
     differing = 0
-    for found, plain in zip(*both, strict=True):
+    for found, plain in ((loops[i], batches[i]) for i in spoken):
         if [(h.actions, h.complete) for h in found] != [(h.actions, h.complete) for h in plain]:
             differing += 1
         elif found:

@@ -1,6 +1,6 @@
 """From tagged words to parses: the beam over batches of sentences, and then the second step."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from jaxtyping import PyTree
@@ -36,6 +36,7 @@ _SHARE = 16_384
 _RIVALS = 8
 """The entries from which confidences come, if the beam is as wide."""
 _FREE = Constraints()
+_Lists = dict[int, list[Hypothesis]]
 
 
 def scalar_decoder(design: Design, params: PyTree) -> ScalarDecoder | None:
@@ -59,9 +60,12 @@ def search(
     A caller that comes often keeps the `scalar_decoder` of its weights, and passes it.
     """
     roots, starts = read_roots(decoding.root, design.inventory), np.cumsum([0, *tagged.lengths])
-    found = _beam(
-        design, params, tagged, decoding, wishes, scalar or scalar_decoder(design, params)
-    )
+    scalar = scalar or scalar_decoder(design, params)
+    spoken, beam = np.flatnonzero(tagged.lengths).tolist(), _Beam(design, tagged, decoding)
+    free = [i for i in spoken if scalar and not wishes.get(i, _FREE).spans]
+    lists = beam.in_loops(scalar, free) if scalar else {}
+    lists |= beam.in_batches(params, wishes, [i for i in spoken if i not in lists])
+    found = [lists.get(i, []) for i in range(len(tagged.lengths))]
     for i, own in enumerate(found):
         wish = wishes.get(i, _FREE)
         is_foreign = any(c and design.inventory.shift(c) is None for c in wish.categories)
@@ -107,58 +111,57 @@ def _spans(design: Design, plan: Plan, wishes: Mapping[int, Constraints]) -> Spa
     return spans
 
 
-def _beam(
-    design: Design,
-    params: PyTree,
-    tagged: Tagged,
-    decoding: Decoding,
-    wishes: Mapping[int, Constraints],
-    scalar: ScalarDecoder | None,
-) -> list[list[Hypothesis]]:
-    inventory, (beam, k) = design.inventory, decoding.widths
-    tokens, roots = (
-        tagged.tokens(decoding.beta, decoding.candidates),
-        read_roots(decoding.root, inventory),
-    )
-    settings = Search(beam, decoding.whole, allowed(inventory, roots) if roots else None)
-    lengths, entries = tagged.lengths, max(k, min(beam, _RIVALS))
+class _Beam:
+    """One search of tagged sentences, which either engine can run for any of them."""
 
-    def in_a_batch(plan: Plan) -> Parses:
-        batch, spans = shard_locally((tokens.pad(plan), _spans(design, plan, wishes)))
-        if tagged.table is not None:
-            batch = batch._replace(states=shard_locally(rows_of(tagged.table, batch.states)))
-        return decode(design.parser, params, batch, spans, settings, entries)
+    def __init__(self, design: Design, tagged: Tagged, decoding: Decoding) -> None:
+        self._design, self._tagged, (beam, self._k) = design, tagged, decoding.widths
+        self._tokens = tagged.tokens(decoding.beta, decoding.candidates)
+        roots = read_roots(decoding.root, design.inventory)
+        wanted = allowed(design.inventory, roots) if roots else None
+        self._search = Search(beam, decoding.whole, wanted)
+        self._entries = max(self._k, min(beam, _RIVALS))
 
-    results: list[tuple[Plan, Parses]] = []
-    rest = np.flatnonzero(lengths).tolist()
-    if scalar:
-        words, free = words_of(tokens.values), [i for i in rest if not wishes.get(i, _FREE).spans]
-        rest = [i for i, wish in wishes.items() if wish.spans and lengths[i]]
+    def in_loops(self, scalar: ScalarDecoder, among: list[int]) -> _Lists:
+        words, lengths = words_of(self._tokens.values), self._tagged.lengths
 
-        def in_loops(plan: Plan) -> Parses:
-            where = tokens.starts[plan.sentences], lengths[plan.sentences]
-            return scalar(words, *where, settings, entries)
+        def run(plan: Plan) -> Parses:
+            where = self._tokens.starts[plan.sentences], lengths[plan.sentences]
+            return scalar(words, *where, self._search, self._entries)
 
-        shares = plan_batches(coarse_widths(lengths), _SHARE // max(beam, entries, 8), free)
-        results += zip(shares, run_batches(in_loops, shares), strict=True)
-    if rest:
-        plans = plan_search(lengths, rest, beam)
-        results += zip(plans, run_batches(in_a_batch, plans), strict=True)
+        share = _SHARE // max(self._search.beam, self._entries, 8)
+        return self._lists(run, plan_batches(coarse_widths(lengths), share, among))
 
-    found: list[list[Hypothesis]] = [[] for _ in tagged.lengths]
-    for plan, batch in results:
-        rows = zip(plan.sentences.tolist(), *batch, strict=False)
-        for sentence, actions, scores, complete, exists in rows:
-            found[sentence] = [
-                Hypothesis(
-                    inventory,
-                    own[own != NO_STEP].tolist(),
-                    float(scores[i]),
-                    bool(complete[i]),
-                    False,
-                    (actions, scores),
-                )
-                for i, own in enumerate(actions[:k])
-                if exists[i]
-            ]
-    return found
+    def in_batches(
+        self, params: PyTree, wishes: Mapping[int, Constraints], among: list[int]
+    ) -> _Lists:
+        if not among:
+            return {}
+        design, table = self._design, self._tagged.table
+
+        def run(plan: Plan) -> Parses:
+            batch, spans = shard_locally((self._tokens.pad(plan), _spans(design, plan, wishes)))
+            if table is not None:
+                batch = batch._replace(states=shard_locally(rows_of(table, batch.states)))
+            return decode(design.parser, params, batch, spans, self._search, self._entries)
+
+        return self._lists(run, plan_search(self._tagged.lengths, among, self._search.beam))
+
+    def _lists(self, run: Callable[[Plan], Parses], plans: Sequence[Plan]) -> _Lists:
+        found = {}
+        for plan, batch in zip(plans, run_batches(run, plans), strict=True):
+            rows = zip(plan.sentences.tolist(), *batch, strict=False)
+            for sentence, actions, scores, complete, exists in rows:
+                found[sentence] = [
+                    Hypothesis(
+                        self._design.inventory,
+                        own[own != NO_STEP].tolist(),
+                        float(scores[i]),
+                        bool(complete[i]),
+                        False,
+                        (actions, scores),
+                    )
+                    for i, own in enumerate(actions[: self._k])
+                    if exists[i]
+                ]
+        return found

@@ -62,10 +62,7 @@ class Parser(StreamingParser[Parse]):
         self.decoding = model.decoding
 
     def search_with(self, settings: Mapping[str, Setting]) -> Decoding:
-        own = self.decoding
-        if settings.keys() == {"nbest"} and settings["nbest"].value == own.nbest:
-            return own  # Checking would add a tenth to the time of a lone sentence.
-        return apply(own, settings)
+        return apply(self.decoding, settings)
 
     def write(self, parses: NBest[Parse], name: str, search: Decoding) -> str:
         return result.write(parses, name)

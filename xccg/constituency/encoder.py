@@ -16,7 +16,7 @@ from jaxtyping import Array, Float, PyTree
 from xccg.errors import InputError
 from xccg.layers.executables import Kept
 from xccg.tagger.shared import EncoderShape, LightEncoder, Table
-from xccg.text.subwords import Speller, Spelling, affixes
+from xccg.text.subwords import Speller, Spelling, vector_table
 from xccg.text.vocabulary import WordEncoder
 from xccg.training.batching import Ragged, pack_batches
 from xccg.workspace import storage
@@ -45,11 +45,11 @@ class FrozenEncoder:
 
     @functools.cached_property
     def _speller(self) -> Speller:
-        return Speller(self.words, functools.partial(affixes, buckets=self.shape.affixes))
+        return Speller.of_affixes(self.words, self.shape.affixes)
 
     @functools.cached_property
     def _table(self) -> Table:
-        return jax.device_put(np.pad(self.words.vectors.matrix, ((1, 0), (0, 0))))
+        return jax.device_put(vector_table(self.words))
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Float[np.ndarray, "word state"]:
         spelling = self._speller(word for sentence in sentences for word in sentence)

@@ -18,7 +18,7 @@ from xccg.shift_reduce.inventory import Kind, max_steps
 from xccg.shift_reduce.scalar_policy import Room, State, Weights, Words, options, project, recur
 from xccg.shift_reduce.state import NO_WORD
 from xccg.shift_reduce.tables import NO_CATEGORY, Attachment, Grammar
-from xccg.shift_reduce.whole import CROWDING
+from xccg.shift_reduce.whole import Merging
 
 _INTEGERS = "category head left right below queue unary_run unary_total parent action"
 STATE = np.dtype(
@@ -29,7 +29,7 @@ STATE = np.dtype(
     ]
 )
 """A `State`, its `Meaning` and the edge that leads to it. `rank` decides who enters a beam."""
-_CROWDING, _NEVER = np.array([CROWDING, IMPOSSIBLE], np.float32)
+_CROWDING, _NEVER = np.array([Merging.crowding, IMPOSSIBLE], np.float32)
 
 
 class Lists(NamedTuple):

@@ -23,7 +23,6 @@ from xccg.shift_reduce.tables import Attachment
 
 BATCH = "sentences"
 """The name of the vmapped axis."""
-CROWDING = 3.0
 
 
 def _mix(a: Array, b: Array) -> UInt32[Array, ""]:
@@ -35,7 +34,7 @@ def _mix(a: Array, b: Array) -> UInt32[Array, ""]:
 class Merging(ShiftReduce):
     """Keeps in each state a hash of its supertags and of which word attaches to which."""
 
-    crowding = CROWDING
+    crowding = 3.0
 
     def initial(self) -> State:
         return super().initial()._replace(meaning=Meaning(*jnp.zeros(3, jnp.uint32)))

@@ -4,10 +4,10 @@ import functools
 import re
 import zlib
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float, Int
 
 from xccg.text import forms
 from xccg.text.vocabulary import WordEncoder
@@ -37,12 +37,21 @@ def affixes(word: str, buckets: int) -> tuple[int, ...]:
     return tuple(1 + zlib.crc32(part, kind) % buckets for kind, part in enumerate(encoded))
 
 
+def vector_table(whole: WordEncoder) -> Float[np.ndarray, "row size"]:
+    """What `Spelling.row` indexes."""
+    return np.pad(whole.vectors.matrix, ((1, 0), (0, 0)))
+
+
 class Speller:
     """Turns words into `Spelling`, given a way to split one into at most `PIECES` pieces."""
 
     def __init__(self, whole: WordEncoder, split: Callable[[str], tuple[int, ...]]) -> None:
         self._whole, self._split = whole, split
         self._look_up = functools.lru_cache(maxsize=1 << 17)(self._features)
+
+    @classmethod
+    def of_affixes(cls, whole: WordEncoder, buckets: int) -> Self:
+        return cls(whole, functools.partial(affixes, buckets=buckets))
 
     def _features(self, word: str) -> bytes:
         number, _, capitalisation, row = self._whole.features(word)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import functools
 import math
 import os
 import tomllib
@@ -102,7 +103,7 @@ def _read_file(path: Path, seen: tuple[Path, ...]) -> dict[str, Setting]:
 
 def apply(defaults: T, settings: Mapping[str, Setting]) -> T:
     """A copy of a dataclass of defaults with the settings in place."""
-    known = flatten(dataclasses.asdict(defaults))  # type: ignore[call-overload]
+    known = _keys(defaults)
     for key, (value, source) in settings.items():
         if key not in known:
             close = difflib.get_close_matches(key, known, 1)
@@ -126,12 +127,26 @@ def part(kind: type[T], whole: Any) -> T:
     return kind(**{name: getattr(whole, name) for name in names})
 
 
+def _keys(config: Any) -> list[str]:
+    keys = []
+    for name in _kinds(config.__class__):
+        own = getattr(config, name)
+        keys += [f"{name}.{key}" for key in _keys(own)] if dataclasses.is_dataclass(own) else [name]
+    return keys
+
+
+@functools.cache  # Parsing applies its options at each call.
+def _kinds(config: Any) -> dict[str, Any]:
+    hints = typing.get_type_hints(config, include_extras=True)
+    return {field.name: hints[field.name] for field in dataclasses.fields(config)}
+
+
 def _replace(config: Any, path: list[str], value: Any) -> Any:
     name, *rest = path
     if rest:
         value = _replace(getattr(config, name), rest, value)
     else:
-        value = _checked(typing.get_type_hints(type(config), include_extras=True)[name], value)
+        value = _checked(_kinds(config.__class__)[name], value)
     return dataclasses.replace(config, **{name: value})
 
 

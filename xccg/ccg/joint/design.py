@@ -23,7 +23,7 @@ from xccg.shift_reduce.tables import Tables
 from xccg.tagger.pieces import MARKERS, AdaptedEncoder, Frozen, PretrainedEncoder
 from xccg.tagger.scalar import ScalarTagger
 from xccg.tagger.shared import EncoderShape, LightEncoder, SharedNetwork, SharedTagger, read_words
-from xccg.text.subwords import Speller, Spelling, affixes
+from xccg.text.subwords import Speller, Spelling, vector_table
 from xccg.training.batching import (
     Lengths,
     Plan,
@@ -99,8 +99,9 @@ class JointDesign(Design):
 
     @functools.cached_property
     def _speller(self) -> Speller:
-        hashed = functools.partial(affixes, buckets=self.shapes.encoder.affixes)
-        return Speller(self.encoder, self.pretrained.pieces.split if self.pretrained else hashed)
+        if self.pretrained:
+            return Speller(self.encoder, self.pretrained.pieces.split)
+        return Speller.of_affixes(self.encoder, self.shapes.encoder.affixes)
 
     @functools.cached_property
     def tagger(self) -> SharedTagger:
@@ -108,7 +109,7 @@ class JointDesign(Design):
         encoder = network(shape.network, "encoder.network", LightEncoder)(
             shape, len(self.encoder.words)
         )
-        fixed: Any = np.pad(self.encoder.vectors.matrix, ((1, 0), (0, 0)))
+        fixed: Any = vector_table(self.encoder)
         if self.pretrained:
             bert, pieces, base, frozen = self.pretrained
             bert, ends = replace(bert, remat=self.remat), (pieces.start, pieces.end)
@@ -156,8 +157,13 @@ class JointDesign(Design):
         widths = coarse_widths(self.room(words), halves=True)
         return plan_batches(widths, _TAGGER_WORDS // 2, scale=scale)
 
-    def tag(self, params: PyTree, words: Ragged, key: PRNGKeyArray | None = None) -> Tagged:
-        """A key turns dropout on, which gives the training data errors like those of new text."""
+    def tag(
+        self, params: PyTree, words: Ragged, key: PRNGKeyArray | None = None, *, keep: bool = False
+    ) -> Tagged:
+        """A key turns dropout on, which gives the training data errors like those of new text.
+
+        With `keep`, the states of more than a few sentences stay on the device.
+        """
         # Noise is drawn batch by batch, and must not depend on the devices.
         tagger, plans = self.tagger, self.plan(words, local_scale() if key is None else 1)
 
@@ -167,21 +173,14 @@ class JointDesign(Design):
             noise = jax.random.fold_in(key, plan.sentences[0])
             return read_words(tagger, params["tagger"], words.pad(plan), noise)
 
-        return Tagged(words.lengths, words.values, *words.map(read, plans))
-
-    def _tag_on_device(self, params: PyTree, words: Ragged) -> Tagged:
-        def read(plan: Plan) -> Any:
-            return read_words(self.tagger, params["tagger"], shard_locally(words.pad(plan)))
-
-        if are_few(words.lengths, local_scale()):
-            return self.tag(params, words)
-        plans = self.plan(words, local_scale())
-        return Tagged(words.lengths, words.values, *words.map_keeping(read, plans))
+        keep = keep and not are_few(words.lengths, local_scale())
+        run = words.map_keeping if keep else words.map
+        return Tagged(words.lengths, words.values, *run(read, plans))
 
     def tagging(self, params: PyTree) -> Callable[[Ragged], Tagged]:
         shape = self.shapes.encoder
         if not (self.pretrained or shape.network or is_one_cpu()):
-            return functools.partial(self._tag_on_device, params)
+            return functools.partial(self.tag, params, keep=True)
         if self.pretrained or shape.network or self.dtype != "float32":
             return super().tagging(params)
         scalar = ScalarTagger(shape, params["tagger"], self.tagger.fixed)
