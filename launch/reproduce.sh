@@ -53,7 +53,7 @@ part_greedy() {
     use ud2ccg-en auto
     ablate ccg greedy ablations/{greedy,by-epoch,gru,no-recurrence,no-average,sigmoid,tanh} \
         ablations/without-{categories,children,pos,queue,shifted,words} \
-        ablations/{pretrained-tags,no-vectors,paper-optimiser}
+        ablations/{pretrained-tags,no-vectors,train-beta,paper-optimiser}
     report units "$WORK"/ccg/{sigmoid,tanh}
 }
 
