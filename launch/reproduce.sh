@@ -79,11 +79,11 @@ part_slides() {
 
 part_reranker() {
     use masc mrg
-    sweep cvg --config configs/cvg/margin.toml --grid margin.learning_rate=0.0015,0.003,0.006 --grid margin.kappa=0.5,1.5
-    sweep cvg --config configs/cvg/expected-f1.toml --grid xf1.learning_rate=0.002,0.006 --grid xf1.scale=1.0,0.4
+    sweep cvg --config configs/cvg/margin.toml --grid margin.learning_rate=0.003,0.006 --grid margin.kappa=1.0,2.5
+    sweep cvg --config configs/cvg/expected-f1.toml --grid xf1.learning_rate=0.001,0.003 --grid xf1.scale=1.0,0.3
     report tuning --sections reranking \
-        "$WORK"/cvg/margin+margin.learning_rate-{0.0015,0.003,0.006}+margin.kappa-{0.5,1.5} \
-        "$WORK"/cvg/expected-f1+xf1.learning_rate-{0.002,0.006}+xf1.scale-{1.0,0.4}
+        "$WORK"/cvg/margin+margin.learning_rate-{0.003,0.006}+margin.kappa-{1.0,2.5} \
+        "$WORK"/cvg/expected-f1+xf1.learning_rate-{0.001,0.003}+xf1.scale-{1.0,0.3}
     local options=(--sections reranking,matrices,transfer --splits dev,test)
     ablate cvg reranker cvg/{margin,margin-twice,expected-f1,tied,size-50,k-10}
 }

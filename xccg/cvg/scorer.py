@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Float, PRNGKeyArray
 
 from xccg.bounds import Positive, Share
@@ -17,6 +18,8 @@ from xccg.text.vocabulary import Words
 _NOISE = 0.01
 _LEAF_SCALE = 0.3
 """Brings word vectors of unit variance into the range where tanh is nearly linear."""
+_FACTOR_SCALE = 0.5
+"""Keeps a sum of three offsets from learning three times as fast as one."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class ScorerShape:
     """Pairs seen less often in the gold trees share a fallback."""
     shared: bool = True
     """Each pair's weights are an offset from common ones, so that all pairs learn from each."""
+    factored: bool = False
+    """As `shared`, with two more offsets: one for the left label, and one for the right."""
     word_features: bool = True
     """A leaf mixes the word's whole vector, suffix and case, or else is its vector's start."""
     contextual: bool = False
@@ -53,6 +58,8 @@ class Scorer(nn.Module):
     words: int
     suffixes: int
     matrices: int
+    child_labels: tuple[tuple[int, int], ...] = ()
+    """Those of each matrix after the fallback. Only a `factored` shape is given them."""
 
     @nn.compact
     def __call__(self, words: Words, steps: Steps, train: bool = False) -> State:
@@ -74,9 +81,17 @@ class Scorer(nn.Module):
             vectors += cases(words.capitalisation)
         return _LEAF_SCALE * vectors
 
+    @nn.compact
     def weights(self) -> Weights:
         one = 2 * self.shape.size + 2, self.shape.size
-        if not self.shape.shared:
+        if not (self.shape.shared or self.shape.factored):
             return self.param("pairs", _near_average, (self.matrices, *one))
         offsets = self.param("pairs", nn.initializers.zeros, (self.matrices, *one))
+        if self.shape.factored:
+            sides = np.array(self.child_labels, int).reshape(-1, 2).T
+            for name, labels in zip(("left", "right"), sides, strict=True):
+                kinds, index = np.unique(labels, return_inverse=True)
+                table = self.param(name, nn.initializers.zeros, (len(kinds), *one))
+                offsets += jnp.pad(table[index], ((1, 0), (0, 0), (0, 0)))
+            offsets *= _FACTOR_SCALE
         return self.param("common", _near_average, one) + offsets

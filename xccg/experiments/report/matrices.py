@@ -10,6 +10,7 @@ from xccg.constituency.treebank import words_of
 from xccg.cvg.batch import child_labels
 from xccg.cvg.binarisation import NO_CHILD, PHRASE, TAG, binarise
 from xccg.cvg.pcfg import Derivation
+from xccg.cvg.scorer import Scorer
 from xccg.errors import InputError
 from xccg.experiments.report.plots import HeatMap, Plot
 from xccg.experiments.report.scoring import Report
@@ -29,10 +30,9 @@ def matrices(report: Report) -> Iterator[Table | Plot]:
     pairs = [pair for pair, _ in counts.most_common() if pair in design.pairs]
     if not (pairs := [pair for pair in pairs if pair[1] != NO_CHILD][:_SHOWN]):
         raise InputError(report.runs[0], "has no matrix of its own for any pair in these trees")
-    learnt = model.params["scorer"]["params"]
-    if "pairs" not in learnt:
+    if not isinstance(design.scorer, Scorer) or "pairs" not in model.params["scorer"]["params"]:
         raise InputError(report.runs[0], "has a network of its own, whose matrices are unknown")
-    weights = np.asarray(learnt["pairs"] + learnt.get("common", 0))
+    weights = np.asarray(design.scorer.apply(model.params["scorer"], method="weights"))
     rows: list[list[Cell]] = []
     panels = []
     for pair in pairs:
