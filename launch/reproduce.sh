@@ -73,7 +73,7 @@ part_masc() {
 part_slides() {
     use masc mrg
     sweep cvg --config configs/cvg/paper.toml --config configs/cvg/paper-tied.toml
-    report slides --sections reranking,matrices,transfer --splits dev,test --k 10,50,200 \
+    report slides --sections ablation,reranking,matrices,transfer --splits dev,test --k 200 \
         "$WORK"/cvg/{paper,paper-tied}
 }
 
@@ -81,10 +81,10 @@ part_reranker() {
     use masc mrg
     sweep cvg --config configs/cvg/margin.toml --grid margin.learning_rate=0.003,0.006 --grid margin.kappa=1.0,2.5
     sweep cvg --config configs/cvg/expected-f1.toml --grid xf1.learning_rate=0.001,0.003 --grid xf1.scale=1.0,0.3
-    report tuning --sections reranking \
+    report tuning \
         "$WORK"/cvg/margin+margin.learning_rate-{0.003,0.006}+margin.kappa-{1.0,2.5} \
         "$WORK"/cvg/expected-f1+xf1.learning_rate-{0.001,0.003}+xf1.scale-{1.0,0.3}
-    local options=(--sections reranking,matrices,transfer --splits dev,test)
+    local options=(--sections ablation,reranking,matrices,transfer --splits dev,test --k 200)
     ablate cvg reranker cvg/{margin,margin-twice,expected-f1,tied,size-50,k-10}
 }
 

@@ -201,7 +201,7 @@ def test_the_shipped_configs_load():
     assert not configs["tied"].scorer.untied
 
 
-@pytest.mark.parametrize("names", ["tied size-50 k-10 margin-twice expected-f1", "paper"])
+@pytest.mark.parametrize("names", ["margin tied size-50 k-10 margin-twice expected-f1", "paper"])
 def test_the_shipped_configs_train(root, tmp_path, names):
     """Compiling is what takes time, so configs that do not exclude each other share a run."""
     config = configure("guide.epochs=0", "epochs=2", f"start_from={root}")

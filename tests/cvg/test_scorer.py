@@ -10,6 +10,7 @@ from xccg.cvg.batch import FALLBACK, frequent_pairs, matrix_table, schedule
 from xccg.cvg.binarisation import NO_CHILD
 from xccg.cvg.forest import select
 from xccg.cvg.recursion import recurse
+from xccg.cvg.scorer import Scorer, ScorerShape
 
 SIZE = 3
 
@@ -106,3 +107,17 @@ def test_a_shared_subtree_is_computed_once(setting):
 def test_pairs_without_a_matrix_share_the_fallback():
     table = matrix_table([(0, 1), (1, NO_CHILD)], labels=2)
     assert table.tolist() == [[FALLBACK, 1, FALLBACK], [FALLBACK, FALLBACK, 2]]
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "moved"),
+    [("left", 0, [1, 2]), ("right", 0, [2]), ("right", 1, [1, 3]), ("pairs", 3, [3])],
+)
+def test_a_factored_offset_moves_the_matrices_that_have_its_label(name, row, moved):
+    labels = (4, 7), (4, NO_CHILD), (5, 7)
+    scorer = Scorer(ScorerShape(size=SIZE, factored=True), 2, 2, 4, labels)
+    params = scorer.init(jax.random.key(0), method="weights")
+    before = scorer.apply(params, method="weights")
+    params["params"][name] = params["params"][name].at[row].set(1)
+    change = scorer.apply(params, method="weights") - before
+    assert np.flatnonzero(change.any(axis=(1, 2))).tolist() == moved
