@@ -111,7 +111,7 @@ def test_pairs_without_a_matrix_share_the_fallback():
 
 @pytest.mark.parametrize(
     ("name", "row", "moved"),
-    [("left", 0, [1, 2]), ("right", 0, [2]), ("right", 1, [1, 3]), ("pairs", 3, [3])],
+    [("left", 0, [FALLBACK]), ("left", 1, [1, 2]), ("right", 1, [2]), ("right", 2, [1, 3])],
 )
 def test_a_factored_offset_moves_the_matrices_that_have_its_label(name, row, moved):
     labels = (4, 7), (4, NO_CHILD), (5, 7)

@@ -50,6 +50,8 @@ class MarginSettings(RerankerSchedule):
     """The margin for each wrong bracket."""
     target: Literal["gold", "oracle"] = "oracle"
     """The tree that must win: the gold one, added to the list, or the list's own best."""
+    soft: bool = False
+    """Log-sum-exp in place of each maximum, so that every rival counts (Gimpel and Smith 2010)."""
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,7 @@ class Training:
 
     def margin(self, session: Session) -> Model:
         own, scorer = self.config.margin, self.model.design.scorer
-        loss = RerankingLoss(scorer, own.target, own.l2, own.pcfg_weight, own.kappa)
+        loss = RerankingLoss(scorer, own.target, own.l2, own.pcfg_weight, own.kappa, soft=own.soft)
         return self._rerank(session, own, loss)
 
     def xf1(self, session: Session) -> Model:

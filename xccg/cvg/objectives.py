@@ -1,5 +1,6 @@
 """The reranker's objectives: the structured margin of the slides, and expected F1."""
 
+import functools
 from typing import Literal, NamedTuple
 
 import jax
@@ -37,8 +38,12 @@ def margin_violation(
     delta: Float[Array, " k"],
     is_target: Bool[Array, " k"],
     found: Bool[Array, " k"],
+    soft: bool = False,
 ) -> Float[Array, ""]:
     """r(θ) = max over ŷ of (s(ŷ) + Δ(y, ŷ)), less the score of the target y."""
+    if soft:
+        rivals = jax.nn.logsumexp(scores + delta, where=found)
+        return rivals - jax.nn.logsumexp(scores, where=is_target)
     lowest = jnp.finfo(scores.dtype).min
     rival = (scores + delta).max(where=found, initial=lowest)
     return rival - scores.max(where=is_target, initial=lowest)
@@ -55,6 +60,7 @@ class RerankingLoss(struct.PyTreeNode):
     kappa: float = 0.0
     scale: float = 1.0
     """Multiplies the scores before expected F1 renormalises them."""
+    soft: bool = struct.field(pytree_node=False, default=False)
 
     def __call__(self, params: PyTree, batch: Batch, key: PRNGKeyArray) -> Loss:
         states = self.scorer.apply(params, batch.words, batch.steps, True, rngs={"dropout": key})
@@ -74,12 +80,13 @@ class RerankingLoss(struct.PyTreeNode):
         if self.kind == "expected_f1":
             f1 = f1_score(correct, predicted, predicted[-1])
             return -expected_f1(self.scale * scores, f1, proposed)
+        violation = functools.partial(margin_violation, scores, soft=self.soft)
         wrong = predicted - correct
         if self.kind == "gold":
-            return margin_violation(scores, self.kappa * wrong, is_gold, proposed | is_gold)
+            return violation(self.kappa * wrong, is_gold, proposed | is_gold)
         errors = wrong + predicted[-1] - correct
         excess = errors - errors.min(where=proposed, initial=errors[0])
-        return margin_violation(scores, self.kappa * excess, proposed & (excess == 0), proposed)
+        return violation(self.kappa * excess, proposed & (excess == 0), proposed)
 
 
 class DividedLoss(struct.PyTreeNode):

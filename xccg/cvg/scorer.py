@@ -20,6 +20,8 @@ _LEAF_SCALE = 0.3
 """Brings word vectors of unit variance into the range where tanh is nearly linear."""
 _FACTOR_SCALE = 0.5
 """Keeps a sum of three offsets from learning three times as fast as one."""
+_ANY_LABEL = -2
+"""That of both children of the fallback."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,9 @@ class Scorer(nn.Module):
             return self.param("pairs", _near_average, (self.matrices, *one))
         offsets = self.param("pairs", nn.initializers.zeros, (self.matrices, *one))
         if self.shape.factored:
-            sides = np.array(self.child_labels, int).reshape(-1, 2).T
+            sides = np.array([(_ANY_LABEL, _ANY_LABEL), *self.child_labels]).T
             for name, labels in zip(("left", "right"), sides, strict=True):
                 kinds, index = np.unique(labels, return_inverse=True)
-                table = self.param(name, nn.initializers.zeros, (len(kinds), *one))
-                offsets += jnp.pad(table[index], ((1, 0), (0, 0), (0, 0)))
+                offsets += self.param(name, nn.initializers.zeros, (len(kinds), *one))[index]
             offsets *= _FACTOR_SCALE
         return self.param("common", _near_average, one) + offsets
