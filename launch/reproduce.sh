@@ -54,7 +54,7 @@ part_greedy() {
     ablate ccg greedy ablations/{greedy,by-epoch,gru,no-recurrence,no-average,sigmoid,tanh} \
         ablations/without-{categories,children,pos,queue,shifted,words} \
         ablations/{pretrained-tags,no-vectors,train-beta,paper-optimiser}
-    report units "$WORK"/ccg/{sigmoid,tanh}
+    report units "${options[@]}" "$WORK"/ccg/{sigmoid,tanh}
 }
 
 part_global() {
