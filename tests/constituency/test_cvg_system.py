@@ -24,6 +24,7 @@ from xccg.experiments import transfer
 from xccg.experiments.report.matrices import matrices
 from xccg.experiments.report.plots import draw
 from xccg.experiments.report.reranking import reranking
+from xccg.experiments.report.reranking import transfer as transfer_tables
 from xccg.experiments.report.scoring import Report, Scorer
 from xccg.experiments.report.sections import ablation
 from xccg.experiments.silver import HeldOut, Job, write_trees
@@ -189,6 +190,22 @@ def test_adapting_teaches_attachments_against_the_treebanks(root):
     assert [each.gold for each in outcomes] == ["verb", "noun", "verb", "noun"]
     assert [each.attachments["cvg_before"] for each in outcomes] == ["noun", "verb"] * 2
     assert [each.attachments["cvg_after"] for each in outcomes[:2]] == ["verb", "noun"]
+
+
+def test_the_report_counts_what_adapting_gains_over_the_pcfg(root, monkeypatch):
+    def outcomes(model, settings, pairs):
+        for number, pair in enumerate(pairs):
+            for gold in ("verb", "noun"):
+                found = dict.fromkeys(("pcfg_before", "pcfg_after", "cvg_before"), "verb")
+                found["cvg_after"] = gold if number < 7 else "verb"
+                yield transfer.Outcome(pair, "", False, gold, found)
+
+    monkeypatch.setattr(transfer, "run", outcomes)
+    table, gain = transfer_tables(Report(Scorer(root, ["dev"]), {"A": [root / "xf1"]}))
+    assert table.rows[-2] == ["Test sentences right", "42", "21", "21", "21", "28"]
+    [[_, difference, low, high, _]] = gain.rows
+    assert 0 < low.value < difference.value == pytest.approx(100 * 7 / 42)
+    assert difference.value < high.value
 
 
 def test_the_shipped_configs_load():

@@ -1,5 +1,6 @@
 """The CVG's tables: what reranking makes of its lists, its errors, and the transfer experiment."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -115,3 +116,12 @@ def transfer(report: Report) -> Iterator[Table]:
                 [f"{name} {unit} right", str(total), *(str(total - len(m)) for m in missed)]
             )
     yield Table("transfer", ["Sentence", "Gold", *columns], rows)
+
+    def tallies(column: str) -> list[Tally]:
+        """Of each pair, whose sentences share an adapted model and so are resampled together."""
+        right = Counter(each.pair for each in tests if each.attachments[column] == each.gold)
+        return [Tally(2, 2, right[pair]) for pair in pairs]
+
+    gain = paired_bootstrap(tallies("cvg_after"), tallies("pcfg_after"))
+    header = ["Test sentences right, %", *gain._fields]
+    yield Table("transfer-gain", header, [["CVG less PCFG", *(Mean(x, None, ".4g") for x in gain)]])
