@@ -81,9 +81,11 @@ part_reranker() {
     use masc mrg
     sweep cvg --config configs/cvg/margin.toml --grid margin.learning_rate=0.003,0.006 --grid margin.kappa=1.0,2.5
     sweep cvg --config configs/cvg/expected-f1.toml --grid xf1.learning_rate=0.001,0.003 --grid xf1.scale=1.0,0.3
+    sweep cvg --config configs/cvg/expected-f1.toml --grid xf1.learning_rate=0.0004 --grid xf1.scale=1.0
     report tuning \
         "$WORK"/cvg/margin+margin.learning_rate-{0.003,0.006}+margin.kappa-{1.0,2.5} \
-        "$WORK"/cvg/expected-f1+xf1.learning_rate-{0.001,0.003}+xf1.scale-{1.0,0.3}
+        "$WORK"/cvg/expected-f1+xf1.learning_rate-{0.001,0.003}+xf1.scale-{1.0,0.3} \
+        "$WORK"/cvg/expected-f1+xf1.learning_rate-0.0004+xf1.scale-1.0
     local options=(--sections ablation,reranking,matrices,transfer --splits dev,test --k 200)
     ablate cvg reranker cvg/{margin,margin-twice,expected-f1,tied,size-50,k-10}
 }
