@@ -50,3 +50,9 @@ def test_the_margin_raises_the_gold_tree_and_lowers_its_best_rival():
 def test_a_row_of_padding_has_a_finite_gradient(kind):
     empty = Candidates(*np.zeros((4, 4), int))
     assert np.isfinite(jax.grad(lambda scores: loss(kind, scores, empty))(jnp.zeros(4))).all()
+
+
+def test_the_soft_margin_counts_every_rival_and_no_padding():
+    objective = RerankingLoss(Scorer(ScorerShape(), 2, 2, 1), "oracle", 0.0, 1.0, 0.1, soft=True)
+    found = objective.list_loss(jnp.array([1.0, 1.05, 99.0, 99.0]), TREES)
+    assert found == pytest.approx(np.logaddexp(1.0 + 0.2, 1.05) - 1.05, abs=1e-5)
