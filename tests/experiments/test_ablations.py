@@ -31,7 +31,7 @@ GLOBAL_RUNS = [
 ]
 GREEDY_RUN = (
     *("by-epoch", "no-jackknife", "no-vectors", "pretrained-tags", "no-recurrence", "gru", "tanh"),
-    *("without-children", "paper-optimiser", "rnn-supertagger"),
+    *("without-children", "paper-optimiser", "rnn-supertagger", "train-beta"),
 )
 
 
