@@ -16,8 +16,8 @@ TREES = Candidates(
 )
 
 
-def loss(kind, scores, trees=TREES, scale=1.0):
-    objective = RerankingLoss(Scorer(ScorerShape(), 2, 2, 1), kind, 0.0, 1.0, 0.1, scale)
+def loss(kind, scores, trees=TREES, scale=1.0, soft=False):
+    objective = RerankingLoss(Scorer(ScorerShape(), 2, 2, 1), kind, 0.0, 1.0, 0.1, scale, soft)
     return objective.list_loss(jnp.asarray(scores), trees)
 
 
@@ -53,6 +53,5 @@ def test_a_row_of_padding_has_a_finite_gradient(kind):
 
 
 def test_the_soft_margin_counts_every_rival_and_no_padding():
-    objective = RerankingLoss(Scorer(ScorerShape(), 2, 2, 1), "oracle", 0.0, 1.0, 0.1, soft=True)
-    found = objective.list_loss(jnp.array([1.0, 1.05, 99.0, 99.0]), TREES)
+    found = loss("oracle", [1.0, 1.05, 99.0, 99.0], soft=True)
     assert found == pytest.approx(np.logaddexp(1.0 + 0.2, 1.05) - 1.05, abs=1e-5)

@@ -68,7 +68,8 @@ class Design:
     def scorer(self) -> Scorer:
         sizes = len(self.encoder.words), len(self.encoder.suffixes), 1 + len(self.pairs)
         shape = self.shapes.scorer
-        labels = {"child_labels": tuple(map(tuple, self.pairs))} if shape.factored else {}
+        # A user's own network need not take the labels.
+        labels = {"child_labels": self.pairs} if shape.factored else {}
         return network(shape.network, "scorer.network", Scorer)(shape, *sizes, **labels)
 
     @property
