@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every run behind docs/results.md and docs/cvg.md, with its tables and plots.
+# Every run behind docs/results.md, docs/cvg.md and the configs' headers, with its tables and plots.
 #
 #   launch/reproduce.sh [PART...]
 #
@@ -9,7 +9,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 DATA=${DATA:-data} WORK=${WORK:-runs/papers}
-PARTS=(default paper greedy global masc slides reranker guided)
+PARTS=(default paper greedy global masc slides reranker guided joint)
 
 # sweep FOLDER FLAG... and report NAME FLAG..., on the treebank that `use` has chosen.
 use() {
@@ -94,6 +94,26 @@ part_guided() {
     local options=(--sections reranking --splits dev,test)
     use masc mrg
     ablate cvg guided cvg/{default,guided,contextual,teacher}
+}
+
+part_joint() {
+    local few=$WORK/few init=(--set "init=$WORK/joint/masc")
+    use masc auto
+    sweep joint --config configs/joint/masc.toml --config configs/joint/minilm.toml
+    sweep joint --config configs/joint/xf1.toml "${init[@]}"
+    report joint --whole "$WORK"/joint/{masc,xf1,minilm}
+
+    # From MASC to 300 trees of CRAFT, and to their dependencies alone.
+    use craft auto
+    mkdir -p "$few"
+    head -n 600 "$corpus/train.auto" > "$few/train.auto"
+    cp "$corpus/dev.auto" "$few"
+    for split in train dev; do
+        python -m xccg convert --to deps "$few/$split.auto" > "$few/$split.deps"
+    done
+    corpus=$few sweep joint --config configs/joint/adapt.toml "${init[@]}"
+    corpus=$few suffix=deps sweep joint --config configs/joint/dependencies.toml "${init[@]}"
+    report adapted --whole "$WORK"/joint/{masc,adapt,dependencies}
 }
 
 for part in "$@"; do

@@ -3,7 +3,6 @@
 import itertools
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +14,10 @@ from xccg.experiments.report.output import SECTIONS
 def reproduce(folder, *parts):
     (folder / "python").write_text(f'#!/bin/sh\nIFS="|"; echo "$*" >> "{folder}/calls"\n')
     (folder / "python").chmod(0o755)
-    env = {"PATH": f"{folder}:{os.environ['PATH']}", "WORK": "my work", "DATA": str(folder)}
+    (folder / "craft").mkdir()
+    for split in ("train", "dev"):
+        (folder / f"craft/{split}.auto").touch()
+    env = {"PATH": f"{folder}:{os.environ['PATH']}", "WORK": f"{folder}/my work", "DATA": folder}
     return subprocess.run(["bash", ROOT / "launch/reproduce.sh", *parts], env=env, text=True)
 
 
@@ -35,10 +37,13 @@ def test_each_report_reads_runs_that_were_trained_before_it(calls):
     for call in calls:
         if call[0] == "launch/sweep.py":
             for run in sweep.plan(*(values(call, f) for f in ("--config", "--grid", "--set"))):
-                training.configure(run.config, run.overrides)
+                starts = {s for s in run.overrides if s.startswith("init=")}
+                assert {s.removeprefix("init=") for s in starts} <= trained
+                overrides = ["init=ccg" if s in starts else s for s in run.overrides]
+                training.configure(run.config, overrides)
                 trained.add(f"{values(call, '--workdir')[0]}/{run.name}")
         elif call[0] == "launch/report.py":
-            named = {word[word.index("my work") :] for word in call if "my work" in word}
+            named = {word[word.index("/") :] for word in call if "my work" in word}
             runs = named - set(values(call, "--out"))
             assert runs and runs <= trained
             assert set(",".join(values(call, "--sections") or ["ablation"]).split(",")) <= {
@@ -48,9 +53,11 @@ def test_each_report_reads_runs_that_were_trained_before_it(calls):
     assert reported == trained
 
 
-def test_every_ablation_is_run(calls):
-    run = {Path(config).stem for call in calls for config in values(call, "--config")}
-    assert {path.stem for path in (ROOT / "configs/ablations").glob("*.toml")} <= run
+def test_every_config_is_run_but_those_that_need_other_data(calls):
+    run = {ROOT / config for call in calls for config in values(call, "--config")}
+    bundled = "joint/large", "joint/distilled", "joint/distilled-xf1", "cvg/distilled"
+    others = {ROOT / f"configs/{name}.toml" for name in (*bundled, "ccgbank", "cvg/transfer")}
+    assert {*ROOT.glob("configs/**/*.toml")} - run == others
 
 
 def test_an_unknown_part_starts_nothing(tmp_path):
