@@ -177,6 +177,12 @@ def test_sigterm_saves_and_the_resumed_run_equals_an_unbroken_one(tmp_path, stop
     assert not list((tmp_path / "b").glob("part-*"))
 
 
+def test_a_stopped_stage_names_no_best_epoch(tmp_path, caplog):
+    caplog.set_level("INFO", "xccg")
+    terminated(tmp_path, "batch", 6)
+    assert "stopped in epoch 2" in caplog.records[-1].message
+
+
 ONE_DEVICE = pytest.mark.skipif(jax.device_count() > 1, reason="several devices take turns")
 
 

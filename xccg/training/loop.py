@@ -123,11 +123,13 @@ def fit(
             )
             if termination.requested():
                 break
-        if best := checkpoints.best(first):
-            _log.info("%s: epoch %d is best on dev", stage.name, best)
-            return checkpoints.restore(best, state).averaged
-        if checkpoints.latest:
-            _log.warning("%s: no epoch beat the start on dev, so its weights are kept", stage.name)
+        else:  # A stopped stage has no result yet, and exits as it leaves the block.
+            if best := checkpoints.best(first):
+                _log.info("%s: epoch %d is best on dev", stage.name, best)
+                return checkpoints.restore(best, state).averaged
+            if checkpoints.latest:
+                message = "%s: no epoch beat the start on dev, so its weights are kept"
+                _log.warning(message, stage.name)
         return stage.params
 
 
