@@ -12,11 +12,11 @@ import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from typing import Any
 
 from xccg.experiments.benchmark.devices import agreement, on_device
 from xccg.experiments.benchmark.timing import Bench, Figures, seconds, spacy_rate
+from xccg.experiments.benchmark.updates import folds, training
 from xccg.text.inputs import from_tokens, read_sentences
 
 
@@ -151,67 +151,6 @@ def noisy(bench: Bench) -> Figures:
 
     figures = bench.rate(work, bench.sentences)
     return figures | {"compilations_after_first_pass": len(bench.compilations) - before[1]}
-
-
-def _epoch(stage: Any, schedule: Any) -> None:
-    """The updates of one epoch."""
-    import jax
-    import numpy as np
-
-    from xccg.training import optimiser
-    from xccg.training.sharding import distribute, replicate
-
-    state, key = replicate(optimiser.start(schedule, stage.params)), jax.random.key(0)
-    for plan in stage.plan(np.random.default_rng(0)):
-        batch = distribute(stage.batch(plan))
-        gradient, loss = optimiser.differentiate(stage.objective, state.params, batch, key)
-        state, _ = optimiser.update(schedule, state, gradient, loss, schedule.learning_rate)
-    jax.block_until_ready(state)
-
-
-def training(bench: Bench) -> Figures:
-    """Updates for expected F1 at beam 8, over the sentences that the stage would take."""
-    from xccg.ccg.config import ExpectedF1Settings, Schedule
-    from xccg.ccg.corpus import read_examples
-    from xccg.ccg.stages import expected_f1_stage
-    from xccg.training.sharding import local_scale
-    from xccg.workspace.settings import part
-
-    design, params = bench.model.design, bench.model.params
-    batch_words = ExpectedF1Settings.batch_words * local_scale()
-    settings = ExpectedF1Settings(beta=bench.model.decoding.beta, batch_words=batch_words)
-    examples = read_examples(Path(bench.gold), "dev")
-    examples = [example for example in examples if len(example.words) <= settings.max_words]
-    sentences = [example.words for example in examples]
-    tagged = design.tag(params, design.encode(sentences))
-    stage = expected_f1_stage(design, settings, params["parser"], tagged, examples, dict)
-    figures = bench.rate(lambda: _epoch(stage, part(Schedule, settings)), sentences)
-    return figures | {"batch_words": batch_words}
-
-
-def folds(bench: Bench) -> Figures:
-    """Seconds for an epoch of three of the paper's supertaggers, in turn and side by side."""
-    import numpy as np
-
-    from xccg.ccg.config import Schedule
-    from xccg.ccg.paper.config import Config
-    from xccg.ccg.paper.train import Training
-    from xccg.training.termination import side_by_side
-    from xccg.workspace import runtime
-    from xccg.workspace.driver import random_key
-    from xccg.workspace.settings import part
-
-    runtime.prepare()
-    config = Config()
-    trainer = Training(config, Path(bench.gold), Path(bench.gold)).taggers
-    every_eighth = np.arange(len(trainer.train.lengths))[::8]
-    stage = trainer.stage("supertagger", "fold", random_key(0, "fold"), every_eighth)
-    schedule = part(Schedule, config.supertagger)
-    jobs = [functools.partial(_epoch, stage, schedule)] * config.folds
-    return {
-        "in_turn": bench.median(lambda: [job() for job in jobs]),
-        "side_by_side": bench.median(lambda: side_by_side(jobs)),
-    }
 
 
 def start_up(bench: Bench) -> Figures:
