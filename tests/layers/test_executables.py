@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from jax.experimental.compilation_cache import compilation_cache
 
-from xccg.layers import executables
+from xccg.layers import executables, numerics
 from xccg.layers.executables import Kept
-from xccg.layers.numerics import Compiled
+from xccg.layers.numerics import Compiled, compiler_options
 
 X = np.arange(3, dtype=np.float32)
 
@@ -69,3 +69,20 @@ def test_products_are_exact_unless_the_user_chooses():
             return Compiled(jnp.dot).lower(X, X).as_text()
 
     assert "HIGHEST" in program(None) and "HIGHEST" not in program("bfloat16")
+
+
+def test_only_a_gpu_is_told_not_to_tune_and_the_user_has_the_last_word(monkeypatch):
+    monkeypatch.setattr(jax, "default_backend", lambda: "tpu")
+    assert compiler_options() == {}
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    monkeypatch.setenv("XLA_FLAGS", "--xla_gpu_autotune_level=4")
+    assert compiler_options() == {"xla_gpu_enable_triton_gemm": False}
+
+
+def test_the_compiler_knows_a_gpus_options_and_functions_still_nest(monkeypatch):
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    square = Compiled(jnp.square)
+    assert Compiled(lambda x: square(x) + 1)(X).tolist() == [1, 2, 5]
+    monkeypatch.setattr(numerics, "_UNTUNED", {"xla_gpu_unheard_of": 0})
+    with pytest.raises(jax.errors.JaxRuntimeError, match="xla_gpu_unheard_of"):
+        Compiled(jnp.square).lower(X).compile()
