@@ -38,6 +38,8 @@ class JointSettings(Schedule):
     """Questions to make from the training trees, in each epoch."""
     constructions: int = 0
     """Likewise, sentences with extraction or with coordination of what are not constituents."""
+    restyled: int = 0
+    """Likewise, commands, headlines, and sentences in lower case or without their final mark."""
     joined_hyphens: Probability = 0.0
     """How often a sentence has its hyphenated words as one token each, and not in parts."""
     extra: str = ""
