@@ -23,8 +23,7 @@ HELD_OUT = flags.DEFINE_list("held_out", None, "Files whose sentences must be le
 LABELS = flags.DEFINE_string("labels", None, "The folder to fill with parses and probabilities.")
 DTYPE = flags.DEFINE_enum("dtype", "float32", ["float32", "bfloat16"], "Of the encoder's products.")
 OUT = flags.DEFINE_string("out", None, "The file of AUTO or Penn-style trees to write.")
-SCENES = flags.DEFINE_integer("scenes", 0, "For --out: how many scenes to make up.", lower_bound=0)
-SEED = flags.DEFINE_integer("seed", 0, "For --out: chooses the sentences and the scenes.")
+SEED = flags.DEFINE_integer("seed", 0, "For --out: chooses the sentences.")
 
 
 def main(_: Sequence[str]) -> None:
@@ -34,7 +33,7 @@ def main(_: Sequence[str]) -> None:
     if LABELS.value:
         labelling.label_text(job, Path(LABELS.value), DTYPE.value)  # type: ignore[arg-type]
     else:
-        silver.write_trees(job, Path(str(OUT.value)), SCENES.value, SEED.value)
+        silver.write_trees(job, Path(str(OUT.value)), SEED.value)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ PLAIN = [
     "errors",
     "bounds",
     "checksums",
-    "checksums",
     "grammar",
     "formats",
     "treebank",
@@ -46,7 +45,6 @@ RELEASED = {
     "xccg.shift_reduce.state": "S0_START",
     "xccg.training.loop": "fit Stage",
     "xccg.treebank.conversion": "convert_tree ConversionError",
-    "xccg.treebank.scenes": "scenes",
 }
 """`xccg.lambeq.XccgParser` needs lambeq, so `consumers/check_lambeq.py` imports it."""
 

@@ -53,9 +53,9 @@ def test_the_report_prints_a_table(workdir):
 
 def test_distilling_writes_trees(workdir, tmp_path):
     flags = f"--teacher={workdir}", f"--text={DEV}", f"--held_out={SAMPLE / 'test.auto'}"
-    done = launch("distil", *flags, "--scenes=2", "--words=9", f"--out={tmp_path / 'silver'}")
+    done = launch("distil", *flags, "--words=9", f"--out={tmp_path / 'silver'}")
     assert done.returncode == 0, done.stderr
-    assert (tmp_path / "silver").read_text().count("ID=") > 2
+    assert (tmp_path / "silver").read_text().count("ID=") > 0
 
 
 @pytest.mark.parametrize("name", ["benchmark", "benchmark_cvg"])

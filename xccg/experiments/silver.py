@@ -1,6 +1,5 @@
 """Silver trees: open text as a teacher parses it, kept apart from all that is held out."""
 
-import itertools
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +17,6 @@ from xccg.formats.textfile import Cut, peek, place, read_lines
 from xccg.grammar.derivation import Derivation, Sentence, leaves
 from xccg.text.forms import normalise
 from xccg.text.inputs import Lines, read_sentences
-from xccg.treebank.scenes import scenes
 from xccg.workspace import storage
 from xccg.workspace.models import find_model
 
@@ -120,25 +118,19 @@ def _write_penn(job: Job, out: TextIO, seed: int) -> None:
         out.writelines(best.format("penn") for best, *_ in teacher.parse(text) if best.complete)
 
 
-def _write_auto(job: Job, out: TextIO, scene_count: int, seed: int) -> None:
+def _write_auto(job: Job, out: TextIO, seed: int) -> None:
     text = [
         s for file in job.files for s in sample(sentences_of(file), job.words, job.held_out, seed)
     ]
-    made_up = scenes(scene_count, seed)
-    trees = itertools.chain(
-        (tree for tree in made_up if [leaf.word for leaf in leaves(tree)] not in job.held_out),
-        label(load(job.teacher), text) if text else (),
-    )
+    trees = label(load(job.teacher), text) if text else ()
     out.writelines(format_auto(Sentence(f"silver.{n}", t)) for n, t in enumerate(trees, 1))
 
 
-def write_trees(job: Job, path: Path, scene_count: int = 0, seed: int = 0) -> None:
-    """The teacher's parses of a sample of each file: a CVG's, or AUTO after any made-up scenes."""
+def write_trees(job: Job, path: Path, seed: int = 0) -> None:
+    """The teacher's parses of a sample of each file: a CVG's, or AUTO."""
     is_cvg = find_model(job.teacher).system == "cvg"
-    if is_cvg and scene_count:
-        raise InputError("--scenes", "makes CCG derivations, and does not go with a CVG")
     with storage.replacing(path) as draft, draft.open("w", encoding="utf-8") as out:
         if is_cvg:
             _write_penn(job, out, seed)
         else:
-            _write_auto(job, out, scene_count, seed)
+            _write_auto(job, out, seed)
