@@ -1,18 +1,65 @@
 """What a stage was made from, in a form that two runs can compare wherever their files lie."""
 
+import ast
 import dataclasses
 import functools
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from xccg.checksums import sha256, short
 from xccg.formats.textfile import read_lines
 from xccg.formats.vectors import is_archive
-from xccg.workspace.plugins import code_checksum
+from xccg.workspace.plugins import code_checksum, imported_names
 
 _TREEBANK_SUFFIXES = {".auto", ".parg", ".mrg"}
+_PACKAGE = Path(__file__).parents[1]
+
+
+@functools.cache
+def _module(name: str) -> tuple[str, list[str]] | None:
+    """The checksum of one of xccg's modules and the names that it imports, if there is one."""
+    top, *parts = name.split(".")
+    path = _PACKAGE.joinpath(*parts)
+    path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    if top != "xccg" or not parts or not path.is_file():
+        return None
+    tree = ast.parse(path.read_bytes())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [line for line in node.body if not _is_docstring(line)]
+    package = ".".join(path.relative_to(_PACKAGE.parent).parent.parts)
+    return short(ast.unparse(tree)), list(imported_names(tree, package))
+
+
+def _is_docstring(line: ast.stmt) -> bool:
+    return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+
+
+def source_modules(*roots: str, without: Collection[str] = ()) -> dict[str, str]:
+    """A checksum for each of xccg's own modules that some piece of work can run.
+
+    Comments, docstrings and layout do not count.
+
+    Args:
+        roots: The modules that do the work. All that they import from xccg is covered too, even
+            inside a function.
+        without: Modules that the work never calls. Their imports are not followed.
+    """
+    checksums, pending = dict[str, str](), list(roots)
+    assert all(map(_module, roots)), f"not all of {roots} are modules of xccg"
+    while pending:
+        name = pending.pop()
+        if name not in checksums and name not in without and (found := _module(name)):
+            checksums[name], imports = found
+            pending += imports
+    return dict(sorted(checksums.items()))
+
+
+def source_checksum(*roots: str, without: Collection[str] = ()) -> str:
+    """One checksum for all the `source_modules`, to key a cache with."""
+    return short(repr(source_modules(*roots, without=without)))
 
 
 def _files(path: Path) -> list[Path]:

@@ -5,7 +5,6 @@ import importlib.util
 import pkgutil
 import sys
 from collections.abc import Iterator
-from types import ModuleType
 from typing import Any
 
 import flax.linen as nn
@@ -32,13 +31,14 @@ def network(name: str, key: str, default: Any) -> Any:
     return found
 
 
-def _imports(module: ModuleType, tree: ast.AST) -> Iterator[str]:
+def imported_names(tree: ast.AST, package: str | None) -> Iterator[str]:
+    """The dotted names that a module of `package` imports. Some may be members of modules."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             relative = "." * node.level + (node.module or "")
-            yield (parent := importlib.util.resolve_name(relative, module.__package__))
+            yield (parent := importlib.util.resolve_name(relative, package))
             yield from (f"{parent}.{alias.name}" for alias in node.names)
 
 
@@ -55,5 +55,5 @@ def code_checksum(name: str, key: str) -> str:
             if top == package or not is_library:
                 tree = ast.parse(module.__loader__.get_source(current))  # type: ignore[union-attr]
                 code[current] = ast.unparse(tree)
-                pending += _imports(module, tree)
+                pending += imported_names(tree, module.__package__)
     return short(repr(sorted(code.items())))
