@@ -23,6 +23,7 @@ trap : TERM
 status=0
 srun env XCCG_CLUSTER=slurm python launch/train.py "$@" || status=$?
 if ((status == 143)); then
-  scontrol requeue "$SLURM_JOB_ID"
+  # scancel sends SIGTERM too. Slurm then counts the job as finished, and Incomplete leaves it alone.
+  scontrol requeue Incomplete "$SLURM_JOB_ID" || true
 fi
 exit "$status"
