@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from absl import flags
 
-from xccg.cli.main import run_script
+from xccg.cli.scripts import run_script
 from xccg.experiments.benchmark.accelerator import check
 from xccg.experiments.benchmark.run import benchmark
 from xccg.experiments.benchmark.timing import Bench

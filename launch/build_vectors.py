@@ -8,7 +8,7 @@ from pathlib import Path
 
 from absl import flags
 
-from xccg.cli.main import run_script
+from xccg.cli.scripts import run_script
 from xccg.experiments.vectors import build_vectors
 from xccg.formats.vectors import BUNDLED_VECTORS
 

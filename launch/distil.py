@@ -11,7 +11,7 @@ from pathlib import Path
 
 from absl import flags
 
-from xccg.cli.main import run_script
+from xccg.cli.scripts import run_script
 from xccg.experiments import labelling, silver
 from xccg.workspace import runtime
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from absl import flags
 
-from xccg.cli.main import run_script
+from xccg.cli.scripts import run_script
 from xccg.experiments.report.output import read_report, write_report
 from xccg.workspace import runtime
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from absl import app, flags
 
-from xccg.cli.main import run_script
+from xccg.cli.scripts import run_script
 from xccg.experiments import sweep
 from xccg.workspace import runtime
 

@@ -58,11 +58,11 @@ def test_distilling_writes_trees(workdir, tmp_path):
     assert (tmp_path / "silver").read_text().count("ID=") > 0
 
 
-@pytest.mark.parametrize("name", ["benchmark", "benchmark_cvg"])
-def test_a_benchmark_gives_a_rate(name, workdir, tmp_path):
+@pytest.mark.parametrize("job", ["greedy", "cvg"])
+def test_a_benchmark_gives_a_rate(job, workdir, tmp_path):
     (trees := tmp_path / "trees").write_text("(S (NP (NNS Owls)) (VP (VBP hunt)))")
-    flags = ("--jobs=greedy", f"--model={workdir}") if name == "benchmark" else ()
-    done = launch(name, f"--gold={trees}", "--repeats=1", *flags)
+    model = [f"--model={workdir}"] if job == "greedy" else []
+    done = launch("benchmark", f"--gold={trees}", "--repeats=1", f"--jobs={job}", *model)
     assert json.loads(done.stdout)["words_per_second"] > 0
 
 
@@ -78,13 +78,30 @@ def stand_ins(folder, **bodies):
     return os.environ | {"PATH": f"{folder}:{os.environ['PATH']}", "SLURM_JOB_ID": "7"}
 
 
-@pytest.mark.parametrize(("status", "after"), [(0, []), (1, []), (143, ["scontrol requeue 7"])])
-def test_slurm_requeues_only_a_job_that_was_told_to_stop(tmp_path, status, after):
-    environment = stand_ins(tmp_path, srun=f"kill -TERM $PPID; exit {status}", scontrol="")
+# As scontrol(1) has it: a finished job is requeued too, unless the option Incomplete is given.
+SCONTROL = """
+case "$*:$(cat state)" in
+  "requeue 7:"* | "requeue Incomplete 7:RUNNING") echo PENDING > state ;;
+  *) exit 1 ;;
+esac"""
+
+
+@pytest.mark.parametrize(
+    ("status", "before", "after"),
+    [
+        (0, "RUNNING", "RUNNING"),
+        (1, "RUNNING", "RUNNING"),
+        (143, "RUNNING", "PENDING"),
+        (143, "CANCELLED", "CANCELLED"),
+    ],
+)
+def test_slurm_requeues_a_job_that_ran_out_of_time_and_no_other(tmp_path, status, before, after):
+    (state := tmp_path / "state").write_text(before)
+    environment = stand_ins(tmp_path, srun=f"kill -TERM $PPID; exit {status}", scontrol=SCONTROL)
     script = ["bash", LAUNCH / "slurm.sbatch", "--dev=a"]
-    done = subprocess.run(script, env=environment, capture_output=True, text=True)
-    first = "srun env XCCG_CLUSTER=slurm python launch/train.py --dev=a"
-    assert (done.returncode, done.stdout.splitlines()) == (status, [first, *after])
+    done = subprocess.run(script, env=environment, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.startswith("srun env XCCG_CLUSTER=slurm python launch/train.py --dev=a\n")
+    assert (done.returncode, state.read_text().strip()) == (status, after)
 
 
 def test_the_tpu_template_calls_the_script_on_every_host(tmp_path):

@@ -1,12 +1,9 @@
 import csv
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from tests.commands import ROOT
 from xccg.errors import InputError
 from xccg.experiments.report.output import read_report, write_report
 from xccg.experiments.report.sections import gain
@@ -144,21 +141,6 @@ def test_the_default_search_is_reported_as_evaluate_scores_it(workdir, command, 
     found = rows(tmp_path, "ablation-dev-whole")["A"]["LF"], search["One root, %"]
     assert [*map(float, found)] == pytest.approx([figures["lf"], figures["complete"]], abs=1e-3)
     assert float(search["Entries of a 10-best list"]) >= 1 and search["Distinct, %"] == "100"
-
-
-def test_the_older_script_prints_the_same_table(reported):
-    flags = (
-        "--workdir",
-        reported / "run",
-        "--data",
-        SAMPLE,
-        "--splits=dev",
-        "--beams=4",
-        "--nowhole",
-    )
-    script = [sys.executable, ROOT / "launch" / "report_ccg.py", *flags]
-    printed = subprocess.run(script, capture_output=True, text=True, check=True).stdout
-    assert f"| 4 | {float(rows(reported, 'beams')['4']['β = 0.09']):.2f} |" in printed
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from xccg.cli.decoding import add_base_argument, add_decoding_arguments
-from xccg.experiments.evaluation import Request, evaluate
+from xccg.experiments.evaluation import evaluate
 from xccg.grammar.conventions import CONVENTIONS
 from xccg.metrics.evaluation import BREAKDOWNS
 from xccg.treebank.ccgbank import SECTIONS
@@ -35,4 +35,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    sys.stdout.write(evaluate(Request(**{name: getattr(args, name) for name in Request._fields})))
+    sys.stdout.write(evaluate(args))

@@ -75,21 +75,6 @@ def guarded(job: Callable[[], object], level: int = logging.INFO) -> int:
     return 0
 
 
-def run_script(main: Callable[[Sequence[str]], object], takes_arguments: bool = False) -> None:
-    """Runs an absl script of `launch/`, with the messages and exit statuses of a command."""
-    from absl import app
-    from absl.logging import converter, get_verbosity
-
-    def run(argv: Sequence[str]) -> int:
-        if argv[1:] and not takes_arguments:
-            raise app.UsageError(f"unexpected argument {argv[1]!r}")
-        level = converter.absl_to_standard(get_verbosity())
-        logging.root.setLevel(logging.WARNING)  # --verbosity is not for JAX's own log.
-        return guarded(lambda: main(argv), level)
-
-    app.run(run)
-
-
 def _flush() -> None:
     try:
         sys.stdout.flush()

@@ -1,9 +1,9 @@
 """Scoring a model or a file of parses, for either system. Only a model needs JAX."""
 
 import json
+from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from xccg.constituency import evaluation as trees
 from xccg.errors import InputError, XccgError
@@ -15,35 +15,13 @@ from xccg.metrics import bracket_report, evaluation
 from xccg.metrics.alignment import read_gold, read_predicted
 
 
-class Request(NamedTuple):
-    """The flags of `xccg evaluate`."""
-
-    gold: str
-    split: str = "dev"
-    supertags: str | None = None
-    model: str | None = None
-    predicted: str | None = None
-    base: str | None = None
-    beam: int | None = None
-    beta: float | None = None
-    plain: bool = False
-    root: Sequence[str] | None = None
-    baseline: str | None = None
-    parsed_only: bool = False
-    by: Sequence[str] = ()
-    conventions: str | None = None
-    prm: str | None = None
-    errors: bool = False
-    json: bool = False
-
-
-def _refuse_search(request: Request, what: str) -> None:
+def _refuse_search(request: Namespace, what: str) -> None:
     if request.beam is not None or request.beta is not None or request.plain or request.root:
         flags = "--beam, --beta, --plain and --root"
         raise XccgError(f"{flags} steer a CCG model; they do not go with {what}")
 
 
-def _dependencies(request: Request, path: str) -> str:
+def _dependencies(request: Namespace, path: str) -> str:
     if request.prm or request.errors:
         cause = "--prm and --errors are for Penn-style trees, which it does not hold"
         raise InputError(path, cause)
@@ -55,7 +33,7 @@ def _dependencies(request: Request, path: str) -> str:
         from xccg.streaming.parser import search_flags
 
         parser = load(request.model, request.base)
-        decoding = parser.search_with(search_flags(request._asdict()))
+        decoding = parser.search_with(search_flags(vars(request)))
         conventions = conventions or parser.conventions
         predicted = evaluation.parse_gold(gold, lambda text: parser.parse_tokens(text, decoding))
     else:
@@ -71,7 +49,7 @@ def _dependencies(request: Request, path: str) -> str:
     return json.dumps(report) + "\n" if request.json else evaluation.format_report(report)
 
 
-def _brackets(request: Request, path: str) -> str:
+def _brackets(request: Namespace, path: str) -> str:
     _refuse_search(request, "Penn-style trees")
     if request.by or request.parsed_only or request.conventions or request.supertags:
         flags = "--by, --parsed-only, --conventions and --supertags"
@@ -95,7 +73,8 @@ def _brackets(request: Request, path: str) -> str:
     return json.dumps(report) + "\n" if request.json else bracket_report.format_report(report)
 
 
-def evaluate(request: Request) -> str:
+def evaluate(request: Namespace) -> str:
+    """What `xccg evaluate` prints. `request` has the flags that `xccg.cli.evaluate` declares."""
     if request.predicted is None:
         from xccg.workspace import runtime
 
