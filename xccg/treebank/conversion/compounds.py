@@ -7,18 +7,17 @@ from xccg.treebank.conversion.phrase import (
     COMPLEMENT,
     COMPOUND,
     ECHO,
+    NAMES,
     NOUNS,
+    UNITS,
     Phrase,
     descendants,
     words,
 )
 
-_NAMES = frozenset({"NNP", "NNPS"})
 _MODIFIED = NOUNS | {"JJ", "JJR", "JJS", "VBG", "VBN", "FW", "AFX"}
 _HOSTS = frozenset({"NP", "NML", "WHNP", "ADJP"})
 _INNER_PHRASES = frozenset({"NML", "ADJP", "QP", "PRN"})
-# The original treebank brackets these, as in "a (5 %) rise".
-_UNITS = frozenset({"%", "percent", "$"})
 
 
 def flatten_compounds(phrase: Phrase) -> None:
@@ -49,7 +48,7 @@ def _mark_inner_coordinators(children: list[Phrase]) -> None:
 
 
 def _is_name(phrase: Phrase) -> bool:
-    return phrase.label in NOUNS and any(word.label in _NAMES for word in words(phrase))
+    return phrase.label in NOUNS and any(word.label in NAMES for word in words(phrase))
 
 
 def _is_address(phrase: Phrase) -> bool:
@@ -81,7 +80,7 @@ def _parts(modifier: Phrase, parent: Phrase) -> list[Phrase] | None:
     if _is_hyphenated(tokens) and (modifier.label != "ADJP" or len(tokens) > 3):
         return tokens
     children = modifier.children
-    if modifier.label != "NML" or any(child.text in _UNITS for child in children):
+    if modifier.label != "NML" or any(child.text in UNITS for child in children):
         return None
     if any(c.label == "POS" or (c.children and c.label not in _INNER_PHRASES) for c in children):
         return None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xccg.grammar.category import Atom, Category, Functor, featureless, parse_category, target
 from xccg.grammar.derivation import Derivation, Leaf, Node
 from xccg.treebank.conversion.categories import DETERMINER, NP, PP, N, modifier, own_category
-from xccg.treebank.conversion.conjuncts import derive_coordination
+from xccg.treebank.conversion.conjuncts import derive_coordination, name_list
 from xccg.treebank.conversion.gaps import gap_of, raised, with_gap
 from xccg.treebank.conversion.heads import complements
 from xccg.treebank.conversion.parentheticals import (
@@ -56,6 +56,8 @@ def derive(phrase: Phrase, goal: Category) -> Derivation:
     if phrase.head is None:
         raise ConversionError("a trace stands as a head or a conjunct")
     if phrase.label in ("NML", "QP") and goal == NP:
+        if names := name_list(phrase):
+            return derive_coordination(names, NP, _bare_noun_phrase)
         noun = _expand(phrase, N)
         if noun.category != N:
             raise ConversionError("extraction from a bare noun")
@@ -70,6 +72,12 @@ def derive(phrase: Phrase, goal: Category) -> Derivation:
                 raise ConversionError("a modifying clause has a gap that no rule fills")
             return Node(goal, (inner,))
     return _expand(phrase, goal)
+
+
+def _bare_noun_phrase(phrase: Phrase, goal: Category) -> Derivation:
+    """A conjunct that is a noun becomes a noun phrase by itself."""
+    is_noun = goal == NP and not phrase.mark
+    return derive(Phrase("NML", [phrase], head=phrase) if is_noun else phrase, goal)
 
 
 def _set_off(phrase: Phrase, goal: Category) -> Derivation:

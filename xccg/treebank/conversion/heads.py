@@ -177,8 +177,6 @@ def _completes_verb(child: Phrase, taken: list[Phrase], previous: Phrase) -> boo
         return True
     if child.label in ("PP", "ADVP"):
         return bool(child.tags & _COMPLEMENT_TAGS) and not child.tagged("LGS")
-    if child.label == "NP" and "EXT" in child.tags:  # "rose 5 %"
-        return not previous.mark and len(taken) < 2
     if child.is_adverbial or len(taken) >= 3:
         return False
     if child.label == "INTJ":

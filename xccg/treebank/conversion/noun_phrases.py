@@ -74,7 +74,9 @@ def group_noun_phrase(phrase: Phrase, reshape: Reshape) -> None:
             phrase.head = core[0]
             return
     start = children.index(determiner) + 1 if determiner else 0
-    if not determiner and core[0].label == "CC" and len(core) > 1:  # "both", "either"
+    is_such = core[0].text == "such" and not has_coordinator(core[:3])
+    if not determiner and (core[0].label == "CC" or is_such) and len(core) > 1:
+        # "both", "either" and "such" modify the whole noun phrase.
         start = children.index(core[1])
     while children[start].mark:
         start += 1

@@ -12,6 +12,9 @@ from xccg.grammar.tree import NULL, Tree, bare_label, fold_tree
 VERBS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD", "TO", "BES", "HVS"})
 FINITE_VERBS = frozenset({"VBD", "VBP", "VBZ", "MD"})
 NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS", "NML", "NX"})
+NAMES = frozenset({"NNP", "NNPS"})
+UNITS = frozenset({"%", "percent", "$"})
+"""The words whose amounts the original Penn Treebank brackets, as in *a (5 %) rise*."""
 CLAUSES = frozenset({"S", "SINV", "SQ", "SBARQ"})
 WH_PHRASES = frozenset({"WHNP", "WHPP", "WHADVP", "WHADJP"})
 ADVERBIAL_TAGS = frozenset({"ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TMP", "VOC"})

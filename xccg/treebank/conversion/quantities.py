@@ -5,12 +5,11 @@ import re
 from xccg.treebank.conversion.heads import head_word
 from xccg.treebank.conversion.phrase import COMPLEMENT, ECHO, Phrase, Reshape, words
 
-_MONTH = re.compile(
-    r"(jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?"
-    r"|january|february|march|april|may|june|july|august|september|october|november|december"
+MONTHS = "january february march april may june july august september october november december"
+_DATE = re.compile(
+    rf"((jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?|{MONTHS.replace(' ', '|')}) "
+    r"(?P<day>([012]?\d|3[01])(st|nd|rd|th)? )?(?P<year>(, )?\d{4} )?"
 )
-_DAY = re.compile(r"([012]?\d|3[01])(st|nd|rd|th)?")
-_YEAR = re.compile(r"\d{4}")
 _COMPARATIVES = frozenset({"more", "less", "fewer", "greater"})
 _SUPERLATIVES = frozenset({"least", "most", "best", "worst"})
 _APPROXIMATORS = frozenset({"almost", "nearly", "virtually"})
@@ -31,12 +30,9 @@ def flatten_quantities(phrase: Phrase) -> None:
 
 
 def _date_length(children: list[Phrase]) -> int:
-    """How many of them are a month, a day and perhaps a year."""
-    texts = [child.text for child in children[:4]]
-    if len(texts) < 2 or not (_MONTH.fullmatch(texts[0]) and _DAY.fullmatch(texts[1])):
-        return 0
-    year = 3 if texts[2:3] == [","] else 2
-    return year + 1 if len(texts) > year and _YEAR.fullmatch(texts[year]) else 2
+    """How many of the first children are a month with its day, its year or both."""
+    date = _DATE.match("".join(f"{child.text} " for child in children[:4]))
+    return date[0].count(" ") if date and (date["day"] or date["year"]) else 0
 
 
 def group_date(phrase: Phrase, reshape: Reshape) -> None:
@@ -45,11 +41,13 @@ def group_date(phrase: Phrase, reshape: Reshape) -> None:
     for i in range(len(children) - 1):
         end = i + _date_length(children[i : i + 4])
         if end > i and not any(child.word and not child.mark for child in children[end:]):
-            month = children[i]
             date = phrase.group(i, end, "NML")
-            reshape(date.group(1, 2, "NUM", COMPLEMENT))
-            date.head = date.group(0, 2, "QP")
-            date.head.head = month
+            month, following = date.children[:2]
+            date.head = month
+            if not following.mark and not re.fullmatch(r"\d{4}", following.text):
+                reshape(date.group(1, 2, "NUM", COMPLEMENT))
+                date.head = date.group(0, 2, "QP")
+                date.head.head = month
             return
 
 

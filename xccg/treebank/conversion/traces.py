@@ -12,6 +12,7 @@ from xccg.treebank.conversion.phrase import (
     FINITE_VERBS,
     HEADLESS,
     PASSIVE,
+    VERBS,
     WH_PHRASES,
     ConversionError,
     Phrase,
@@ -22,6 +23,9 @@ from xccg.treebank.conversion.phrase import (
 )
 
 _TRACE = re.compile(r"\*(?P<kind>[A-Z]*)\*?(?:-(?P<index>\d+))?")
+_OBJECTS = CLAUSES | {"NP", "VP", "SBAR", "FRAG", "INTJ", "UCP"}
+# Auxiliaries, and the verbs of fillers such as "you know".
+_NO_REPORT = re.compile(r"know|mean|see|to|am|is|are|was|were|be|do(es)?|did|ha(s|d|ve)|'\w+")
 
 
 def resolve_traces(root: Phrase) -> None:
@@ -54,7 +58,49 @@ def resolve_traces(root: Phrase) -> None:
             _right_node_raising(site, path, antecedent, parents[antecedent])
         elif trace["kind"] == "T" and _is_argument(site, path[0]):
             _extraction(site, path, antecedent, parents[antecedent])
+    _restore_quotations(root)
     _prune(root)
+
+
+def _lack_quotation(clause: Phrase, site: Phrase) -> None:
+    """Makes a parenthetical an `S[dcl]/S[dcl]`. An inverted verb takes its subject first."""
+    if clause.label == "SINV" and (subject := clause.tagged("SBJ")):
+        clause.children.insert(clause.children.index(subject) + 1, site := Phrase("S"))
+    site.label = "S"
+    clause.tags.add(ASIDE)
+    _make_gap(site, clause)
+
+
+def _restore_quotations(root: Phrase) -> None:
+    """Gives `, she said ,` the trace that it has in the Penn Treebank. MASC has `*?*` or none."""
+    tokens = words(root)
+    for aside in [phrase for phrase in descendants(root) if phrase.label == "PRN"]:
+        clause = aside.child("S", "SINV")
+        subject = clause and clause.tagged("SBJ")
+        if not (clause and subject and words(subject)):
+            continue
+        inside = [word for word in words(clause) if not word.mark] or tokens
+        before, after = tokens[: tokens.index(inside[0])], tokens[tokens.index(inside[-1]) + 1 :]
+        if all(word.mark for word in before) or not after or after[0].mark != ",":
+            continue
+        if not any(part.binder for part in descendants(clause)) and (site := _elided(clause)):
+            _lack_quotation(clause, site)
+
+
+def _elided(clause: Phrase) -> Phrase | None:
+    """The place of the clause that the main verb lacks, if it lacks one."""
+    verb_phrase = clause
+    while lower := verb_phrase.child("VP"):
+        verb_phrase = lower
+    verb = verb_phrase.child(*VERBS)
+    if verb is None or verb.label == "MD" or _NO_REPORT.fullmatch(verb.text):
+        return None
+    at = verb_phrase.children.index(verb) + 1
+    following = verb_phrase.children[at:]
+    if all(child.mark or child.label in ("ADVP", "PRT") for child in following):
+        verb_phrase.children.insert(at, site := Phrase("S"))
+        return site
+    return next((c for c in following if c.label in _OBJECTS - {"NP"} and not words(c)), None)
 
 
 def _is_argument(site: Phrase, parent: Phrase) -> bool:
@@ -62,7 +108,7 @@ def _is_argument(site: Phrase, parent: Phrase) -> bool:
         return True
     if site.is_adverbial or parent.label not in ("VP", "PP", "SQ", "ADJP"):
         return False
-    return site.label in {"NP", "VP", "SBAR", "FRAG", "INTJ", "UCP", *CLAUSES}
+    return site.label in _OBJECTS
 
 
 def _make_gap(site: Phrase, binder: Phrase, filler: Phrase | None = None) -> None:
@@ -94,9 +140,7 @@ def _extraction(site: Phrase, path: list[Phrase], filler: Phrase, binder: Phrase
     if filler in path:  # A parenthetical such as "he said" lacks the clause around it.
         clause = next((phrase for phrase in path if phrase.label in CLAUSES), filler)
         if clause is not filler and site.label != "NP":
-            site.label = "S"
-            clause.tags.add(ASIDE)
-            _make_gap(site, clause)
+            _lack_quotation(clause, site)
         return
     if binder not in path:
         return
