@@ -16,6 +16,7 @@ from xccg.grammar.combinators import MAX_DEGREE
 from xccg.treebank.conversion.heads import head_word, is_small_clause
 from xccg.treebank.conversion.phrase import (
     CLAUSES,
+    CLEFT,
     COMPLEMENT,
     COORDINATION,
     EXPLETIVE,
@@ -61,6 +62,8 @@ def own_category(phrase: Phrase) -> Category:
         return Atom("S", "dcl") if phrase.label in CLAUSES | {"SBAR"} else _noun_phrase(phrase)
     if phrase.label in ("NP", "WHNP", "QP"):
         return _noun_phrase(phrase)
+    if CLEFT in phrase.tags:
+        return Functor(NP, "\\", NP) if head.label in ("WHNP", "WHPP") else Atom("S", "em")
     if head.label in WH_PHRASES:
         if "NOM" in phrase.tags and head_word(head).text not in ("how", "why", "whether"):
             return NP

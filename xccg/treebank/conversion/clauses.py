@@ -3,8 +3,10 @@
 from xccg.treebank.conversion.heads import head_word, is_perfect_auxiliary
 from xccg.treebank.conversion.phrase import (
     ASIDE,
+    CLEFT,
     COMPLEMENT,
     COORDINATION,
+    EXPLETIVE,
     FILLER,
     FINITE_VERBS,
     HYPOTHETICAL,
@@ -26,6 +28,19 @@ def tag_subject(clause: Phrase) -> None:
     if found and not clause.tagged("SBJ"):
         found[-1].tags.add("SBJ")
         clause.label = "S"
+
+
+def tag_cleft(clause: Phrase) -> None:
+    """The subject of a cleft is an expletive, and its verb takes the clause after the focus."""
+    subject, verb_phrase = clause.tagged("SBJ"), clause
+    while not verb_phrase.tagged("PRD") and (lower := verb_phrase.child("VP")):
+        verb_phrase = lower
+    for child in verb_phrase.children:
+        is_relative = child.child(*WH_PHRASES) or head_word(child).text == "that"
+        is_plain = not (child.is_adverbial or "PRD" in child.tags)
+        if subject and child.label == "SBAR" and is_relative and is_plain:
+            subject.tags.add(EXPLETIVE)
+            child.tags |= {CLEFT, COMPLEMENT}
 
 
 def lower_loose_nouns(clause: Phrase) -> None:

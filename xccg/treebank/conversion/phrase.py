@@ -22,6 +22,8 @@ ADVERBIAL_TAGS = frozenset({"ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TM
 # The passes record what they find as function tags, in lower case to keep clear of Penn's.
 ASIDE = "aside"
 """A parenthetical or an extraposed modifier: an adjunct, whatever its label."""
+CLEFT = "cleft"
+"""The clause after the focus in *it was Kim who left*."""
 COMPLEMENT = "complement"
 COMPOUND = "compound"
 """A word that only modifies a later word of its compound, whatever its part of speech."""

@@ -108,6 +108,8 @@ def _reshape(phrase: Phrase) -> Phrase:
             noun_phrases.lower_noun_complement(phrase)
         if phrase.label == "WHNP":
             questions.lower_postmodifiers(phrase)
+        if "CLF" in phrase.tags:
+            clauses.tag_cleft(phrase)
         if phrase.label in ("S", "FRAG"):
             clauses.tag_subject(phrase)
             clauses.lower_loose_nouns(phrase)
