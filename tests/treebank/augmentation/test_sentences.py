@@ -7,7 +7,7 @@ from xccg.formats.penn import parse_penn
 from xccg.grammar.ccgbank import CCGbankConventions
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Node, leaves, postorder
-from xccg.treebank.augmentation import constructions, questions
+from xccg.treebank.augmentation import Stock, constructions, questions, restyled, variations
 from xccg.treebank.conversion import convert_tree
 from xccg.treebank.conversion.rules import rule_name
 
@@ -33,6 +33,7 @@ TREEBANK = [
     for subject, predicate in CLAUSES
 ]
 both = pytest.mark.parametrize("make", [questions, constructions])
+every = pytest.mark.parametrize("make", [questions, constructions, restyled, variations])
 
 
 def text(derivation):
@@ -41,7 +42,7 @@ def text(derivation):
 
 @functools.cache
 def made(make):
-    return {text(derivation): derivation for derivation in make(TREEBANK, 700, 0)}
+    return {text(derivation): derivation for derivation in make(Stock(TREEBANK, 0), 1000)}
 
 
 def dependencies(derivation):
@@ -102,17 +103,17 @@ def test_a_verb_is_bare_after_do_and_a_subject_loses_its_capital():
     assert not {leaf.word for leaf in words} & {"The", "It", "They"}
 
 
-@both
+@every
 def test_a_seed_fixes_the_sentences_and_none_repeats(make):
-    first = list(make(iter(TREEBANK), 20, 1))
+    first = list(make(Stock(iter(TREEBANK), 1), 20))
     assert len(set(map(text, first))) == 20
-    assert first == list(make(TREEBANK, 20, 1)) != list(make(TREEBANK, 20, 2))
+    assert first == list(make(Stock(TREEBANK, 1), 20)) != list(make(Stock(TREEBANK, 2), 20))
 
 
-@both
+@every
 def test_a_treebank_that_is_tiny_or_in_another_grammar_gives_few(make):
     foreign = parse_auto(r"(<T s 1 2> (<L np X X neko np>) (<L s\np X X neru s\np>) )")
-    assert not list(make([], 10, 0))
-    assert not list(make([foreign], 10, 0))
-    assert not list(make(TREEBANK, 0, 0))
-    assert len(list(make(TREEBANK[9:10], 1000, 0))) < 30
+    assert not list(make(Stock([], 0), 10))
+    assert not list(make(Stock([foreign], 0), 10))
+    assert not list(make(Stock(TREEBANK, 0), 0))
+    assert len(list(make(Stock(TREEBANK[9:10], 0), 1000))) < 30

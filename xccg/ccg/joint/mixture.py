@@ -1,6 +1,6 @@
 """The sentences that the joint design learns from, and which of them each epoch draws."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +9,17 @@ from jaxtyping import Float, Int
 from xccg.ccg.corpus import Example, read_examples
 from xccg.ccg.joint.config import JointSettings
 from xccg.grammar.derivation import Derivation, leaves
-from xccg.treebank.augmentation import constructions, join_hyphens, questions
-from xccg.treebank.variations import variations
+from xccg.treebank.augmentation import (
+    Stock,
+    constructions,
+    join_hyphens,
+    questions,
+    restyled,
+    variations,
+)
 
 _POOL = 5
-"""Questions and constructions are drawn from so many times as many, so that few are repeated."""
+"""An epoch draws its made sentences from so many times as many, so that few are repeated."""
 
 
 class Mixture(NamedTuple):
@@ -24,7 +30,7 @@ class Mixture(NamedTuple):
     interval: Float[np.ndarray, "examples 2"]
     """The numbers that pick each example."""
     basis: list[Example]
-    """Those that give the vocabulary and the grammar: all but variations and silver trees."""
+    """Those that give the vocabulary and the grammar: not restyled, varied or silver trees."""
 
     def draw(self, rng: np.random.Generator) -> Int[np.ndarray, " drawn"]:
         low, high = self.interval.T
@@ -39,24 +45,37 @@ def _example(derivation: Derivation, name: str = "") -> Example:
 
 
 def varied(treebank: Sequence[Example], settings: JointSettings, seed: int) -> list[Example]:
-    trees = (example.derivation for example in treebank)
-    return list(map(_example, variations(trees, settings.variations, seed)))
+    """The `settings.variations` sentences that are made from the treebank under this seed."""
+    if not settings.variations:
+        return []
+    stock = Stock((example.derivation for example in treebank), seed)
+    return list(map(_example, variations(stock, settings.variations)))
 
 
 def mix(treebank: Sequence[Example], settings: JointSettings, seed: int) -> Mixture:
     extra = read_examples(settings.extra, "train") if settings.extra else []
     has_trees = settings.silver and not settings.has_labels
     silver = read_examples(settings.silver, "train") if has_trees else []
-    trees = [example.derivation for example in treebank]
-    makers = (questions, settings.questions), (constructions, settings.constructions)
-    pool = [made for make, count in makers if count for made in make(trees, _POOL * count, seed)]
+    # A stock takes seconds to gather, and is of no use if nothing is to be made.
+    wanted = (
+        settings.questions or settings.constructions or settings.restyled or settings.variations
+    )
+    stock = Stock((example.derivation for example in treebank if wanted), seed)
+
+    def pool(
+        make: Callable[[Stock, int], Iterable[Derivation]], count: int, times: int
+    ) -> list[tuple[Example, float]]:
+        return [(_example(tree), 1 / times) for tree in make(stock, times * count)]
+
     sources = [
         *((example, 1.0) for example in treebank),
         *((example, settings.extra_share) for example in extra),
-        *((_example(tree), 1 / _POOL) for tree in pool),
+        *pool(questions, settings.questions, _POOL),
+        *pool(constructions, settings.constructions, _POOL),
     ]
     in_basis = len(sources)
-    sources += [(example, 1.0) for example in (*varied(treebank, settings, seed), *silver)]
+    sources += pool(restyled, settings.restyled, _POOL) + pool(variations, settings.variations, 1)
+    sources += [(example, 1.0) for example in silver]
     forms: list[tuple[Example, int, tuple[float, float]]] = []
     for number, (example, share) in enumerate(sources):
         joined = join_hyphens(example.derivation) if settings.joined_hyphens else example.derivation

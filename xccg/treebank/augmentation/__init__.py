@@ -1,6 +1,7 @@
 """Training sentences made from gold derivations in CCGbank's grammar."""
 
 from xccg.treebank.augmentation.hyphens import join_hyphens
-from xccg.treebank.augmentation.sentences import constructions, questions
+from xccg.treebank.augmentation.sentences import constructions, questions, restyled, variations
+from xccg.treebank.augmentation.stock import Stock
 
-__all__ = ["constructions", "join_hyphens", "questions"]
+__all__ = ["Stock", "constructions", "join_hyphens", "questions", "restyled", "variations"]

@@ -20,8 +20,11 @@ ADJECTIVAL, ADVERBIAL, ADNOMINAL = map(cat, ("VP[adj]", r"VP\VP", r"NP\NP"))
 VERB_PHRASES = frozenset(cat(f"VP[{f}]") for f in ("dcl", "b", "to", "ng", "pss", "pt", "adj"))
 COMMA = Leaf(cat(","), ",", ",")
 THE = Leaf(cat("NP[nb]/N"), "the", "DT")
+IT, YOU = Leaf(NP, "it", "PRP"), Leaf(NP, "you", "PRP")
 _PASSABLE = VERB_PHRASES | {PP, CLAUSE, cat("S[em]")}
 _RAISABLE = (PP, ADJECTIVAL, cat("VP[to]"))
+Path = list[tuple[Node, int]]
+"""The nodes above a constituent from the root down, each with the child that leads to it."""
 
 
 def word(category: str, text: str, pos: str) -> Leaf:
@@ -58,6 +61,13 @@ def coordinated(left: Derivation, conjunction: str, right: Derivation, comma: bo
 def raised(argument: Derivation, over: Category) -> Derivation:
     r"""`A => T\(T/A)`."""
     return Node(Functor(over, "\\", Functor(over, "/", argument.category)), (argument,))
+
+
+def substituted(path: Path, new: Derivation) -> Derivation:
+    """The root of the path, with `new` in the place that the path leads to."""
+    for node, side in reversed(path):
+        new = Node(node.category, (*node.children[:side], new, *node.children[side + 1 :]))
+    return new
 
 
 def prepositional(phrase: Derivation) -> tuple[Leaf, Derivation] | None:

@@ -6,6 +6,7 @@ from xccg.grammar.derivation import Derivation, Leaf, leaves
 from xccg.treebank.augmentation.building import (
     ADJECTIVAL,
     PP,
+    YOU,
     forward,
     gaps,
     prepositional,
@@ -41,11 +42,12 @@ def _addressed(stock: Stock, clause: Clause) -> Clause | None:
     if leaves(clause.subject)[0].word.lower() in _QUANTIFIERS:
         return None
     if key(clause.subject) == "i" and stock.chance(0.7):
-        return replace(clause, subject=word("NP", "you", "PRP"))
+        return replace(clause, subject=YOU)
     return clause
 
 
-def _ask(stock: Stock, clause: Clause | None, stranded: bool | None) -> Derivation | None:
+def about_object(stock: Stock, clause: Clause | None, stranded: bool | None) -> Derivation | None:
+    """A question for the object of a preposition, of a verb, or if `stranded` is None of either."""
     gap = clause and some_gap(stock, clause.inverted(), stranded)
     if not gap or (clause and clause.copular and not gap.preposition):
         return None
@@ -73,18 +75,18 @@ def subject(stock: Stock) -> Derivation | None:
 
 
 def direct_object(stock: Stock) -> Derivation | None:
-    return _ask(stock, _addressed(stock, stock.clause()), stranded=False)
+    return about_object(stock, _addressed(stock, stock.clause()), stranded=False)
 
 
 def passive_object(stock: Stock) -> Derivation | None:
     """*What is it called?*, *What is it made of?*"""
     clause = stock.clause()
     passive = clause.verbs[-1].feature == "pss" and clause.complements
-    return _ask(stock, _addressed(stock, clause), stranded=None) if passive else None
+    return about_object(stock, _addressed(stock, clause), stranded=None) if passive else None
 
 
 def stranded(stock: Stock) -> Derivation | None:
-    return _ask(stock, _addressed(stock, stock.clause()), stranded=True)
+    return about_object(stock, _addressed(stock, stock.clause()), stranded=True)
 
 
 def pied_piped(stock: Stock) -> Derivation | None:
@@ -198,7 +200,7 @@ def long_distance(stock: Stock) -> Derivation | None:
     if not stock.reports or clause.copular or not clause.complements:
         return None
     if stock.chance(0.8):
-        return _ask(stock, _addressed(stock, reported(stock, clause, subject=False)), None)
+        return about_object(stock, _addressed(stock, reported(stock, clause, subject=False)), None)
     if not (wh := wh_phrase(stock, clause.subject, OBJECT, 0.5)):
         return None
     report = _addressed(stock, reported(stock, asked_subject(clause, wh), subject=True))

@@ -61,6 +61,9 @@ class Verb(NamedTuple):
         return Verb(form, pos, "dcl")
 
 
+IS, WAS = Verb("is", "VBZ", "dcl"), Verb("was", "VBD", "dcl")
+
+
 @dataclass(frozen=True)
 class Clause:
     subject: Derivation
@@ -107,6 +110,22 @@ class Clause:
 
     def agreeing(self) -> Clause:
         return replace(self, verbs=(self.verbs[0].agreeing(self.subject), *self.verbs[1:]))
+
+    def present(self) -> Clause:
+        """With its first verb in the present tense."""
+        return replace(self, verbs=(Verb(self.verbs[0].base, "VBP", "dcl"), *self.verbs[1:]))
+
+    def untensed(self, feature: str) -> Clause:
+        """Without auxiliaries, as a bare verb (`b`), a gerund (`ng`) or an infinitive (`to`)."""
+        base = self.verbs[-1].base
+        main = (
+            Verb(inflection(base, "VBG"), "VBG", "ng") if feature == "ng" else Verb(base, "VB", "b")
+        )
+        return replace(self, verbs=(Verb("to", "TO", "to"), main) if feature == "to" else (main,))
+
+    def copula(self) -> Verb:
+        """*Is* or *was*, whichever has this clause's tense."""
+        return WAS if self.verbs[0].pos == "VBD" else IS
 
     def statement(self) -> Derivation:
         return Node(CLAUSE, (self.subject, self.agreeing().predicate()))

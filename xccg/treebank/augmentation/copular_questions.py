@@ -13,7 +13,7 @@ from xccg.treebank.augmentation.building import (
     word,
 )
 from xccg.treebank.augmentation.clause_questions import OBJECT, how_adjective
-from xccg.treebank.augmentation.clauses import Verb
+from xccg.treebank.augmentation.clauses import IS, WAS
 from xccg.treebank.augmentation.nouns import (
     head,
     is_name,
@@ -23,13 +23,13 @@ from xccg.treebank.augmentation.nouns import (
     nominal,
     plain_noun,
 )
-from xccg.treebank.augmentation.stock import IS, Stock
+from xccg.treebank.augmentation.stock import Stock
 from xccg.treebank.augmentation.wh_phrases import embedded_question, wh_phrase
 
 
 def _be(stock: Stock, subject: Derivation, lacking: str = "NP", past: float = 0.2) -> Derivation:
     """*Is* and its subject, which still lack the predicate."""
-    verb = (Verb("was", "VBD", "dcl") if stock.chance(past) else IS).agreeing(subject)
+    verb = (WAS if stock.chance(past) else IS).agreeing(subject)
     return forward(word(f"(S[q]/{lacking})/NP", verb.word, verb.pos), subject)
 
 

@@ -8,15 +8,12 @@ from xccg.grammar.category import (
     featureless,
     is_modifier,
     is_punctuation,
-    parse_category,
     target,
 )
 from xccg.grammar.derivation import Derivation, Leaf, Node, fold, leaves
+from xccg.treebank.augmentation.building import NP, N, Path, substituted
 
-NP, N = map(parse_category, ("NP", "N"))
 Span = tuple[int, int]
-Path = list[tuple[Node, int]]
-"""The nodes above a constituent from the root down, each with the child that leads to it."""
 
 
 def _is_link(leaf: Leaf) -> bool:
@@ -86,12 +83,6 @@ def _pieces(derivation: Derivation, span: Span) -> list[tuple[Derivation, Path]]
     return found
 
 
-def _replace(path: Path, new: Derivation) -> Derivation:
-    for node, side in reversed(path):
-        new = Node(node.category, (*node.children[:side], new, *node.children[side + 1 :]))
-    return new
-
-
 def _word(piece: Derivation, parts: Sequence[Leaf]) -> Derivation:
     """One word in the place of a constituent, under the unary rules that a word would need."""
     above: Path = []
@@ -107,7 +98,7 @@ def _word(piece: Derivation, parts: Sequence[Leaf]) -> Derivation:
     if category == NP and any(part.pos not in ("PRP", "DT", "HYPH", "SYM", "CC") for part in parts):
         category, above = N, [*above, (Node(NP, (piece,)), 0)]
     word = "".join(part.word for part in parts)
-    return _replace(above, Leaf(category, word, _tag(category, parts)))
+    return substituted(above, Leaf(category, word, _tag(category, parts)))
 
 
 def _is_spare(piece: Derivation, path: Path) -> bool:
@@ -126,12 +117,12 @@ def _join(derivation: Derivation, span: Span, parts: Sequence[Leaf]) -> Derivati
         # Marks go first, so that a word is left to take the whole.
         piece, path = min(spare, key=lambda found: not is_punctuation(found[0].category))
         parent, side = path[-1]
-        derivation = _replace(path[:-1], parent.children[1 - side])
+        derivation = substituted(path[:-1], parent.children[1 - side])
         end -= len(leaves(piece))
     piece, path = pieces[0]
     if isinstance(piece.category, Conjunct) or is_punctuation(piece.category):
         return None
-    return _replace(path, _word(piece, parts))
+    return substituted(path, _word(piece, parts))
 
 
 def join_hyphens(derivation: Derivation) -> Derivation:

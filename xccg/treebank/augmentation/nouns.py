@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xccg.formats.lemmas import lemma
 from xccg.grammar.derivation import Derivation, Leaf, Node, leaves
-from xccg.treebank.augmentation.building import ADNOMINAL, NP, THE, N, cat
+from xccg.treebank.augmentation.building import ADNOMINAL, NP, THE, VERB_PHRASES, N, cat
 
 
 def wordset(text: str) -> frozenset[str]:
@@ -74,6 +74,8 @@ def is_name(phrase: Derivation) -> bool:
 
 
 def is_plural(phrase: Derivation) -> bool:
+    if isinstance(phrase, Node) and phrase.children[0].category in VERB_PHRASES:
+        return False  # A gerund or an infinitive.
     leaf, parts = head(phrase), nominal(phrase)
     if leaf.pos in ("NNS", "NNPS") or leaf.word.lower() in _PLURAL:
         return True

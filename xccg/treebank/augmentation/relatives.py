@@ -20,16 +20,17 @@ from xccg.treebank.augmentation.building import (
     prepositional,
     word,
 )
-from xccg.treebank.augmentation.clauses import STATIVE, Clause, Verb
+from xccg.treebank.augmentation.clauses import STATIVE, Clause
 from xccg.treebank.augmentation.coordination import conjunction, paired_gaps, partners, plain
 from xccg.treebank.augmentation.nouns import is_name, is_time, key, nominal, plain_noun
-from xccg.treebank.augmentation.stock import IS, Stock
+from xccg.treebank.augmentation.stock import Stock
 from xccg.treebank.augmentation.wh_phrases import STRANDED, embedded_question, reported, some_gap
 
 _TOUGH = ("easy", "easy", "hard", "hard", "difficult", "impossible", "tough", "simple", "harder")
 
 
-def _gap(stock: Stock, clause: Clause) -> Gap | None:
+def object_gap(stock: Stock, clause: Clause) -> Gap | None:
+    """The clause as a statement without an object of its verb or of a preposition."""
     gap = some_gap(stock, clause.statement())
     return None if gap and clause.copular and not gap.preposition else gap
 
@@ -83,8 +84,12 @@ def _relative(stock: Stock, gap: Gap | None, bare: float, whom: float = 0.5) -> 
         return None if loose else _placed(stock, modified(noun, clause), noun)
     text = ("whom" if stock.chance(whom) else "who") if person else "which"
     text = "that" if not loose and stock.chance(0.55) else text
-    pronoun = word(r"(NP\NP)/(S[dcl]/NP)", text, "WP" if text.startswith("who") else "WDT")
-    return _attached(stock, noun, forward(pronoun, gap.rest))
+    return _attached(stock, noun, forward(relative_pronoun(text, gap.rest), gap.rest))
+
+
+def relative_pronoun(text: str, rest: Derivation) -> Leaf:
+    """The pronoun `text`, before `rest`, which is a clause that lacks its subject or an object."""
+    return word(rf"(NP\NP)/({rest.category})", text, "WP" if text.startswith("who") else "WDT")
 
 
 def _attached(stock: Stock, noun: Derivation, clause: Derivation) -> Derivation | None:
@@ -93,12 +98,20 @@ def _attached(stock: Stock, noun: Derivation, clause: Derivation) -> Derivation 
     return _placed(stock, modified(noun, *parts), noun)
 
 
+def subject_relative(stock: Stock) -> Derivation | None:
+    clause = _drawn(stock)
+    if clause.copular or not clause.complements or not (noun := _definite(stock, clause.subject)):
+        return None
+    rest = replace(clause, subject=noun).agreeing().predicate()
+    return _relative(stock, Gap(rest, noun), bare=0, whom=0)
+
+
 def object_relative(stock: Stock) -> Derivation | None:
-    return _relative(stock, _gap(stock, _drawn(stock)), bare=0)
+    return _relative(stock, object_gap(stock, _drawn(stock)), bare=0)
 
 
 def bare_relative(stock: Stock) -> Derivation | None:
-    return _relative(stock, _gap(stock, _drawn(stock)), bare=1)
+    return _relative(stock, object_gap(stock, _drawn(stock)), bare=1)
 
 
 def _free(stock: Stock, gap: Gap | None) -> Derivation | None:
@@ -109,7 +122,7 @@ def _free(stock: Stock, gap: Gap | None) -> Derivation | None:
 
 
 def free_relative(stock: Stock) -> Derivation | None:
-    return _free(stock, _gap(stock, _drawn(stock)))
+    return _free(stock, object_gap(stock, _drawn(stock)))
 
 
 def embedded_object(stock: Stock) -> Derivation | None:
@@ -117,7 +130,7 @@ def embedded_object(stock: Stock) -> Derivation | None:
     clause = _drawn(stock)
     if clause.copular or not stock.reports:
         return None
-    gap = _gap(stock, reported(stock, clause, subject=False))
+    gap = object_gap(stock, reported(stock, clause, subject=False))
     return _free(stock, gap) if stock.chance(0.12) else _relative(stock, gap, bare=0.25)
 
 
@@ -188,8 +201,7 @@ def tough_movement(stock: Stock) -> Derivation | None:
     main = clause.verbs[-1]
     if main.feature == "pss" or main.base in STATIVE or "[to]" in clause.frame:
         return None
-    infinitive = replace(clause, verbs=(Verb("to", "TO", "to"), Verb(main.base, "VB", "b")))
-    gap = some_gap(stock, replace(infinitive, adverb=None).predicate())
+    gap = some_gap(stock, replace(clause, adverb=None).untensed("to").predicate())
     if (
         not gap
         or not (noun := _definite(stock, gap.filler))
@@ -198,14 +210,13 @@ def tough_movement(stock: Stock) -> Derivation | None:
         return None
     text = stock.rng.choice(_TOUGH)
     adjective = word("VP[adj]/(VP[to]/NP)", text, "JJR" if text.endswith("er") else "JJ")
-    be = Verb("was", "VBD", "dcl") if main.pos == "VBD" else IS
-    return Clause(noun, (be,), (forward(adjective, gap.rest),)).statement()
+    return Clause(noun, (clause.copula(),), (forward(adjective, gap.rest),)).statement()
 
 
 def topicalisation(stock: Stock) -> Derivation | None:
     """*That book, she has read.*"""
     clause = _drawn(stock)
-    gap = _gap(stock, clause)
+    gap = object_gap(stock, clause)
     parts = gap and nominal(gap.filler)
     if not gap or not parts or not stock.lexicon.is_person(clause.subject):
         return None

@@ -1,17 +1,17 @@
-"""Draws sentences of each kind in its share, and spells them as sentences."""
+"""Draws sentences of each kind in its share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
-from xccg.grammar.category import target
-from xccg.grammar.derivation import Derivation, Leaf, Node, fold, leaves, postorder
+from xccg.grammar.derivation import Derivation, Node, leaves, postorder
 from xccg.treebank.augmentation import (
+    arguments,
     clause_questions,
     clusters,
     coordination,
     copular_questions,
     relatives,
+    telegraphic,
 )
-from xccg.treebank.augmentation.building import modified, word
 from xccg.treebank.augmentation.stock import Stock
 from xccg.treebank.conversion.rules import rule_name
 
@@ -38,7 +38,7 @@ QUESTIONS: dict[Kind, float] = {
     copular_questions.location: 2,
     copular_questions.request: 2,
 }
-"""Each kind with its share in a hundred."""
+"""Each kind with its weight among the others."""
 CONSTRUCTIONS: dict[Kind, float] = {
     coordination.right_node_raising: 16,
     coordination.shared_object: 7,
@@ -55,28 +55,32 @@ CONSTRUCTIONS: dict[Kind, float] = {
     relatives.indirect_question: 5,
     relatives.tough_movement: 4,
     relatives.topicalisation: 3,
+    arguments.cleft: 7,
+    arguments.wh_cleft: 2,
+    arguments.clausal_subject: 6,
+    arguments.gerund_subject: 8,
+    arguments.gerund_question: 4,
+    arguments.ditransitive: 7,
 }
 
 
-def _spelt(stock: Stock, sentence: Derivation) -> Derivation:
-    """With a capital and a stop, and without the capitals of the sentences it came from."""
+def careless_question(stock: Stock) -> Derivation | None:
+    """A made question, in lower case or without its question mark."""
+    question = next(questions(stock, 1), None)
+    return question and telegraphic.careless(stock, question)
 
-    def spell(index: int, leaf: Leaf) -> Derivation:
-        text, small = leaf.word, leaf.word.lower()
-        seen, seen_small = (
-            stock.lexicon.tagged[text, leaf.pos],
-            stock.lexicon.tagged[small, leaf.pos],
-        )
-        proper = leaf.pos.startswith("NNP") or text == "I" or seen > seen_small
-        if not proper and (text.istitle() or seen_small):
-            text = small
-        if not index:
-            text = text[0].upper() + text[1:]
-        return Leaf(leaf.category, text, leaf.pos)
 
-    sentence = fold(sentence, spell, lambda node, children: Node(node.category, tuple(children)))
-    stop = "?" if target(sentence.category).feature in ("q", "wq") else "."
-    return modified(sentence, word(".", stop, "."))
+RESTYLED: dict[Kind, float] = {
+    telegraphic.command: 22,
+    telegraphic.conditional_command: 10,
+    telegraphic.headline: 16,
+    telegraphic.headline_with_relative: 6,
+    telegraphic.title: 8,
+    telegraphic.articleless: 10,
+    telegraphic.careless: 18,
+    careless_question: 10,
+}
+VARIATIONS: dict[Kind, float] = {arguments.verbal_subject: 1, telegraphic.terse: 2}
 
 
 def _follows_rules(sentence: Derivation) -> bool:
@@ -85,8 +89,10 @@ def _follows_rules(sentence: Derivation) -> bool:
     return all(rule_name(node.category, *node.child_categories) for node in nodes)
 
 
-def draw(stock: Stock, kinds: dict[Kind, float], count: int, longest: int) -> Iterator[Derivation]:
-    """Up to `count` different sentences of at most `longest` words."""
+def draw(
+    stock: Stock, kinds: dict[Kind, float], count: int, lengths: range
+) -> Iterator[Derivation]:
+    """Up to `count` different sentences of the `kinds`, with a number of tokens in `lengths`."""
     shares = dict(kinds) if stock.clauses and stock.phrases else {}
     patience = min(PATIENCE, 25 * len(stock.clauses))
     seen: set[str] = set()
@@ -95,19 +101,29 @@ def draw(stock: Stock, kinds: dict[Kind, float], count: int, longest: int) -> It
         for sentence in filter(None, (kind(stock) for _ in range(patience))):
             words = [leaf.word.lower() for leaf in leaves(sentence)]
             text = " ".join(words)
-            if 3 <= len(words) <= longest and text not in seen and _follows_rules(sentence):
+            if len(words) in lengths and text not in seen and _follows_rules(sentence):
                 seen.add(text)
-                yield _spelt(stock, sentence)
+                yield sentence
                 break
         else:
             del shares[kind]
 
 
-def questions(derivations: Iterable[Derivation], count: int, seed: int) -> Iterator[Derivation]:
-    """Up to `count` questions about the clauses and noun phrases of some derivations."""
-    return draw(Stock(derivations, seed), QUESTIONS, count, longest=14)
+def questions(stock: Stock, count: int) -> Iterator[Derivation]:
+    """Up to `count` questions about the clauses and noun phrases of the stock."""
+    return map(stock.sentence, draw(stock, QUESTIONS, count, range(3, 15)))
 
 
-def constructions(derivations: Iterable[Derivation], count: int, seed: int) -> Iterator[Derivation]:
-    """Up to `count` statements with extraction, or with coordination of non-constituents."""
-    return draw(Stock(derivations, seed), CONSTRUCTIONS, count, longest=20)
+def constructions(stock: Stock, count: int) -> Iterator[Derivation]:
+    """Up to `count` sentences with extraction, or with rare coordinations or arguments."""
+    return map(stock.sentence, draw(stock, CONSTRUCTIONS, count, range(3, 21)))
+
+
+def restyled(stock: Stock, count: int) -> Iterator[Derivation]:
+    """Up to `count` commands, headlines, and sentences without articles, capitals or final mark."""
+    return draw(stock, RESTYLED, count, range(2, 26))
+
+
+def variations(stock: Stock, count: int) -> Iterator[Derivation]:
+    """Up to `count` sentences: a third with a subject that ends in a verb, and the rest terse."""
+    return draw(stock, VARIATIONS, count, range(2, 17))

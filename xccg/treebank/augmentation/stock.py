@@ -6,24 +6,38 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from xccg.grammar.derivation import Derivation, Node, leaves
+from xccg.grammar.category import target
+from xccg.grammar.derivation import Derivation, Leaf, Node, leaves
 from xccg.treebank.augmentation.building import (
+    ADJECTIVAL,
     CLAUSE,
+    IT,
     NP,
     THE,
+    cat,
     forward,
     modified,
     prepositional,
     word,
 )
-from xccg.treebank.augmentation.clauses import Clause, Verb, read_clause
+from xccg.treebank.augmentation.clauses import IS, WAS, Clause, read_clause
 from xccg.treebank.augmentation.lexicon import Lexicon
-from xccg.treebank.augmentation.nouns import PERSONAL, head, is_name, is_time, key, nominal, wordset
+from xccg.treebank.augmentation.nouns import (
+    PERSONAL,
+    head,
+    is_name,
+    is_referential,
+    is_time,
+    key,
+    nominal,
+    wordset,
+)
 from xccg.treebank.augmentation.pruning import UNFIT, Pruned, is_appositive, prune
+from xccg.treebank.augmentation.styles import capitalised, respelt
 
 _BRIDGES = wordset("think say believe claim hope suppose suspect report assume expect know feel")
 """Verbs out of whose clauses a phrase can be extracted."""
-IS = Verb("is", "VBZ", "dcl")
+_EXTRAPOSING = cat(r"S[dcl]\NP[expl]")
 
 
 def _weight(clause: Clause) -> float:
@@ -46,10 +60,13 @@ class Stock:
         """Clauses whose verb takes a statement, such as *she said that it works*."""
         self.inquiries: list[Clause] = []
         """Those whose verb takes a question."""
+        self.judgements: dict[str, list[Clause]] = defaultdict(list)
+        """*It is odd*, from *it is odd that she left*, by the word that followed."""
+        self.sentences = list(derivations)
         self.phrases: list[Derivation] = []
         self.places: list[Derivation] = []
         self.lexicon = Lexicon()
-        for derivation in derivations:
+        for derivation in self.sentences:
             self.lexicon.read_words(leaves(derivation))
             prune(derivation, self.rng, self._visit)
         self.clauses = _complete(self.clauses)
@@ -58,17 +75,23 @@ class Stock:
         names = list(dict.fromkeys(filter(_is_bare_name, self.phrases)))
         self.lexicon.read_names(names)
         self.people = list(filter(self.lexicon.is_person, names))
+        self.persons = [p for p in self.phrases if _is_common(p) and self.lexicon.is_person(p)]
+        """Phrases such as *the mayor*, where `people` has names."""
+        self.verbal = list(filter(_ends_in_verb, self.phrases))
+        """Phrases such as *the song that he sang*."""
         self.places = [p for p in dict.fromkeys(self.places) if not self.lexicon.is_person(p)]
         self._places = set(self.places)
         adjuncts = (adjunct for clause in self.clauses for adjunct in clause.adjuncts)
         self.times = list(dict.fromkeys(filter(_is_date, adjuncts)))
         """Adjuncts such as *on Monday* and *last year*."""
         self.index: dict[tuple[str, str], list[Clause]] = defaultdict(list)
-        """Clauses by a role and the head of its phrase, by frame, and by frame and verb."""
+        """Clauses by a role and the head of its phrase, by frame, by verb, and by both."""
         for clause in self.clauses:
             self.index["subject", key(clause.subject)].append(clause)
             self.index[clause.frame, clause.verbs[-1].base].append(clause)
             self.index["frame", clause.frame].append(clause)
+            if clause.complements and clause.verbs[-1].feature != "pss":
+                self.index["active", clause.verbs[-1].base].append(clause)
             if clause.complements and not clause.copular:
                 role = "object" if clause.frame.startswith("NP") else "oblique"
                 self.index[role, key(clause.complements[0])].append(clause)
@@ -85,6 +108,8 @@ class Stock:
         elif node.category == CLAUSE and fresh and isinstance(phrase, Node):
             if pruned.width < UNFIT and (clause := read_clause(phrase)):
                 self._add(clause)
+        elif node.category == _EXTRAPOSING and parts[0].width <= 4:
+            self._judgement(parts[0].phrase, node.children[-1])
         elif pruned.width <= 5 and (found := prepositional(phrase)):
             place = is_name(found[1]) and not is_time(found[1])
             if place and found[0].word in ("in", "near"):
@@ -112,6 +137,14 @@ class Stock:
             core = forward(parts.determiner or THE, parts.noun)
             self._add(Clause(name.phrase, (IS,), (modified(core, *parts.modifiers),)))
 
+    def _judgement(self, predicate: Derivation, extraposed: Derivation) -> None:
+        match predicate:
+            case Node(_, (Leaf(word="is" | "'s" | "was") as be, said)) if (
+                said.category == ADJECTIVAL
+            ):
+                clause = Clause(IT, (WAS if be.word == "was" else IS,), (said,))
+                self.judgements[leaves(extraposed)[0].word].append(clause)
+
     def _passives(self) -> list[Clause]:
         """The passives of simple clauses, for the verbs that the treebank has in the passive."""
         verbs = ((clause.verbs[-1], clause.frame) for clause in self.clauses)
@@ -128,7 +161,7 @@ class Stock:
             adjuncts = clause.adjuncts
             if isinstance(clause.subject, Node) and self.chance(0.5):
                 adjuncts = (forward(word(r"(VP\VP)/NP", "by", "IN"), clause.subject), *adjuncts)
-            be = Verb("was", "VBD", "dcl") if verb.pos == "VBD" else IS
+            be = clause.copula()
             if verb.base not in ("have", "do", "get"):
                 found.append(
                     Clause(patient, (be, participle), tuple(others), adjuncts, clause.particle)
@@ -144,6 +177,12 @@ class Stock:
     def clause(self) -> Clause:
         return self.rng.choices(self.clauses, cum_weights=self._weights)[0]
 
+    def with_verb(self, verbs: frozenset[str]) -> Clause | None:
+        """An active clause with a complement, whose main verb is one of these."""
+        clauses = self.index["active", self.rng.choice(sorted(verbs))]
+        # The few clauses of a rare verb would be drawn again and again.
+        return self.rng.choice(clauses) if self.chance(len(clauses) / 15) else None
+
     def varied(self, clause: Clause, naming: float) -> Clause:
         """With at most two short adjuncts, and by the chance `naming` a name for *he* or *we*."""
         kept = [
@@ -156,6 +195,18 @@ class Stock:
         if self.people and key(clause.subject) in PERSONAL and self.chance(naming):
             return replace(clause, subject=self.rng.choice(self.people))
         return clause
+
+    def sentence(self, phrase: Derivation) -> Derivation:
+        """With a capital and a stop, and without the capitals of the sentences it came from."""
+
+        def spell(_: int, leaf: Leaf) -> str:
+            text, small = leaf.word, leaf.word.lower()
+            seen, seen_small = (self.lexicon.tagged[form, leaf.pos] for form in (text, small))
+            proper = leaf.pos.startswith("NNP") or text == "I" or seen > seen_small
+            return small if not proper and (text.istitle() or seen_small) else text
+
+        stop = "?" if target(phrase.category).feature in ("q", "wq") else "."
+        return modified(capitalised(respelt(phrase, spell)), word(".", stop, "."))
 
 
 def _complete(clauses: list[Clause]) -> list[Clause]:
@@ -180,6 +231,19 @@ def _is_date(adjunct: Derivation) -> bool:
     if first.word in ("last", "this", "that"):
         return len(others) == 1 and is_time(others[0])
     return not others and first.word in ("yesterday", "today")
+
+
+def _is_common(phrase: Derivation) -> bool:
+    """Whether it is a common noun with a determiner, or a plural, and at most one word more."""
+    return head(phrase).pos in ("NN", "NNS") and len(leaves(phrase)) <= 3 and is_referential(phrase)
+
+
+def _ends_in_verb(phrase: Derivation) -> bool:
+    if not (parts := nominal(phrase)) or not parts.modifiers:
+        return False
+    words = leaves(parts.modifiers[-1])
+    finite = any(leaf.pos in ("VBD", "VBP", "VBZ", "MD") for leaf in words)
+    return finite and words[-1].pos.startswith("VB") and key(words[-1]) != "be"
 
 
 def _is_bare_name(phrase: Derivation) -> bool:

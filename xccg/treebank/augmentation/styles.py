@@ -1,0 +1,75 @@
+"""Alterations of a derivation's text, in which every word that stays keeps its category and tag.
+
+Each keeps the `index` of the leaves, so a caller can tell which words are left.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from xccg.grammar.derivation import Derivation, Leaf, Node, fold, leaves
+from xccg.treebank.augmentation.building import NP, N, Path, substituted
+from xccg.treebank.augmentation.nouns import wordset
+
+_ARTICLES = wordset("a an the")
+_AMOUNTS = wordset("few little lot bit couple")
+"""These mean something else without their article."""
+_MINOR = _ARTICLES | wordset("and but or nor as at by for in of on to n't n’t")
+
+
+def respelt(derivation: Derivation, spell: Callable[[int, Leaf], str]) -> Derivation:
+    """The same derivation, with each word as `spell` gives it for its position and its leaf."""
+
+    def leaf(index: int, old: Leaf) -> Derivation:
+        return replace(old, word=spell(index, old))
+
+    return fold(derivation, leaf, lambda node, children: Node(node.category, tuple(children)))
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def capitalised(derivation: Derivation) -> Derivation:
+    """The derivation with a capital on its first word."""
+    return respelt(derivation, lambda index, leaf: leaf.word if index else _capital(leaf.word))
+
+
+def lower_case(derivation: Derivation) -> Derivation:
+    """The derivation without any capital, even in a name."""
+    return respelt(derivation, lambda _, leaf: leaf.word.lower())
+
+
+def title_case(derivation: Derivation) -> Derivation:
+    """The derivation with capitals on all but its articles, conjunctions and short prepositions."""
+    return respelt(derivation, lambda i, w: w.word if i and w.word in _MINOR else _capital(w.word))
+
+
+def without_articles(derivation: Derivation) -> Derivation:
+    """The derivation without *a*, *an* and *the* before nouns. An opening capital stays."""
+
+    def rebuilt(node: Node, children: list[Derivation]) -> Derivation:
+        match node.category.text, children:
+            case "NP" | "NP[nb]", [Leaf() as article, noun] if (
+                article.word.lower() in _ARTICLES
+                and noun.category == N
+                and leaves(noun)[0].word.lower() not in _AMOUNTS
+            ):
+                return Node(NP, (noun,))
+        return Node(node.category, tuple(children))
+
+    bare = fold(derivation, lambda _, leaf: leaf, rebuilt)
+    return capitalised(bare) if leaves(derivation)[0].word[0].isupper() else bare
+
+
+def without_final_mark(derivation: Derivation) -> Derivation:
+    """The derivation without the stops, question marks and exclamation marks that end it."""
+    path: Path = []
+    last = derivation
+    while isinstance(last, Node):
+        path.append((last, len(last.children) - 1))
+        last = last.children[-1]
+    if path and last.category.text == ".":
+        parent, _ = path.pop()
+        if parent.children[0].category == parent.category:
+            return without_final_mark(substituted(path, parent.children[0]))
+    return derivation
