@@ -9,6 +9,8 @@ from xccg.treebank.conversion.prepositions import tag_complements
     [
         ("relied", "PP", "on", "PP-CLR"),
         ("Spoken", "PP", "of", "PP-CLR"),
+        ("began", "PP", "with", "PP-CLR"),
+        ("rides", "PP", "of", "PP"),
         ("slept", "PP", "on", "PP"),
         ("sent", "PP", "to", "PP"),
         ("relied", "PP-TMP", "on", "PP-TMP"),

@@ -7,32 +7,18 @@ from pathlib import Path
 from xccg.grammar.tree import Tree, bare_label, fold_tree
 from xccg.treebank.conversion.phrase import VERBS
 
-_IRREGULAR = {
-    "bind": "bound", "breed": "bred", "build": "built", "buy": "bought", "choose": "chose chosen",
-    "come": "came", "deal": "dealt", "draw": "drew drawn", "fight": "fought", "give": "gave given",
-    "forget": "forgot forgotten", "hear": "heard", "keep": "kept", "know": "knew known",
-    "lead": "led", "lend": "lent", "make": "made", "meet": "met", "pay": "paid", "say": "said",
-    "see": "saw seen", "sell": "sold", "speak": "spoke spoken", "spend": "spent",
-    "stand": "stood", "stick": "stuck", "tell": "told", "think": "thought", "tie": "tying",
-    "write": "wrote written", "arise": "arose arisen", "break": "broke broken",
-}  # fmt: skip
-
-
-def _forms(verb: str) -> set[str]:
-    """Every spelling that the verb's forms could have. The impossible ones do no harm."""
-    stems = verb, verb.removesuffix("e"), verb + verb[-1], verb.removesuffix("y") + "i"
-    regular = {stem + ending for stem in stems for ending in ("es", "ed", "ing")}
-    return {verb, f"{verb}s", *regular, *_IRREGULAR.get(verb, "").split()}
-
 
 @functools.cache
 def _pairs() -> frozenset[tuple[str, str]]:
+    import lemminflect  # Not above, since it imports NumPy, and spaCy if it can.
+
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return frozenset(
         (form, preposition)
         for preposition, verbs in table.items()
         for verb in verbs.split()
-        for form in _forms(verb)
+        for tag in ("VB", "VBZ", "VBD", "VBN", "VBG")
+        for form in lemminflect.getInflection(verb, tag)
     )
 
 
