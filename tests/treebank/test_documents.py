@@ -37,7 +37,7 @@ def test_craft_is_spelt_like_masc():
 def test_masc_is_normalised_as_the_reference_trees_are(shared, tmp_path):
     unpack(shared / "masc" / "masc-ptb.tar.xz", tmp_path, ".mrg")
     documents = [document for document in masc.DOCUMENTS if document.split == "dev"]
-    dev = read_documents(tmp_path, documents, masc.normalise)["dev"]
+    dev = read_documents(tmp_path, documents, masc.normalise)[0]["dev"]
     assert len(dev) == 3081
     known = {tree for _, tree in dev}
     assert sum(tree in known for tree in read_penn(shared / "evalb" / "dev300.traces.gld")) == 300
@@ -48,9 +48,8 @@ def test_the_pinned_copy_of_a_document_is_preferred(tmp_path, caplog):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "doc.mrg").write_bytes(text.encode())
     documents = [Document("dev", "doc.mrg", hashlib.sha256(GOOD.encode()).hexdigest())]
-    assert read_documents(tmp_path, documents, masc.normalise) == {
-        "dev": [("doc.1", parse_penn(GOOD))]
-    }
+    expected = {"dev": [("doc.1", parse_penn(GOOD))]}
+    assert read_documents(tmp_path, documents, masc.normalise) == (expected, [])
     assert not caplog.text
     read_documents(tmp_path / "a", documents, masc.normalise)
     assert "unlike the pinned release" in caplog.text
@@ -58,7 +57,7 @@ def test_the_pinned_copy_of_a_document_is_preferred(tmp_path, caplog):
 
 def test_missing_documents_are_named(tmp_path):
     with pytest.raises(InputError, match=r"lacks 97 of the corpus's 97 files, such as \d+\.tree"):
-        craft.read_splits(tmp_path)
+        read_documents(tmp_path, craft.DOCUMENTS, craft.normalise)
 
 
 @pytest.mark.parametrize(("name", "corpus"), [("masc", masc), ("craft", craft)])

@@ -4,7 +4,6 @@ What its filter always discards is never produced, so that the counts on the dev
 """
 
 import functools
-import itertools
 from collections.abc import Sequence
 
 from xccg.grammar.category import (
@@ -17,7 +16,7 @@ from xccg.grammar.category import (
     spine,
     unmarked,
 )
-from xccg.grammar.ccgbank_entries import SUBJECT_CONTROL, ccgbank_entry, head_variables
+from xccg.grammar.ccgbank_entries import SUBJECT_CONTROL, ccgbank_entry
 from xccg.grammar.coindexation import (
     FRESH,
     OWN,
@@ -25,6 +24,7 @@ from xccg.grammar.coindexation import (
     Dependency,
     Entry,
     Link,
+    head_variables,
     link_rule,
     span,
 )
@@ -127,7 +127,7 @@ def _link_type_change(parent: Category, side: int, child: Category) -> Link:
     if unify(parent, child):
         return Link((), span(side, 0, child.size))
     # Whatever its features, an `X|X` made by a rule is an adjunct, not a verb.
-    variables = head_variables(featureless(parent), OWN, itertools.count(OWN + 1))
+    variables = head_variables(featureless(parent), passes_head)
     known, rule = {OWN: (side, 0)}, _redirect(parent, child)
     if rule:
         known[variables[-1]] = (side, argument_positions(child)[-1])

@@ -10,8 +10,6 @@ r"""CCGbank's co-indexation of lexical categories, from three rules and a few ex
 """
 
 import functools
-import itertools
-from collections.abc import Iterator
 
 from xccg.grammar.category import (
     Category,
@@ -24,7 +22,7 @@ from xccg.grammar.category import (
     target,
     unmarked,
 )
-from xccg.grammar.coindexation import OWN, Entry
+from xccg.grammar.coindexation import Entry, head_variables
 
 SUBJECT_CONTROL = frozenset({"promise", "promises", "promised", "promising"})
 """Verbs that lend their subject to an infinitive where others, like *persuade*, lend the object."""
@@ -32,15 +30,6 @@ SUBJECT_CONTROL = frozenset({"promise", "promises", "promised", "promising"})
 _WH_PHRASES = ("NP", "S[wq]", "S[qem]")
 _PIED_PIPED = parse_category("NP/NP")
 """What *some of* is to *whom*. It has the shape of an adjunct, but is headed by *some*."""
-
-
-def head_variables(category: Category, head: int, fresh: Iterator[int]) -> list[int]:
-    """The variable at each position, by the first rule alone."""
-    if not isinstance(category, Functor):
-        return [head]
-    argument = head_variables(category.argument, next(fresh), fresh)
-    result = argument if passes_head(category) else head_variables(category.result, head, fresh)
-    return [head, *result, *argument]
 
 
 def _shape(category: Category) -> str:
@@ -105,15 +94,14 @@ class _Frame:
 @functools.lru_cache(maxsize=1 << 14)
 def ccgbank_entry(category: Category, subject_control: bool = False) -> Entry:
     category = unmarked(category)
-    frame, fresh = _Frame(category), itertools.count(OWN + 1)
-    variables = head_variables(category, OWN, fresh)
+    frame, variables = _Frame(category), head_variables(category, passes_head)
 
     def share(position: int, source: int) -> None:
         old, new = variables[position], variables[source]
         variables[:] = [new if v == old else v for v in variables]
 
     for slot in filter(frame.is_pied_piped, frame.arguments):
-        variables[frame.position[slot] + 1] = next(fresh)
+        variables[frame.position[slot] + 1] = max(variables) + 1
     for slot, argument in frame.arguments.items():
         if slot <= frame.core or not isinstance(argument, Functor):
             continue

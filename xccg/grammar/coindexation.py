@@ -5,7 +5,7 @@ device both interpret. The base class goes by shape alone, so it serves any tree
 """
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from xccg.grammar.category import (
@@ -84,18 +84,23 @@ class Conventions:
         return True
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _entry_by_shape(category: Category) -> Entry:
+def head_variables(category: Category, passes: Callable[[Category], bool]) -> list[int]:
+    """The variable at each position, where a functor that `passes` has its argument's head."""
     fresh = iter(range(OWN + 1, category.size + 1))
 
     def mark(part: Category, head: int) -> list[int]:
         if not isinstance(part, Functor):
             return [head]
         argument = mark(part.argument, next(fresh))
-        return [head, *(argument if is_modifier(part) else mark(part.result, head)), *argument]
+        return [head, *(argument if passes(part) else mark(part.result, head)), *argument]
 
+    return mark(unmarked(category), OWN)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _entry_by_shape(category: Category) -> Entry:
     slots = range(1, len(spine(category)) + 1)
-    return Entry(tuple(mark(unmarked(category), OWN)), tuple(slots))
+    return Entry(tuple(head_variables(category, is_modifier)), tuple(slots))
 
 
 @functools.lru_cache(maxsize=1 << 16)

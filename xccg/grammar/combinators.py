@@ -93,9 +93,7 @@ def _coordinations(left: Category, right: Category) -> Iterator[tuple[Rule, Cate
 @functools.lru_cache(maxsize=1 << 16)
 def combine(left: Category, right: Category) -> tuple[tuple[Rule, Category], ...]:
     """Every way in which two adjacent categories combine, the plainest first."""
-    found = list(_compositions(left, right, 0))
-    for degree in range(1, MAX_DEGREE + 1):
-        found += _compositions(left, right, degree)
+    found = [way for degree in range(MAX_DEGREE + 1) for way in _compositions(left, right, degree)]
     if is_punctuation(right):
         found.append((Rule("rp"), left))
     if is_punctuation(left):

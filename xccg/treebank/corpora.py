@@ -47,20 +47,15 @@ def _ud2ccg(treebank: str | None) -> Corpus:
     return Corpus(ud2ccg.CREDIT, (archive,), ".auto", lay_out)
 
 
+_MASC = functools.partial(documents.lay_out, masc.DOCUMENTS, masc.normalise)
+_CRAFT = functools.partial(documents.lay_out, craft.DOCUMENTS, craft.normalise)
 CORPORA = {
     "sample": Corpus("xccg's own sample, model-labelled", (), ".auto", _sample_splits, SAMPLE),
     "ud2ccg": _ud2ccg(None),
     "ud2ccg-en": _ud2ccg(ud2ccg.ENGLISH),
     "ud2ccg-sv": _ud2ccg(ud2ccg.SWEDISH),
-    "masc": Corpus(
-        masc.CREDIT, masc.FILES, ".mrg", functools.partial(documents.lay_out, masc.read_splits)
-    ),
-    "craft": Corpus(
-        craft.CREDIT,
-        craft.FILES,
-        ".tree",
-        functools.partial(documents.lay_out, craft.read_splits),
-    ),
+    "masc": Corpus(masc.CREDIT, masc.FILES, ".mrg", _MASC),
+    "craft": Corpus(craft.CREDIT, craft.FILES, ".tree", _CRAFT),
 }
 
 

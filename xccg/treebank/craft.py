@@ -1,15 +1,7 @@
 """The Penn-style trees of CRAFT, a corpus of biomedical articles (Verspoor et al. 2012)."""
 
-from pathlib import Path
-
 from xccg.grammar.tree import NULL, Tree, fold_tree
-from xccg.treebank.documents import (
-    SQUARE_BRACKETS,
-    OnError,
-    Splits,
-    listed_documents,
-    read_documents,
-)
+from xccg.treebank.documents import SQUARE_BRACKETS, listed_documents
 from xccg.treebank.download import on_github
 
 CREDIT = "CRAFT (Verspoor et al. 2012), CC BY 3.0"
@@ -33,8 +25,3 @@ def _normalise_node(node: Tree, children: list[Tree]) -> Tree:
 def normalise(tree: Tree) -> Tree:
     """Spells the null complementiser and square brackets as in MASC. Words lose thin spaces."""
     return fold_tree(tree, _normalise_node)
-
-
-def read_splits(folder: Path, on_error: OnError | None = None) -> Splits:
-    """The normalised trees of `train`, `dev` and `test`, from files at any depth in `folder`."""
-    return read_documents(folder, DOCUMENTS, normalise, on_error)

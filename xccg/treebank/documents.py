@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 Splits = dict[str, list[tuple[str, Tree]]]
 """Each split's trees with their ids, such as `chZ.12` for the twelfth tree of document `chZ`."""
-OnError = Callable[[InputError], None]
+Normalise = Callable[[Tree], Tree]
 
 SQUARE_BRACKETS = {"-LSB-": "[", "-RSB-": "]"}
 
@@ -59,35 +59,25 @@ def _locate(folder: Path, documents: Sequence[Document]) -> list[Path]:
 
 
 def read_documents(
-    folder: Path,
-    documents: Sequence[Document],
-    normalise: Callable[[Tree], Tree],
-    on_error: OnError | None = None,
-) -> Splits:
-    """Finds the documents at any depth. Trees without words are dropped.
-
-    A malformed tree is skipped, and handed to `on_error` or else logged.
-    """
-    report = on_error or (lambda error: _log.warning("%s; skipped", error))
+    folder: Path, documents: Sequence[Document], normalise: Normalise
+) -> tuple[Splits, list[InputError]]:
+    """The trees that have words, from files at any depth, and an error for each malformed one."""
     splits: Splits = {}
+    malformed: list[InputError] = []
     for document, path in zip(documents, _locate(folder, documents), strict=True):
-        trees = enumerate(map(normalise, read_penn(path, report)), 1)
+        trees = enumerate(map(normalise, read_penn(path, malformed.append)), 1)
         splits.setdefault(document.split, []).extend(
             (f"{path.stem}.{number}", tree) for number, tree in trees if preterminals(tree)
         )
-    return splits
+    return splits, malformed
 
 
-def lay_out(read_splits: Callable[[Path, OnError], Splits], folder: Path) -> dict[str, bytes]:
+def lay_out(documents: Sequence[Document], normalise: Normalise, folder: Path) -> dict[str, bytes]:
     """Each split's trees and derivations, and `failures.tsv`: the id and cause of each failure.
 
     The trees are written with the `-CLR` tags that they gain, so that they convert alike later.
     """
-    malformed: list[InputError] = []
-    splits = {
-        split: [(name, tag_complements(tree)) for name, tree in trees]
-        for split, trees in read_splits(folder, malformed.append).items()
-    }
+    splits, malformed = read_documents(folder, documents, lambda t: tag_complements(normalise(t)))
     failures = [f"{Path(error.place).name}\t{error.cause}\n" for error in malformed]
     if malformed:
         _log.info("Skipped %d malformed trees", len(malformed))

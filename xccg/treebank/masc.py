@@ -1,16 +1,7 @@
 """The Penn-style trees of the Manually Annotated Sub-Corpus (Ide et al. 2010)."""
 
-from pathlib import Path
-
 from xccg.grammar.tree import ROOT, Tree, bare_label, fold_tree
-from xccg.treebank.documents import (
-    SQUARE_BRACKETS,
-    Document,
-    OnError,
-    Splits,
-    listed_documents,
-    read_documents,
-)
+from xccg.treebank.documents import SQUARE_BRACKETS, Document, listed_documents
 from xccg.treebank.download import Remote, on_github
 
 CREDIT = "MASC, the Manually Annotated Sub-Corpus (Ide et al. 2010), CC BY 3.0 US"
@@ -58,8 +49,3 @@ def _normalise_node(node: Tree, children: list[Tree | None]) -> Tree | None:
 def normalise(tree: Tree) -> Tree:
     """Removes markup and maps stray labels to Penn's. Traces and function tags stay."""
     return fold_tree(tree, _normalise_node) or Tree(ROOT)
-
-
-def read_splits(folder: Path, on_error: OnError | None = None) -> Splits:
-    """The normalised trees of `train`, `dev` and `test`, from files at any depth in `folder`."""
-    return read_documents(folder, DOCUMENTS, normalise, on_error)

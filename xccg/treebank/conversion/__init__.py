@@ -36,18 +36,13 @@ def convert_tree(tree: Tree) -> Derivation:
 
 
 def _check(derivation: Derivation) -> None:
+    chain = 0
     for node in postorder(derivation):
         if node.category.atom_count > MAX_ATOMS:
             raise ConversionError(f"a category has more than {MAX_ATOMS} atoms")
-        if isinstance(node, Node):
-            if not rule_name(node.category, *node.child_categories):
-                raise ConversionError("a node follows no listed rule")
-            if _unary_chain(node) > 2:
-                raise ConversionError("more than two unary rules follow one another")
-
-
-def _unary_chain(node: Derivation) -> int:
-    length = 0
-    while isinstance(node, Node) and len(node.children) == 1:
-        node, length = node.children[0], length + 1
-    return length
+        if isinstance(node, Node) and not rule_name(node.category, *node.child_categories):
+            raise ConversionError("a node follows no listed rule")
+        # In postorder, a unary node comes straight after its child.
+        chain = chain + 1 if isinstance(node, Node) and len(node.children) == 1 else 0
+        if chain > 2:
+            raise ConversionError("more than two unary rules follow one another")

@@ -14,20 +14,7 @@ from xccg.grammar.category import (
 )
 from xccg.grammar.combinators import MAX_DEGREE
 from xccg.treebank.conversion.heads import head_word, is_small_clause
-from xccg.treebank.conversion.phrase import (
-    CLAUSES,
-    CLEFT,
-    COMPLEMENT,
-    COORDINATION,
-    EXPLETIVE,
-    HYPOTHETICAL,
-    PASSIVE,
-    PERFECT,
-    SUBJUNCTIVE,
-    VERBS,
-    WH_PHRASES,
-    Phrase,
-)
+from xccg.treebank.conversion.phrase import CLAUSES, SUPERLATIVES, VERBS, WH_PHRASES, Phrase, Tag
 
 N, NP, PP, S = Atom("N"), Atom("NP"), Atom("PP"), Atom("S")
 VP = parse_category(r"S\NP")
@@ -52,9 +39,9 @@ def own_category(phrase: Phrase) -> Category:
         return own_category(phrase.filler)
     if phrase.label == "VP" or phrase.label in VERBS:
         return Functor(Atom("S", _verb_form(phrase)), "\\", NP)
-    if phrase.text in ("least", "most", "best", "worst") and COMPLEMENT in phrase.tags:
+    if phrase.text in SUPERLATIVES and Tag.COMPLEMENT in phrase.tags:
         return _BY_LABEL["JJS"]
-    if phrase.label == "NML" and COMPLEMENT not in phrase.tags:
+    if phrase.label == "NML" and Tag.COMPLEMENT not in phrase.tags:
         return NP
     if phrase.label in _BY_LABEL:
         return _BY_LABEL[phrase.label]
@@ -62,7 +49,7 @@ def own_category(phrase: Phrase) -> Category:
         return Atom("S", "dcl") if phrase.label in CLAUSES | {"SBAR"} else _noun_phrase(phrase)
     if phrase.label in ("NP", "WHNP", "QP"):
         return _noun_phrase(phrase)
-    if CLEFT in phrase.tags:
+    if Tag.CLEFT in phrase.tags:
         return Functor(NP, "\\", NP) if head.label in ("WHNP", "WHPP") else Atom("S", "em")
     if head.label in WH_PHRASES:
         if "NOM" in phrase.tags and head_word(head).text not in ("how", "why", "whether"):
@@ -70,33 +57,35 @@ def own_category(phrase: Phrase) -> Category:
         return Atom("S", "qem" if phrase.label == "SBAR" else "wq")
     if phrase.label == "SBAR" and head.word:
         return _subordinate_clause(phrase, head)
-    if phrase.label in CLAUSES and COORDINATION not in phrase.tags:
+    if phrase.label in CLAUSES and Tag.COORDINATION not in phrase.tags:
         return _clause(phrase, head)
     return own_category(head)
 
 
 def _noun_phrase(phrase: Phrase) -> Category:
-    if EXPLETIVE in phrase.tags:
+    if Tag.EXPLETIVE in phrase.tags:
         return Atom("NP", "expl")
     return Atom("NP", "thr") if head_word(phrase).label == "EX" else NP
 
 
 def _verb_form(phrase: Phrase) -> str:
     verb, lowest = head_word(phrase), phrase
-    while lowest.head and lowest.head.children and PASSIVE not in lowest.tags:
+    while lowest.head and lowest.head.children and Tag.PASSIVE not in lowest.tags:
         lowest = lowest.head
-    under_auxiliary = COMPLEMENT in phrase.tags and phrase.label == "VP"
+    under_auxiliary = Tag.COMPLEMENT in phrase.tags and phrase.label == "VP"
     if verb.label == "VBN" or (verb.label == "VBD" and under_auxiliary):
-        is_perfect = verb.text == "been" or (PERFECT in phrase.tags and PASSIVE not in lowest.tags)
+        is_perfect = verb.text == "been" or (
+            Tag.PERFECT in phrase.tags and Tag.PASSIVE not in lowest.tags
+        )
         return "pt" if is_perfect else "pss"
     return _VERB_FORMS.get(verb.label, "b" if under_auxiliary else "dcl")
 
 
 def _subordinate_clause(phrase: Phrase, opener: Phrase) -> Category:
-    if HYPOTHETICAL in phrase.tags:
+    if Tag.HYPOTHETICAL in phrase.tags:
         return Atom("S", "poss")
     if opener.text == "that":
-        return Atom("S", "bem" if phrase.tagged(SUBJUNCTIVE) else "em")
+        return Atom("S", "bem" if phrase.tagged(Tag.SUBJUNCTIVE) else "em")
     feature = {"whether": "qem", "if": "qem", "for": "for"}.get(opener.text)
     return Atom("S", feature) if feature else PP
 
@@ -113,13 +102,13 @@ def _clause(phrase: Phrase, head: Phrase) -> Category:
         phrase.label == "SINV"
         and head.word
         and not any(
-            COMPLEMENT in child.tags for child in phrase.children[: phrase.children.index(head)]
+            Tag.COMPLEMENT in child.tags for child in phrase.children[: phrase.children.index(head)]
         )
     ):
         return Atom("S", "inv")
     form = _verb_form(head)
     # A bare verb with a subject is more often a mistagged present tense than a subjunctive.
-    return Atom("S", "dcl" if form == "b" and SUBJUNCTIVE not in phrase.tags else form)
+    return Atom("S", "dcl" if form == "b" and Tag.SUBJUNCTIVE not in phrase.tags else form)
 
 
 def is_adjunct(category: Category) -> bool:

@@ -1,22 +1,9 @@
 """Rebracketing around verbs, prepositions and the clauses that they take."""
 
-from xccg.treebank.conversion.heads import head_word, is_perfect_auxiliary
-from xccg.treebank.conversion.phrase import (
-    ASIDE,
-    CLEFT,
-    COMPLEMENT,
-    COORDINATION,
-    EXPLETIVE,
-    FILLER,
-    FINITE_VERBS,
-    HYPOTHETICAL,
-    PERFECT,
-    SUBJUNCTIVE,
-    VERBS,
-    WH_PHRASES,
-    Phrase,
-    Reshape,
-)
+from xccg.treebank.conversion.heads import head_word
+from xccg.treebank.conversion.phrase import FINITE_VERBS, VERBS, WH_PHRASES, Phrase, Reshape, Tag
+
+_HAVE = frozenset({"have", "has", "had", "having", "'ve", "ve", "'d", "'s", "s", "of"})
 
 
 def tag_subject(clause: Phrase) -> None:
@@ -24,7 +11,7 @@ def tag_subject(clause: Phrase) -> None:
     if verb_phrase is None or head_word(verb_phrase).label not in FINITE_VERBS:
         return
     before = clause.children[: clause.children.index(verb_phrase)]
-    found = [c for c in before if c.label == "NP" and not (c.is_adverbial or FILLER in c.tags)]
+    found = [c for c in before if c.label == "NP" and not (c.is_adverbial or Tag.FILLER in c.tags)]
     if found and not clause.tagged("SBJ"):
         found[-1].tags.add("SBJ")
         clause.label = "S"
@@ -39,8 +26,8 @@ def tag_cleft(clause: Phrase) -> None:
         is_relative = child.child(*WH_PHRASES) or head_word(child).text == "that"
         is_plain = not (child.is_adverbial or "PRD" in child.tags)
         if subject and child.label == "SBAR" and is_relative and is_plain:
-            subject.tags.add(EXPLETIVE)
-            child.tags |= {CLEFT, COMPLEMENT}
+            subject.tags.add(Tag.EXPLETIVE)
+            child.tags |= {Tag.CLEFT, Tag.COMPLEMENT}
 
 
 def lower_loose_nouns(clause: Phrase) -> None:
@@ -51,8 +38,8 @@ def lower_loose_nouns(clause: Phrase) -> None:
     at = children.index(verb_phrase)
     if len(children) < at + 3 or children[at + 1].mark != ",":
         return
-    if (noun := children[at + 2]).label == "NP" and noun.tags.isdisjoint({"SBJ", FILLER}):
-        noun.tags.add(ASIDE)
+    if (noun := children[at + 2]).label == "NP" and noun.tags.isdisjoint({"SBJ", Tag.FILLER}):
+        noun.tags.add(Tag.ASIDE)
         clause.group(at, at + 3, "VP").head = verb_phrase
 
 
@@ -63,13 +50,13 @@ def split_small_clauses(phrase: Phrase) -> None:
     for clause in list(phrase.children):
         if clause.label != "S" or clause.is_adverbial or not (subject := clause.tagged("SBJ")):
             continue
-        if clause.head is subject or clause.tagged(FILLER) or FILLER in clause.tags:
+        if clause.head is subject or clause.tagged(Tag.FILLER) or Tag.FILLER in clause.tags:
             continue
         verb = head_word(clause)
         if clause.head and clause.head.label == "VP":
             if verb.label == "VB" and phrase.label == "SBAR":
                 if any(child.text == "that" for child in phrase.children):
-                    clause.tags.add(SUBJUNCTIVE)
+                    clause.tags.add(Tag.SUBJUNCTIVE)
                 continue
             if verb.label not in ("TO", "VB", "VBG", "VBN"):
                 continue
@@ -80,8 +67,8 @@ def split_small_clauses(phrase: Phrase) -> None:
         else:  # The subject comes last in "make sure that it works".
             phrase.children[position + 1 : position + 1] = clause.children[at:]
             del clause.children[at:]
-        subject.tags = subject.tags - {"SBJ"} | {COMPLEMENT}
-        clause.tags.add(COMPLEMENT)
+        subject.tags = subject.tags - {"SBJ"} | {Tag.COMPLEMENT}
+        clause.tags.add(Tag.COMPLEMENT)
 
 
 def group_preposition(phrase: Phrase, reshape: Reshape) -> None:
@@ -94,7 +81,7 @@ def group_preposition(phrase: Phrase, reshape: Reshape) -> None:
             phrase.head = second
             return
         if takes and second.label in ("IN", "TO"):
-            reshape(phrase.group(i + 1, len(children), "PP", COMPLEMENT))
+            reshape(phrase.group(i + 1, len(children), "PP", Tag.COMPLEMENT))
             phrase.head = first
             return
 
@@ -108,14 +95,14 @@ def group_subordinator(phrase: Phrase, reshape: Reshape) -> None:
         if phrase.child(*WH_PHRASES):
             return
         if first.text == "in" and second.text == "order":
-            reshape(phrase.group(i + 1, i + 2, "NP", COMPLEMENT))
+            reshape(phrase.group(i + 1, i + 2, "NP", Tag.COMPLEMENT))
             if len(children) > i + 3 and children[i + 2].word:
                 reshape(phrase.group(i + 2, len(children), "SBAR"))
-            phrase.content[-1].tags.add(COMPLEMENT)
+            phrase.content[-1].tags.add(Tag.COMPLEMENT)
         elif first.text == "as" and second.text in ("if", "though"):
-            reshape(phrase.group(i + 1, len(children), "SBAR", COMPLEMENT, HYPOTHETICAL))
+            reshape(phrase.group(i + 1, len(children), "SBAR", Tag.COMPLEMENT, Tag.HYPOTHETICAL))
         elif is_opener and second.text == "that":
-            reshape(phrase.group(i + 1, len(children), "SBAR", COMPLEMENT))
+            reshape(phrase.group(i + 1, len(children), "SBAR", Tag.COMPLEMENT))
         else:
             continue
         phrase.head = first
@@ -126,9 +113,9 @@ def attach_to_auxiliary(phrase: Phrase) -> None:
     verb, verb_phrase = phrase.child(*VERBS), phrase.child("VP")
     if not (verb and verb_phrase) or verb_phrase.is_adverbial:
         return
-    verb_phrase.tags.add(COMPLEMENT)
-    if is_perfect_auxiliary(verb):
-        verb_phrase.tags.add(PERFECT)
+    verb_phrase.tags.add(Tag.COMPLEMENT)
+    if verb.text in _HAVE:
+        verb_phrase.tags.add(Tag.PERFECT)
     # An adverb of manner, or one after `to` or an inverted subject, belongs to the main verb.
     position = phrase.children.index(verb_phrase)
     before = phrase.children[position - 1]
@@ -138,5 +125,5 @@ def attach_to_auxiliary(phrase: Phrase) -> None:
     splits = verb.label == "TO" and phrase.children.index(verb) < position - 1
     if not (is_manner or (is_adverb and (is_stranded or splits))) or not verb_phrase.children:
         return
-    if COORDINATION not in verb_phrase.tags:
+    if Tag.COORDINATION not in verb_phrase.tags:
         verb_phrase.children.insert(0, phrase.children.pop(position - 1))

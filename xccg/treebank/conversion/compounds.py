@@ -2,18 +2,7 @@
 
 from xccg.grammar.combinators import CONJ
 from xccg.treebank.conversion.coordination import has_coordinator, is_coordinator
-from xccg.treebank.conversion.phrase import (
-    ASIDE,
-    COMPLEMENT,
-    COMPOUND,
-    ECHO,
-    NAMES,
-    NOUNS,
-    UNITS,
-    Phrase,
-    descendants,
-    words,
-)
+from xccg.treebank.conversion.phrase import NAMES, NOUNS, UNITS, Phrase, Tag, descendants, words
 
 _MODIFIED = NOUNS | {"JJ", "JJR", "JJS", "VBG", "VBN", "FW", "AFX"}
 _HOSTS = frozenset({"NP", "NML", "WHNP", "ADJP"})
@@ -34,7 +23,7 @@ def flatten_compounds(phrase: Phrase) -> None:
         is_modifier = child.children and _precedes_head(phrase, i)
         parts = _parts(child, phrase) if is_modifier else None
         for part in parts or []:
-            part.tags.add(COMPOUND)
+            part.tags.add(Tag.COMPOUND)
         children += parts or [child]
     phrase.children = children
 
@@ -44,7 +33,7 @@ def _mark_inner_coordinators(children: list[Phrase]) -> None:
         is_in_name = middle.text in ("&", "&amp;") and _is_name(left) and _is_name(right)
         is_in_word = left.label == right.label == "HYPH" and is_coordinator(middle)
         if is_in_name or is_in_word:
-            middle.tags.add(COMPOUND)
+            middle.tags.add(Tag.COMPOUND)
 
 
 def _is_name(phrase: Phrase) -> bool:
@@ -115,10 +104,10 @@ def group_glosses(noun: Phrase) -> None:
         if is_coordinator(glossed) or not _precedes_head(noun, i + 2):
             continue
         if all(word.mark or word.label in _MODIFIED | {"CD", "SYM"} for word in words(gloss)):
-            gloss.tags.add(ECHO)
+            gloss.tags.add(Tag.ECHO)
         elif gloss.label != "NP":
             continue
-        gloss.tags = gloss.tags - {ASIDE} | {COMPLEMENT}
+        gloss.tags = gloss.tags - {Tag.ASIDE} | {Tag.COMPLEMENT}
         opener.mark = None
-        noun.group(i, i + 3, "PP", ASIDE).head = opener
+        noun.group(i, i + 3, "PP", Tag.ASIDE).head = opener
         noun.group(i - 1, i + 1, "ADJP").head = glossed

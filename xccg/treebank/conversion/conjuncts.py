@@ -9,7 +9,7 @@ from xccg.treebank.conversion.categories import VP, modifier, own_category
 from xccg.treebank.conversion.coordination import is_coordinator
 from xccg.treebank.conversion.gaps import gap_of, raised, with_gap
 from xccg.treebank.conversion.heads import complements, head_word
-from xccg.treebank.conversion.phrase import COORDINATION, NAMES, VERBS, ConversionError, Phrase
+from xccg.treebank.conversion.phrase import NAMES, VERBS, ConversionError, Phrase, Tag
 from xccg.treebank.conversion.rules import UNLIKE_CONJUNCTS
 
 Derive = Callable[[Phrase, Category], Derivation]
@@ -27,7 +27,7 @@ def name_list(noun: Phrase) -> Phrase | None:
     """The coordination that a noun consists of, if a proper name is among its conjuncts."""
     while len(noun.children) == 1:
         noun = noun.children[0]
-    if noun.label != "NML" or COORDINATION not in noun.tags:
+    if noun.label != "NML" or Tag.COORDINATION not in noun.tags:
         return None
     return noun if any(head_word(part).label in NAMES for part in _conjuncts(noun)) else None
 

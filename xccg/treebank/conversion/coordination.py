@@ -3,16 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from xccg.treebank.conversion.phrase import (
-    ADVERBIAL_TAGS,
-    ASIDE,
-    CLAUSES,
-    COMPOUND,
-    COORDINATION,
-    FILLER,
-    VERBS,
-    Phrase,
-)
+from xccg.treebank.conversion.phrase import ADVERBIAL_TAGS, CLAUSES, VERBS, Phrase, Tag
 
 _PREPOSITIONS = frozenset({"IN", "TO", "RP"})
 _COORDINATED_HEADS = {"VP": VERBS, "SQ": VERBS, "PP": _PREPOSITIONS, "SBAR": _PREPOSITIONS}
@@ -20,7 +11,7 @@ _SENTENCES = CLAUSES | {"FRAG"}
 
 
 def is_coordinator(phrase: Phrase) -> bool:
-    return phrase.label in ("CC", "CONJP") and not (phrase.mark or COMPOUND in phrase.tags)
+    return phrase.label in ("CC", "CONJP") and not (phrase.mark or Tag.COMPOUND in phrase.tags)
 
 
 def has_coordinator(children: list[Phrase]) -> bool:
@@ -32,7 +23,7 @@ def has_coordinator(children: list[Phrase]) -> bool:
 def group_coordination(phrase: Phrase) -> list[Phrase]:
     """Brackets a coordination among the children, and returns the phrases that this creates."""
     children = phrase.children
-    if len(children) < 3 or COORDINATION in phrase.tags:
+    if len(children) < 3 or Tag.COORDINATION in phrase.tags:
         return []
     coordinated = has_coordinator(children)
     heads = _COORDINATED_HEADS.get(phrase.label, ())
@@ -46,12 +37,12 @@ def group_coordination(phrase: Phrase) -> list[Phrase]:
     if (coordinated or lists) and (made := _group(phrase, lambda c: _is_like(c, phrase))):
         return made
     if coordinated or phrase.label == "UCP":
-        return _group(phrase, lambda child: not child.tags & {ASIDE, FILLER})
+        return _group(phrase, lambda child: not child.tags & {Tag.ASIDE, Tag.FILLER})
     return []
 
 
 def _is_like(child: Phrase, parent: Phrase) -> bool:
-    if child.tags & {ASIDE, FILLER}:
+    if child.tags & {Tag.ASIDE, Tag.FILLER}:
         return False
     if parent.label in _SENTENCES:
         return child.label in _SENTENCES and not child.is_adverbial
@@ -88,9 +79,9 @@ def _group(
         at = last
     if end - start == len(children):
         phrase.children = parts
-        phrase.tags.add(COORDINATION)
+        phrase.tags.add(Tag.COORDINATION)
         return [*made, phrase]
-    children[start:end] = [Phrase(label, parts, {COORDINATION})]
+    children[start:end] = [Phrase(label, parts, {Tag.COORDINATION})]
     return [*made, children[start]]
 
 

@@ -12,21 +12,13 @@ from xccg.treebank.conversion.categories import DETERMINER, NP, PP, N, modifier,
 from xccg.treebank.conversion.conjuncts import derive_coordination, name_list
 from xccg.treebank.conversion.gaps import gap_of, raised, with_gap
 from xccg.treebank.conversion.heads import complements
-from xccg.treebank.conversion.parentheticals import (
-    PARENTHETICAL,
-    SET_OFF,
-    with_commas,
-    with_openers,
-)
+from xccg.treebank.conversion.parentheticals import PARENTHETICAL, SET_OFF, core, set_off
 from xccg.treebank.conversion.phrase import (
     ADVERBIAL_TAGS,
-    APPOSITIVE,
     CLAUSES,
-    COORDINATION,
-    ECHO,
-    FILLER,
     ConversionError,
     Phrase,
+    Tag,
     words,
 )
 from xccg.treebank.conversion.questions import QUANTITIES
@@ -63,7 +55,7 @@ def derive(phrase: Phrase, goal: Category) -> Derivation:
             raise ConversionError("extraction from a bare noun")
         return Node(NP, (noun,))
     if phrase.label == SET_OFF:
-        return _set_off(phrase, goal)
+        return _absorb_comma(phrase, goal)
     if goal in CHANGED_TYPES and _changes_type(phrase, goal):
         own = own_category(phrase)
         if own != goal and (own, goal) in TYPE_CHANGES:
@@ -80,7 +72,7 @@ def _bare_noun_phrase(phrase: Phrase, goal: Category) -> Derivation:
     return derive(Phrase("NML", [phrase], head=phrase) if is_noun else phrase, goal)
 
 
-def _set_off(phrase: Phrase, goal: Category) -> Derivation:
+def _absorb_comma(phrase: Phrase, goal: Category) -> Derivation:
     """A phrase and its comma. The type changes as the comma is absorbed, if a rule allows it."""
     assert phrase.head
     own = own_category(phrase.head)
@@ -93,15 +85,13 @@ def _set_off(phrase: Phrase, goal: Category) -> Derivation:
 
 def _changes_type(phrase: Phrase, goal: Category) -> bool:
     """Whether the phrase keeps its own category inside, and does not pass the goal to its head."""
-    head = phrase.head
-    if head is None:
+    phrase = core(phrase)
+    if phrase.head is None:
         return False
-    if phrase.label in ("SBAR", "FRAG", "UCP", SET_OFF):
-        return COORDINATION not in phrase.tags and _changes_type(head, goal)
     if phrase.label == "ADJP":
         return goal == _NOUN_MODIFIER or "PRD" in phrase.tags
     if phrase.label == "NP":
-        return head.label != "POS" and _is_heavy(phrase)
+        return phrase.head.label != "POS" and _is_heavy(phrase)
     return phrase.label == "VP" or phrase.label in CLAUSES
 
 
@@ -119,7 +109,7 @@ def _is_heavy(noun_phrase: Phrase) -> bool:
 def _expand(phrase: Phrase, goal: Category) -> Derivation:
     """Attaches the dependents on the right of the head first, then those on its left."""
     assert phrase.head
-    if COORDINATION in phrase.tags:
+    if Tag.COORDINATION in phrase.tags:
         return derive_coordination(phrase, goal, derive)
     if phrase.label in ("WHPP", "WHNP") and (piped := _pied_piping(phrase, goal)):
         return piped
@@ -127,13 +117,12 @@ def _expand(phrase: Phrase, goal: Category) -> Derivation:
     at = phrase.children.index(phrase.head)
     left, right = phrase.children[:at], phrase.children[at + 1 :]
     if phrase.label not in (PARENTHETICAL, SET_OFF):
-        left = with_commas(with_openers(left, arguments, True), arguments, True)
-        right = with_commas(with_openers(right, arguments, False), arguments, False)
+        left, right = set_off(left, arguments, True), set_off(right, arguments, False)
     # Final punctuation, raised phrases and the postmodifiers of nouns have the widest scope.
     outer = []
     while right and (
         right[-1].mark
-        or FILLER in right[-1].tags
+        or Tag.FILLER in right[-1].tags
         or (phrase.label == "NP" and right[-1] not in arguments)
     ):
         outer.append((right.pop(), False))
@@ -150,11 +139,11 @@ def _expand(phrase: Phrase, goal: Category) -> Derivation:
 def _dependent(
     parent: Phrase, child: Phrase, on_left: bool, goal: Category, is_argument: bool
 ) -> _Step:
-    if FILLER in child.tags:
+    if Tag.FILLER in child.tags:
         return _Step(child, on_left, goal, goal, None)
     if not is_argument:
         inner = child.head if child.label == SET_OFF and child.head else child
-        if goal == NP and APPOSITIVE in inner.tags and not inner.holds_gap:
+        if goal == NP and Tag.APPOSITIVE in inner.tags and not inner.holds_gap:
             return _Step(child, on_left, goal, goal, _expand(child, NP))
         coarse = child.label == PARENTHETICAL or _changes_type(child, goal)
         if inner.label in ("NP", "ADJP") and (on_left or inner.label == "ADJP"):
@@ -179,7 +168,7 @@ def _dependent(
 
 
 def _argument_category(parent: Phrase, child: Phrase, goal: Category) -> Category:
-    if ECHO in child.tags and isinstance(goal, Functor):
+    if Tag.ECHO in child.tags and isinstance(goal, Functor):
         return goal.argument
     is_question = parent.label == "WHADJP" and target(goal).feature == "wq"
     if is_question and child.text in QUANTITIES and isinstance(goal, Functor):
@@ -190,20 +179,18 @@ def _argument_category(parent: Phrase, child: Phrase, goal: Category) -> Categor
 def _attach(step: _Step, rest: Derivation) -> Derivation:
     dependent, category = step.derivation, step.goal
     gap = gap_of(rest, step.rest)
-    if FILLER in step.phrase.tags:
+    if Tag.FILLER in step.phrase.tags:
         if gap is None:
             raise ConversionError("a displaced phrase finds no gap")
         dependent = derive(step.phrase, gap)
         if step.on_left:
             topic = Functor(featureless(category), "/", Functor(featureless(category), "/", gap))
             dependent = Node(topic, (dependent,))
-    elif dependent is None:
+    elif dependent is None or step.has_gap:
         if gap or step.on_left:
             raise ConversionError("a phrase has two gaps" if gap else "a gap precedes its head")
-        return rest
-    elif step.has_gap:
-        if gap or step.on_left:
-            raise ConversionError("a phrase has two gaps" if gap else "a gap precedes its head")
+        if dependent is None:
+            return rest
         assert isinstance(dependent.category, Functor)
         category = with_gap(category, dependent.category.argument)
         if step.rest == step.goal:  # Extraction from an adjunct, as in "a picture of".

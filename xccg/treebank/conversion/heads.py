@@ -2,18 +2,7 @@
 
 from collections.abc import Set
 
-from xccg.treebank.conversion.phrase import (
-    ASIDE,
-    CLAUSES,
-    COMPLEMENT,
-    COMPOUND,
-    COORDINATION,
-    FILLER,
-    NOUNS,
-    VERBS,
-    WH_PHRASES,
-    Phrase,
-)
+from xccg.treebank.conversion.phrase import CLAUSES, NOUNS, VERBS, WH_PHRASES, Phrase, Tag
 
 _ADJECTIVES = frozenset({"JJ", "JJR", "JJS", "VBN", "VBG", "ADJP"})
 _ADVERBS = frozenset({"RB", "RBR", "RBS", "ADVP", "RP"})
@@ -57,19 +46,20 @@ _HEAD_FINAL = frozenset({"NML", "QP", "NUM", "CONJP", "ADJP", "ADVP", "INTJ"})
 
 _OBJECTS = CLAUSES | {"NP", "VP", "SBAR", "ADJP", "UCP", "FRAG", "NML", "QP"}
 _COMPLEMENT_TAGS = frozenset({"CLR", "DTV", "PRD", "PUT"})
-_HAVE = frozenset({"have", "has", "had", "having", "'ve", "ve", "'d", "'s", "s", "of"})
 
 
 def find_head(phrase: Phrase) -> Phrase:
     content = phrase.content or phrase.children
-    if len(content) == 1 or COORDINATION in phrase.tags:
+    if len(content) == 1 or Tag.COORDINATION in phrase.tags:
         return content[0]
     is_superlative = content[1].label in ("JJS", "RBS") or content[1].text in ("least", "most")
     if phrase.label in ("ADVP", "PP") and content[0].text == "at" and is_superlative:
-        content[1].tags.add(COMPLEMENT)
+        content[1].tags.add(Tag.COMPLEMENT)
         return content[0]
     spoken = [child for child in content if not child.binder] or content
-    candidates = [c for c in spoken if not c.tags & {ASIDE, FILLER, COMPLEMENT, COMPOUND}] or spoken
+    candidates = [
+        c for c in spoken if not c.tags & {Tag.ASIDE, Tag.FILLER, Tag.COMPLEMENT, Tag.COMPOUND}
+    ] or spoken
     for child in candidates:
         if child.label == phrase.label in ("VP", "PP", "SBAR", "SQ") and _coordinates_words(child):
             return child
@@ -85,7 +75,7 @@ def find_head(phrase: Phrase) -> Phrase:
 
 
 def _coordinates_words(phrase: Phrase) -> bool:
-    return COORDINATION in phrase.tags and bool(phrase.children[0].word)
+    return Tag.COORDINATION in phrase.tags and bool(phrase.children[0].word)
 
 
 def head_word(phrase: Phrase) -> Phrase:
@@ -94,23 +84,19 @@ def head_word(phrase: Phrase) -> Phrase:
     return phrase
 
 
-def is_perfect_auxiliary(verb: Phrase) -> bool:
-    return verb.text in _HAVE
-
-
 def complements(phrase: Phrase) -> list[Phrase]:
     """The children that the head takes as arguments. The others are adjuncts, or fill gaps."""
     assert phrase.head
     found: list[Phrase] = []
     at = phrase.children.index(phrase.head)
     for i, child in enumerate(phrase.children):
-        if i == at or child.mark or FILLER in child.tags:
+        if i == at or child.mark or Tag.FILLER in child.tags:
             continue
-        if COMPLEMENT in child.tags or child.binder:
+        if Tag.COMPLEMENT in child.tags or child.binder:
             is_complement = True
         elif child.holds_gap and i > at:
             is_complement = phrase.label != "NP"
-        elif ASIDE in child.tags:
+        elif Tag.ASIDE in child.tags:
             is_complement = False
         elif i < at:
             is_complement = _is_left_complement(phrase, child)

@@ -6,17 +6,12 @@ from xccg.treebank.conversion.coordination import has_coordinator, is_coordinato
 from xccg.treebank.conversion.heads import head_word
 from xccg.treebank.conversion.phrase import (
     ADVERBIAL_TAGS,
-    APPOSITIVE,
-    ASIDE,
     CLAUSES,
-    COMPLEMENT,
-    COMPOUND,
-    COORDINATION,
-    FILLER,
     NOUNS,
     WH_PHRASES,
     Phrase,
     Reshape,
+    Tag,
 )
 
 _DETERMINERS = frozenset({"DT", "PRP$", "PRO$", "WDT", "WP$", "WP"})
@@ -35,14 +30,18 @@ def _is_possessive(phrase: Phrase) -> bool:
 
 def is_flat(phrase: Phrase) -> bool:
     """Whether a noun phrase has a noun of its own, rather than a smaller noun phrase as head."""
-    if COORDINATION in phrase.tags:
+    if Tag.COORDINATION in phrase.tags:
         return False
     if _is_possessive(phrase):
         return True
     for child in phrase.content:
         if child.label in NOUNS or (child.label == "QP" and phrase.children[-1].is_adverbial):
             return True
-        if child.label in ("NP", "WHNP") and not _is_possessive(child) and ASIDE not in child.tags:
+        if (
+            child.label in ("NP", "WHNP")
+            and not _is_possessive(child)
+            and Tag.ASIDE not in child.tags
+        ):
             return False
     content = phrase.content
     return not all(child.children or is_coordinator(child) for child in content) or any(
@@ -54,7 +53,7 @@ def group_noun_phrase(phrase: Phrase, reshape: Reshape) -> None:
     """Brackets a flat noun phrase as predeterminers, determiner, noun and postmodifiers."""
     children = phrase.children
     if _is_possessive(phrase) and len(phrase.content) > 1:
-        reshape(phrase.group(0, len(children) - 1, "NP", COMPLEMENT))
+        reshape(phrase.group(0, len(children) - 1, "NP", Tag.COMPLEMENT))
         phrase.head = children[-1]
         return
     end = _end_of_noun(children)
@@ -70,7 +69,7 @@ def group_noun_phrase(phrase: Phrase, reshape: Reshape) -> None:
             phrase.head = core[-1]
             return
         is_pronoun = core[0].label == "PRP" or core[0].text in _QUANTIFIERS
-        if is_pronoun and COMPOUND not in core[0].tags:
+        if is_pronoun and Tag.COMPOUND not in core[0].tags:
             phrase.head = core[0]
             return
     start = children.index(determiner) + 1 if determiner else 0
@@ -80,7 +79,7 @@ def group_noun_phrase(phrase: Phrase, reshape: Reshape) -> None:
         start = children.index(core[1])
     while children[start].mark:
         start += 1
-    noun = reshape(phrase.group(start, end, "NML", *([COMPLEMENT] if determiner else [])))
+    noun = reshape(phrase.group(start, end, "NML", *([Tag.COMPLEMENT] if determiner else [])))
     phrase.head = determiner or noun
 
 
@@ -88,7 +87,7 @@ def _end_of_noun(children: list[Phrase]) -> int:
     """Where the postmodifiers start. A clause that completes the noun is not one of them."""
     end = len(children)
     while end > 1 and (
-        (last := children[end - 1]).mark or last.label in _POSTMODIFIERS or ASIDE in last.tags
+        (last := children[end - 1]).mark or last.label in _POSTMODIFIERS or Tag.ASIDE in last.tags
     ):
         end -= 1
     if end < len(children):
@@ -97,13 +96,13 @@ def _end_of_noun(children: list[Phrase]) -> int:
             return end + (children[0].label in _DETERMINERS)
         if children[end - 1].label in NOUNS and _completes_noun(following):
             if not _is_infinitive(following):
-                following.tags.add(COMPLEMENT)
+                following.tags.add(Tag.COMPLEMENT)
             return end + 1
     return end
 
 
 def _completes_noun(phrase: Phrase) -> bool:
-    if phrase.is_adverbial or FILLER in phrase.tags or not phrase.children:
+    if phrase.is_adverbial or Tag.FILLER in phrase.tags or not phrase.children:
         return False
     return phrase.label == "S" or (phrase.label == "SBAR" and bool(phrase.child("IN")))
 
@@ -121,10 +120,10 @@ def lower_noun_complement(phrase: Phrase) -> None:
     if inner.label != "NP" or not inner.children or not _completes_noun(clause):
         return
     noun = inner.children[-1]
-    if noun.label != "NML" or COORDINATION in noun.tags or clause.child(*WH_PHRASES):
+    if noun.label != "NML" or Tag.COORDINATION in noun.tags or clause.child(*WH_PHRASES):
         return
     if clause.child("IN") and head_word(clause).text == "that":
-        clause.tags.add(COMPLEMENT)
+        clause.tags.add(Tag.COMPLEMENT)
         noun.children.append(phrase.children.pop(1))
     elif _is_infinitive(clause) and head_word(clause).label == "TO":
         noun.children.append(phrase.children.pop(1))
@@ -134,11 +133,11 @@ def _determiner(core: list[Phrase]) -> Phrase | None:
     found = None
     for child, following in pairwise(core):
         is_wh = child.label in WH_PHRASES or child.label == "WRB"
-        if is_coordinator(following) or COMPOUND in child.tags:
+        if is_coordinator(following) or Tag.COMPOUND in child.tags:
             break
         if child.label in _DETERMINERS or _is_possessive(child) or is_wh:
             found = child
-        elif found or not (child.label in _BEFORE_DETERMINER or ASIDE in child.tags):
+        elif found or not (child.label in _BEFORE_DETERMINER or Tag.ASIDE in child.tags):
             break
     return found
 
@@ -162,6 +161,6 @@ def tag_appositives(phrase: Phrase) -> None:
     if phrase.head.label != "NP":
         return
     for child in phrase.children[phrase.children.index(phrase.head) + 1 :]:
-        is_plain = child.label == "NP" and child.tags.isdisjoint(ADVERBIAL_TAGS | {COMPLEMENT})
+        is_plain = child.label == "NP" and child.tags.isdisjoint(ADVERBIAL_TAGS | {Tag.COMPLEMENT})
         if is_plain and child.child("NML", "NP"):
-            child.tags.add(APPOSITIVE)
+            child.tags.add(Tag.APPOSITIVE)

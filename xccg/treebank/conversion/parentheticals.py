@@ -2,15 +2,7 @@
 
 from xccg.grammar.category import Atom
 from xccg.treebank.conversion.categories import own_category
-from xccg.treebank.conversion.phrase import (
-    ASIDE,
-    CLAUSES,
-    COMPLEMENT,
-    COORDINATION,
-    FILLER,
-    Phrase,
-    descendants,
-)
+from xccg.treebank.conversion.phrase import CLAUSES, Phrase, Tag, descendants
 
 PARENTHETICAL = "PRN"
 """The label of a phrase that an opening bracket, dash or colon heads."""
@@ -22,7 +14,7 @@ _ADVERBIAL_NOUNS = frozenset({"TMP", "LOC", "DIR", "MNR", "EXT"})
 
 def core(phrase: Phrase) -> Phrase:
     """The phrase that gives a fragment, or a clause without an opener, its category."""
-    while phrase.label in ("SBAR", "FRAG", "UCP", SET_OFF) and COORDINATION not in phrase.tags:
+    while phrase.label in ("SBAR", "FRAG", "UCP", SET_OFF) and Tag.COORDINATION not in phrase.tags:
         if phrase.head is None:
             break
         phrase = phrase.head
@@ -31,11 +23,11 @@ def core(phrase: Phrase) -> Phrase:
 
 def _is_adjunct(phrase: Phrase, arguments: list[Phrase]) -> bool:
     return bool(phrase.children) and not (
-        phrase in arguments or phrase.holds_gap or FILLER in phrase.tags
+        phrase in arguments or phrase.holds_gap or Tag.FILLER in phrase.tags
     )
 
 
-def with_openers(dependents: list[Phrase], arguments: list[Phrase], on_left: bool) -> list[Phrase]:
+def _with_openers(dependents: list[Phrase], arguments: list[Phrase], on_left: bool) -> list[Phrase]:
     """Makes a bracket, colon or dash the head of the phrase that it opens."""
     result: list[Phrase] = []
     for child in dependents:
@@ -43,7 +35,7 @@ def with_openers(dependents: list[Phrase], arguments: list[Phrase], on_left: boo
         opener = result[-1 - quotes] if result else None
         if opener and _is_adjunct(child, arguments) and _opens(opener, child, on_left):
             head = Phrase(opener.label, word=opener.word)
-            child.tags.add(COMPLEMENT)
+            child.tags.add(Tag.COMPLEMENT)
             inside = [head, *result[len(result) - quotes :], child]
             result[-1 - quotes :] = [Phrase(PARENTHETICAL, inside, head=head)]
         elif result and child.mark == "RRB" and _is_open(result[-1]):
@@ -67,7 +59,7 @@ def _opens(opener: Phrase, phrase: Phrase, on_left: bool) -> bool:
     inner = core(phrase)
     if not inner.children or inner.label not in CLAUSES | {"NP", "VP", "ADJP", "NML", "QP", "FRAG"}:
         return False
-    if opener.mark == "LRB" or ASIDE in phrase.tags:
+    if opener.mark == "LRB" or Tag.ASIDE in phrase.tags:
         return True
     return not on_left and isinstance(own_category(phrase), Atom)
 
@@ -86,10 +78,13 @@ def _is_loose_noun(phrase: Phrase) -> bool:
     return inner.label == "NP" and _ADVERBIAL_NOUNS.isdisjoint(phrase.tags | inner.tags)
 
 
-def with_commas(dependents: list[Phrase], arguments: list[Phrase], on_left: bool) -> list[Phrase]:
-    """Brackets a loose noun phrase with its inner comma, and `he said` with the comma after it."""
+def set_off(dependents: list[Phrase], arguments: list[Phrase], on_left: bool) -> list[Phrase]:
+    """Brackets the adjuncts on one side of a head with the marks that set them off.
+
+    A loose noun phrase goes with its inner comma, and `he said` with the comma after it.
+    """
     result: list[Phrase] = []
-    for child in dependents:
+    for child in _with_openers(dependents, arguments, on_left):
         pair = [*result[-1:], child]
         comma_first = pair[0].mark == ","
         phrase, comma = (child, pair[0]) if comma_first else (pair[0], child)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 
 from xccg.errors import XccgError
 from xccg.grammar.tree import NULL, Tree, bare_label, fold_tree
@@ -15,34 +16,38 @@ NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS", "NML", "NX"})
 NAMES = frozenset({"NNP", "NNPS"})
 UNITS = frozenset({"%", "percent", "$"})
 """The words whose amounts the original Penn Treebank brackets, as in *a (5 %) rise*."""
+SUPERLATIVES = frozenset({"least", "most", "best", "worst"})
 CLAUSES = frozenset({"S", "SINV", "SQ", "SBARQ"})
 WH_PHRASES = frozenset({"WHNP", "WHPP", "WHADVP", "WHADJP"})
 ADVERBIAL_TAGS = frozenset({"ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TMP", "VOC"})
 
-# The passes record what they find as function tags, in lower case to keep clear of Penn's.
-ASIDE = "aside"
-"""A parenthetical or an extraposed modifier: an adjunct, whatever its label."""
-CLEFT = "cleft"
-"""The clause after the focus in *it was Kim who left*."""
-COMPLEMENT = "complement"
-COMPOUND = "compound"
-"""A word that only modifies a later word of its compound, whatever its part of speech."""
-ECHO = "echo"
-"""A complement with the category that its head modifies, as *10* has in *5 to 10*."""
-APPOSITIVE = "appositive"
-"""A noun phrase that joins the one before it by `NP NP => NP`."""
-EXPLETIVE = "expletive"
-FILLER = "filler"
-"""A topicalised or right-node-raised phrase, which fills a gap in its sisters."""
-HEADLESS = "headless"
-"""A conjunct that shares a later noun, as *old* does in *old and very new dogs*."""
-HYPOTHETICAL = "hypothetical"
-"""The clause that *if* opens in *as if*."""
-PASSIVE = "passive"
-PERFECT = "perfect"
-SUBJUNCTIVE = "subjunctive"
-COORDINATION = "coordination"
-"""A phrase whose children are conjuncts and what separates them."""
+
+class Tag(StrEnum):
+    """What the passes find out about a phrase, in lower case to keep clear of Penn's tags."""
+
+    ASIDE = auto()
+    """A parenthetical or an extraposed modifier: an adjunct, whatever its label."""
+    CLEFT = auto()
+    """The clause after the focus in *it was Kim who left*."""
+    COMPLEMENT = auto()
+    COMPOUND = auto()
+    """A word that only modifies a later word of its compound, whatever its part of speech."""
+    ECHO = auto()
+    """A complement with the category that its head modifies, as *10* has in *5 to 10*."""
+    APPOSITIVE = auto()
+    """A noun phrase that joins the one before it by `NP NP => NP`."""
+    EXPLETIVE = auto()
+    FILLER = auto()
+    """A topicalised or right-node-raised phrase, which fills a gap in its sisters."""
+    HEADLESS = auto()
+    """A conjunct that shares a later noun, as *old* does in *old and very new dogs*."""
+    HYPOTHETICAL = auto()
+    """The clause that *if* opens in *as if*."""
+    PASSIVE = auto()
+    PERFECT = auto()
+    SUBJUNCTIVE = auto()
+    COORDINATION = auto()
+    """A phrase whose children are conjuncts and what separates them."""
 
 
 class ConversionError(XccgError):
@@ -76,7 +81,7 @@ class Phrase:
 
     @property
     def is_adverbial(self) -> bool:
-        return ASIDE in self.tags or not self.tags.isdisjoint(ADVERBIAL_TAGS)
+        return Tag.ASIDE in self.tags or not self.tags.isdisjoint(ADVERBIAL_TAGS)
 
     @property
     def content(self) -> list[Phrase]:

@@ -3,7 +3,7 @@
 import re
 
 from xccg.treebank.conversion.heads import head_word
-from xccg.treebank.conversion.phrase import COMPLEMENT, ECHO, Phrase, Reshape, words
+from xccg.treebank.conversion.phrase import SUPERLATIVES, Phrase, Reshape, Tag, words
 
 MONTHS = "january february march april may june july august september october november december"
 _DATE = re.compile(
@@ -11,7 +11,6 @@ _DATE = re.compile(
     r"(?P<day>([012]?\d|3[01])(st|nd|rd|th)? )?(?P<year>(, )?\d{4} )?"
 )
 _COMPARATIVES = frozenset({"more", "less", "fewer", "greater"})
-_SUPERLATIVES = frozenset({"least", "most", "best", "worst"})
 _APPROXIMATORS = frozenset({"almost", "nearly", "virtually"})
 
 
@@ -45,7 +44,7 @@ def group_date(phrase: Phrase, reshape: Reshape) -> None:
             month, following = date.children[:2]
             date.head = month
             if not following.mark and not re.fullmatch(r"\d{4}", following.text):
-                reshape(date.group(1, 2, "NUM", COMPLEMENT))
+                reshape(date.group(1, 2, "NUM", Tag.COMPLEMENT))
                 date.head = date.group(0, 2, "QP")
                 date.head.head = month
             return
@@ -66,15 +65,15 @@ def group_numbers(phrase: Phrase, reshape: Reshape) -> None:
             end = i + 2
             while end < len(children) and children[end].label == "CD":
                 end += 1
-            reshape(phrase.group(i + 1, end, "NUM", COMPLEMENT))
+            reshape(phrase.group(i + 1, end, "NUM", Tag.COMPLEMENT))
             phrase.group(i, i + 2, "QP").head = first
         elif is_comparative and second.text == "than" and (phrase.label == "QP" or third):
-            phrase.group(i, i + 1, "ADJP", COMPLEMENT).head = first
+            phrase.group(i, i + 1, "ADJP", Tag.COMPLEMENT).head = first
             phrase.group(i, i + 2, "ADVP").head = second
         elif phrase.label == "QP" and third and first.text == third.text == "as":
-            phrase.group(i, i + 2, "ADJP", COMPLEMENT).head = second
+            phrase.group(i, i + 2, "ADJP", Tag.COMPLEMENT).head = second
             phrase.group(i, i + 2, "ADVP").head = third
-        elif first.text == "at" and second.text in _SUPERLATIVES:
+        elif first.text == "at" and second.text in SUPERLATIVES:
             reshape(phrase.group(i, i + 2, "ADVP"))
         elif first.text in _APPROXIMATORS and second.text == "all" and third:
             phrase.group(i, i + 2, "QP").head = second
@@ -92,6 +91,6 @@ def _group_range(phrase: Phrase, reshape: Reshape) -> None:
         if sides[0][-1].mark or sides[1][0].mark:
             return
         preposition = children[at]
-        reshape(phrase.group(at + 1, len(children), "QP", COMPLEMENT, ECHO))
+        reshape(phrase.group(at + 1, len(children), "QP", Tag.COMPLEMENT, Tag.ECHO))
         phrase.group(at, at + 2, "PP").head = preposition
         phrase.head = reshape(phrase.group(0, at, "QP"))

@@ -1,15 +1,7 @@
 """Direct questions and wh-phrases."""
 
 from xccg.grammar.tree import NULL
-from xccg.treebank.conversion.phrase import (
-    COMPLEMENT,
-    COORDINATION,
-    VERBS,
-    WH_PHRASES,
-    Phrase,
-    descendants,
-    words,
-)
+from xccg.treebank.conversion.phrase import VERBS, WH_PHRASES, Phrase, Tag, descendants, words
 
 _COPULAS = frozenset({"is", "are", "was", "were", "am", "'s", "s", "'re", "'m"})
 QUANTITIES = frozenset({"many", "much"})
@@ -64,17 +56,17 @@ def lower_postmodifiers(phrase: Phrase) -> None:
         host = phrase if at > 1 else children[0]
         while len(host.children) == 1:
             host = host.children[0]
-        if at == 0 or not host.children or COORDINATION in host.tags:
+        if at == 0 or not host.children or Tag.COORDINATION in host.tags:
             return
         place = at - 1 if host is phrase else len(host.children) - 1
         argument = host.children[place]
-        if argument.label == "NML" and COMPLEMENT in argument.tags:
+        if argument.label == "NML" and Tag.COMPLEMENT in argument.tags:
             label = "NML"
         elif argument.text in QUANTITIES and host.label == "WHADJP":
             label = "NP"
         else:
             return
         host.children[place] = Phrase(
-            label, [argument, *children[at:]], {COMPLEMENT}, head=argument
+            label, [argument, *children[at:]], {Tag.COMPLEMENT}, head=argument
         )
         del children[at:]

@@ -4,12 +4,11 @@ from xccg.treebank.conversion import clauses, compounds, noun_phrases, quantitie
 from xccg.treebank.conversion.coordination import group_coordination
 from xccg.treebank.conversion.heads import find_head
 from xccg.treebank.conversion.phrase import (
-    ASIDE,
     CLAUSES,
-    COORDINATION,
     NOUNS,
     WH_PHRASES,
     Phrase,
+    Tag,
     descendants,
     words,
 )
@@ -47,7 +46,7 @@ def _flatten_repairs(phrase: Phrase) -> None:
     for child in phrase.children:
         if child.label == "EDITED":
             children += [
-                w if w.mark else Phrase("EDITED", [w], {ASIDE}, head=w) for w in words(child)
+                w if w.mark else Phrase("EDITED", [w], {Tag.ASIDE}, head=w) for w in words(child)
             ]
         else:
             children.append(child)
@@ -56,7 +55,7 @@ def _flatten_repairs(phrase: Phrase) -> None:
 
 def _relabel(phrase: Phrase) -> None:
     if phrase.label in _ASIDES:
-        phrase.tags.add(ASIDE)
+        phrase.tags.add(Tag.ASIDE)
     if phrase.label in ("NX", "NAC"):
         phrase.label = "NML" if phrase.child(*NOUNS) else "FRAG"
     if phrase.label not in _KNOWN:
@@ -95,7 +94,7 @@ def _reshape(phrase: Phrase) -> Phrase:
         for made in group_coordination(phrase):
             if made is not phrase:
                 _reshape(made)
-    if COORDINATION not in phrase.tags:
+    if Tag.COORDINATION not in phrase.tags:
         if phrase.label == "SBAR":
             clauses.group_subordinator(phrase, _reshape)
         if phrase.label in ("VP", "PP", "SBAR"):
@@ -114,6 +113,6 @@ def _reshape(phrase: Phrase) -> Phrase:
             clauses.tag_subject(phrase)
             clauses.lower_loose_nouns(phrase)
     phrase.head = phrase.head or find_head(phrase)
-    if phrase.label in ("NP", "FRAG") and COORDINATION not in phrase.tags:
+    if phrase.label in ("NP", "FRAG") and Tag.COORDINATION not in phrase.tags:
         noun_phrases.tag_appositives(phrase)
     return phrase

@@ -2,16 +2,7 @@
 
 import re
 
-from xccg.treebank.conversion.phrase import (
-    ASIDE,
-    FILLER,
-    HEADLESS,
-    NAMES,
-    UNITS,
-    VERBS,
-    Phrase,
-    words,
-)
+from xccg.treebank.conversion.phrase import NAMES, UNITS, VERBS, Phrase, Tag, words
 
 _RESTRICTIVE = frozenset({"PP", "VP", "SBAR", "ADJP"})
 _PRO_FORMS = frozenset({"here", "there", "now", "then"})
@@ -43,7 +34,7 @@ def _share_noun(phrase: Phrase) -> None:
     phrase.children = [
         part
         for child in phrase.children
-        for part in (child.children if HEADLESS in child.tags else [child])
+        for part in (child.children if Tag.HEADLESS in child.tags else [child])
     ]
 
 
@@ -72,7 +63,7 @@ def _split_partitive(phrase: Phrase) -> None:
 
 
 def _is_restrictive(phrase: Phrase) -> bool:
-    return phrase.label in _RESTRICTIVE and phrase.tags.isdisjoint({ASIDE, FILLER})
+    return phrase.label in _RESTRICTIVE and phrase.tags.isdisjoint({Tag.ASIDE, Tag.FILLER})
 
 
 def _make_sure(phrase: Phrase) -> None:

@@ -1,8 +1,9 @@
 """The closed list of rules that converted derivations use."""
 
 import functools
+import itertools
 
-from xccg.grammar.category import Category, Conjunct, Functor, is_punctuation, parse_category
+from xccg.grammar.category import Category, Conjunct, is_punctuation, parse_category
 from xccg.grammar.combinators import CONJ, classify
 
 
@@ -10,9 +11,14 @@ def _categories(text: str) -> list[Category]:
     return [parse_category(part) for part in text.split()]
 
 
+def _rules(*rows: tuple[str, ...]) -> frozenset[tuple[Category, ...]]:
+    """Each way to take one category from every cell of a row."""
+    return frozenset(rule for row in rows for rule in itertools.product(*map(_categories, row)))
+
+
 _VERB_PHRASES = r"S[ng]\NP S[pss]\NP S[to]\NP S[adj]\NP S[dcl]\NP S[b]\NP"
 _ADVERBIALS = r"S/S S\S (S\NP)/(S\NP) (S\NP)\(S\NP)"
-_TYPE_CHANGES = [
+TYPE_CHANGES = _rules(
     ("N", "NP"),
     (r"S[ng]\NP S[to]\NP S[dcl]", "NP"),
     (_VERB_PHRASES, rf"NP\NP N\N {_ADVERBIALS}"),
@@ -21,12 +27,6 @@ _TYPE_CHANGES = [
         "NP S[dcl] S[q] S[wq] S[inv] S[frg] S[ng] S[pss] S[dcl]/S[dcl]",
         rf"NP\NP N\N NP/NP {_ADVERBIALS}",
     ),
-]
-TYPE_CHANGES = frozenset(
-    (child, parent)
-    for children, parents in _TYPE_CHANGES
-    for child in _categories(children)
-    for parent in _categories(parents)
 )
 """Each unary type-changing rule, as (child, parent)."""
 CHANGED_TYPES = frozenset(parent for _, parent in TYPE_CHANGES)
@@ -39,19 +39,12 @@ UNLIKE_CONJUNCTS = frozenset(
 )
 """The categories that may be coordinated with one another, by `conj Y => X[conj]`."""
 
-_COMMA_CHANGES = [
-    ("NP ,", "S/S"),
-    (", NP", r"(S\NP)\(S\NP)"),
-    ("S[dcl]/S[dcl] ,", _ADVERBIALS),
-]
-COMMA_CHANGES = frozenset(
-    (*_categories(children), parent)
-    for children, parents in _COMMA_CHANGES
-    for parent in _categories(parents)
+COMMA_CHANGES = _rules(
+    ("NP", ",", "S/S"), (",", "NP", r"(S\NP)\(S\NP)"), ("S[dcl]/S[dcl]", ",", _ADVERBIALS)
 )
 """Each rule that changes a type as it absorbs a comma, as (left, right, parent)."""
 
-_COMBINATORS = frozenset({"fa", "ba", "fc", "bc", "bx", "gfc", "gbc", "gbx"})
+_GENERAL_RULES = frozenset({"fa", "ba", "fc", "bc", "bx", "gfc", "gbc", "gbx", "lp", "rp"})
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -61,11 +54,9 @@ def rule_name(parent: Category, *children: Category) -> str | None:
     if len(children) == 1:
         if (children[0], parent) in TYPE_CHANGES:
             return "lex"
-        return name if name == "tr" and isinstance(parent, Functor) else None
+        return name if name == "tr" else None
     left, right = children
-    if name in _COMBINATORS or name in ("lp", "rp"):
-        return name
-    if (left, right, parent) in COMMA_CHANGES:
+    if name in _GENERAL_RULES or (left, right, parent) in COMMA_CHANGES:
         return name
     if name == "coord":
         return name if isinstance(right, Conjunct) else "appo" if parent.text == "NP" else None

@@ -4,18 +4,13 @@ import re
 
 from xccg.grammar.tree import NULL
 from xccg.treebank.conversion.phrase import (
-    ASIDE,
     CLAUSES,
-    COMPLEMENT,
-    EXPLETIVE,
-    FILLER,
     FINITE_VERBS,
-    HEADLESS,
-    PASSIVE,
     VERBS,
     WH_PHRASES,
     ConversionError,
     Phrase,
+    Tag,
     ancestors,
     descendants,
     parents_in,
@@ -50,10 +45,10 @@ def resolve_traces(root: Phrase) -> None:
         elif antecedent is None or antecedent is parents[null]:
             continue
         elif trace["kind"] == "EXP":
-            path[0].tags.add(EXPLETIVE)
-            antecedent.tags.add(COMPLEMENT)
+            path[0].tags.add(Tag.EXPLETIVE)
+            antecedent.tags.add(Tag.COMPLEMENT)
         elif trace["kind"] == "ICH":
-            antecedent.tags.add(ASIDE)
+            antecedent.tags.add(Tag.ASIDE)
         elif trace["kind"] == "RNR":
             _right_node_raising(site, path, antecedent, parents[antecedent])
         elif trace["kind"] == "T" and _is_argument(site, path[0]):
@@ -67,7 +62,7 @@ def _lack_quotation(clause: Phrase, site: Phrase) -> None:
     if clause.label == "SINV" and (subject := clause.tagged("SBJ")):
         clause.children.insert(clause.children.index(subject) + 1, site := Phrase("S"))
     site.label = "S"
-    clause.tags.add(ASIDE)
+    clause.tags.add(Tag.ASIDE)
     _make_gap(site, clause)
 
 
@@ -121,7 +116,7 @@ def _passive(site: Phrase, path: list[Phrase]) -> None:
     verb_phrase = next((phrase for phrase in path[:2] if phrase.label == "VP"), None)
     if verb_phrase and verb_phrase.child("VBN", "VBD"):
         if "SBJ" not in site.tags:
-            verb_phrase.tags.add(PASSIVE)
+            verb_phrase.tags.add(Tag.PASSIVE)
         if path[0].label == "PP":  # A stranded preposition, as in "it was paid for".
             _make_gap(site, verb_phrase)
 
@@ -130,9 +125,9 @@ def _right_node_raising(site: Phrase, path: list[Phrase], filler: Phrase, binder
     if binder not in path[1:] or filler in path:
         return
     if site.label == filler.label == "NML" and binder is path[1]:
-        path[0].tags.add(HEADLESS)
+        path[0].tags.add(Tag.HEADLESS)
     elif _is_argument(site, path[0]) and "SBJ" not in site.tags:
-        filler.tags.add(FILLER)
+        filler.tags.add(Tag.FILLER)
         _make_gap(site, binder, filler)
 
 
@@ -154,9 +149,9 @@ def _extraction(site: Phrase, path: list[Phrase], filler: Phrase, binder: Phrase
     elif words(filler) and below:
         is_quotation = filler.label not in ("NP", "PP", "ADJP", "ADVP", "VP")
         if binder.label == "SINV" or (is_quotation and len(below) == 1):
-            filler.tags.add(COMPLEMENT)
+            filler.tags.add(Tag.COMPLEMENT)
         else:
-            filler.tags.add(FILLER)
+            filler.tags.add(Tag.FILLER)
             _make_gap(_embedded_subject(site, path), binder, filler)
 
 
