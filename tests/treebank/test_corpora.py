@@ -121,6 +121,14 @@ def test_an_interruption_keeps_the_old_files(tmp_path, monkeypatch):
     assert contents(tmp_path) == {"a": b"old", "b": b"old"}
 
 
+def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
+    (private := tmp_path / "private").touch(0o600)
+    (tmp_path / "dev.auto").symlink_to(private)
+    assert main(["data", "sample", "--out", str(tmp_path)]) == 0
+    assert private.read_bytes() == (SAMPLE / "dev.auto").read_bytes()
+    assert ((tmp_path / "dev.auto").is_symlink(), private.stat().st_mode & 0o777) == (True, 0o600)
+
+
 def test_the_sample_needs_no_source(tmp_path, capsys):
     assert main(["data", "sample", "--out", str(tmp_path)]) == 0
     assert contents(tmp_path) == contents(SAMPLE)

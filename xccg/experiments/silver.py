@@ -129,7 +129,7 @@ def _write_auto(job: Job, out: TextIO, seed: int) -> None:
 def write_trees(job: Job, path: Path, seed: int = 0) -> None:
     """The teacher's parses of a sample of each file: a CVG's, or AUTO."""
     is_cvg = find_model(job.teacher).system == "cvg"
-    with storage.replacing(path) as draft, draft.open("w", encoding="utf-8") as out:
+    with storage.replacing(path.resolve()) as draft, draft.open("w", encoding="utf-8") as out:
         if is_cvg:
             _write_penn(job, out, seed)
         else:

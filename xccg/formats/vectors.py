@@ -13,6 +13,7 @@ import numpy as np
 from jaxtyping import Float
 
 from xccg.errors import InputError
+from xccg.formats import drafts
 from xccg.formats.textfile import place, read_lines
 
 BUNDLED_VECTORS = Path(__file__).parents[1] / "models" / "vectors.npz"
@@ -56,7 +57,7 @@ def write_vectors(path: str | Path, vectors: WordVectors, compact: bool = False)
         scales = np.ldexp(mantissas.astype(np.float16).astype(np.float32), exponents)
         levels = np.rint(matrix / np.where(scales > 0, scales, 1)[:, None])
         arrays |= {"vectors": levels.clip(-_LEVELS, _LEVELS).astype(np.int8), "scales": scales}
-    with Path(path).open("wb") as file:
+    with drafts.replacing(Path(path)) as draft, draft.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from xccg.errors import InputError
+from xccg.formats import drafts
 from xccg.training.sharding import is_leader
 
 METRICS, EVENTS = "metrics.jsonl", "events.out.tfevents.xccg"
@@ -104,6 +105,5 @@ def rewind(directory: Path, epoch: int) -> None:
     # The lines go last, so that a kill here leaves them to show that the work is not done.
     for path, encode in reversed(_logs(directory).items()):
         if not is_clean or (records and not path.exists()):
-            draft = path.with_name(".draft-history")
-            _write(draft, "wb", b"".join(map(encode, records)))
-            draft.replace(path)
+            with drafts.replacing(path) as draft:
+                _write(draft, "wb", b"".join(map(encode, records)))

@@ -1,5 +1,6 @@
 """Unpacking archives, and writing files whole or not at all."""
 
+import contextlib
 import lzma
 import shutil
 import tarfile
@@ -10,6 +11,7 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from xccg.errors import InputError
+from xccg.formats import drafts
 
 ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".zip")
 _BLOCK = 1 << 16
@@ -19,7 +21,8 @@ _DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, 
 def unpack(archive: Path, folder: Path, suffix: str) -> None:
     """Copies the plain files that end in `suffix` out of a tar or zip archive.
 
-    Links are never made and no name may leave `folder`, so nothing is written outside it.
+    Links are never made and no name may leave `folder`, so nothing is written outside it. Neither
+    pooch nor `tarfile` sees to that on every Python 3.11.
     """
     try:
         for name, member in _members(archive):
@@ -58,16 +61,6 @@ def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
 
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:
     """Writes every file under another name first, so an interruption leaves no half file."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
+    with contextlib.ExitStack() as stack:
         for name, content in files.items():
-            _partial(folder / name).write_bytes(content)
-        for name in files:
-            _partial(folder / name).replace(folder / name)
-    finally:
-        for name in files:
-            _partial(folder / name).unlink(missing_ok=True)
-
-
-def _partial(path: Path) -> Path:
-    return path.with_name(f".{path.name}.partial")
+            stack.enter_context(drafts.replacing(folder / name)).write_bytes(content)

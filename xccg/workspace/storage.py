@@ -13,6 +13,7 @@ from flax import traverse_util
 from jaxtyping import PyTree
 
 from xccg.errors import InputError
+from xccg.formats import drafts
 from xccg.formats.vectors import DAMAGE
 
 MANIFEST, WEIGHTS, VECTORS = "model.json", "weights.npz", "vectors.npz"
@@ -52,19 +53,21 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".draft-{path.name}")
     _discard(draft)
     path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_file():
+        drafts.create(draft, path)
     try:
         yield draft
     except BaseException:
         _discard(draft)  # The disk may be full.
         raise
     if not path.is_dir():
-        draft.replace(path)
+        drafts.publish(draft, path)
         return
     (path / MANIFEST).unlink(missing_ok=True)
     for file in sorted(draft.iterdir(), key=lambda file: file.name == MANIFEST):
         if file.is_dir():
             _discard(path / file.name)
-        file.replace(path / file.name)
+        drafts.publish(file, path / file.name)
     draft.rmdir()
 
 
