@@ -20,22 +20,17 @@ BODY = b"( (S (NP-SBJ (PRP We)) (VP (VBP nap))))\n"
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
-        self.server.requests.append((self.path, start))
+        self.server.requests.append(self.path)
         fault = self.server.faults.pop(0) if self.server.faults else None
         body = self.server.body
         if fault == "drop":
             return
-        if isinstance(fault, int) or start >= len(body):
-            self.send_response(fault or 416)
-            self.send_header("Retry-After", "7" if fault == 429 else "soon")
-            self.end_headers()
+        if isinstance(fault, int):
+            self.send_error(fault)
             return
-        start = 0 if fault == "no ranges" else start
-        self.send_response(206 if start else 200)
-        self.send_header("Content-Length", str(len(body) - start))
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        body = body[start:]
         self.wfile.write({"cut": body[:4], "changed": body[::-1]}.get(fault, body))
 
     def log_message(self, *_):
@@ -46,8 +41,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.body, server.faults, server.requests, server.waits = BODY, [], [], []
-        monkeypatch.setattr(download.time, "sleep", server.waits.append)
+        server.body, server.faults, server.requests = BODY, [], []
+        monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
         threading.Thread(target=functools.partial(server.serve_forever, 0.01)).start()
         yield server
         server.shutdown()
@@ -58,43 +53,30 @@ def remote(server, name):
     return download.Remote(url, hashlib.sha256(server.body).hexdigest())
 
 
-@pytest.mark.parametrize(
-    ("faults", "starts", "waits"),
-    [
-        ([], [0], []),
-        ([503, "drop", 429], [0, 0, 0, 0], [1, 2, 7]),
-        (["cut"] * 8, list(range(0, 36, 4)), [1] * 8),
-        (["cut", "no ranges"], [0, 4], [1]),
-        (["cut", "changed"], [0, 4, 0], [1, 2]),
-    ],
-)
-def test_a_file_comes_whole_through_faults(server, tmp_path, faults, starts, waits):
+@pytest.mark.parametrize("faults", [[], [503, "drop", 429], ["cut", "changed"]])
+def test_a_file_comes_whole_through_faults(server, tmp_path, faults):
     server.faults += faults
     download.download([remote(server, "it%27s.mrg")], tmp_path)
     assert contents(tmp_path) == {"it's.mrg": BODY}
-    assert ([start for _, start in server.requests], server.waits) == (starts, waits)
+    assert server.requests == ["/it%27s.mrg"] * (len(faults) + 1)
 
 
-@pytest.mark.parametrize("name", ["a", "a.partial"])
 @pytest.mark.parametrize("left", [b"", b"wrong", BODY, BODY * 2])
-def test_what_was_left_is_checked(server, tmp_path, name, left):
-    (tmp_path / name).write_bytes(left)
+def test_what_was_left_is_checked(server, tmp_path, left):
+    (tmp_path / "a").write_bytes(left)
     download.download([remote(server, "a")], tmp_path)
     assert contents(tmp_path) == {"a": BODY}
     assert bool(server.requests) == (left != BODY)
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause", "tries"),
-    [(404, "Not Found", 1), (500, "500", 6), ("changed", "checksum", 6)],
+    ("fault", "cause"), [(404, "Not Found"), (500, "500"), ("changed", "SHA256")]
 )
-def test_a_failed_download_names_the_address_and_writes_nothing(
-    server, tmp_path, fault, cause, tries
-):
+def test_a_failed_download_names_the_address_and_writes_nothing(server, tmp_path, fault, cause):
     server.faults += [fault] * 10
     with pytest.raises(InputError, match=f"/a.mrg: .*{cause}.*--from"):
         prepare(CORPORA["masc"]._replace(remotes=(remote(server, "a.mrg"),)), tmp_path / "out")
-    assert (len(server.requests), list(tmp_path.iterdir())) == (tries, [])
+    assert (len(server.requests), list(tmp_path.iterdir())) == (6, [])
 
 
 def test_an_archive_is_laid_out(server, tmp_path):
@@ -108,13 +90,13 @@ def test_a_second_run_fetches_only_what_the_first_did_not(server, tmp_path, monk
     documents = [Document(each.name[:-4], each.name, each.sha256) for each in remotes]
     monkeypatch.setattr(masc, "DOCUMENTS", documents)
     corpus = CORPORA["masc"]._replace(remotes=remotes)
-    server.faults += [None, "cut", 403]
+    server.faults += [None, "cut", *[403] * 5]
     with pytest.raises(InputError, match=r"dev\.mrg: .*run the command again"):
         prepare(corpus, tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == [DOWNLOADS]
     server.requests.clear()
     written = prepare(corpus, tmp_path)
-    assert server.requests == [("/dev.mrg", 4), ("/test.mrg", 0)]
+    assert server.requests == ["/dev.mrg", "/test.mrg"]
     assert sorted(tmp_path.iterdir()) == sorted(written)
     assert "nap" in (tmp_path / "dev.auto").read_text()
 
