@@ -6,7 +6,9 @@ import os
 import random
 import sys
 import tarfile
+import zipfile
 
+import numpy as np
 import pytest
 
 from xccg.errors import InputError
@@ -69,28 +71,53 @@ def test_odd_bytes_stay_in_their_line(tmp_path):
     assert list(read_lines(tmp_path / "file")) == [(1, "an\0b\fc"), (2, "Ã\ufffdÿ"), (3, "é")]
 
 
-def test_a_file_that_is_not_text_is_named_for_what_it_is(tmp_path):
-    with tarfile.open(tmp_path / "file", "w:xz") as archive:
-        archive.addfile(tarfile.TarInfo("words.txt"))
-    with pytest.raises(InputError, match="is a tar archive"):
+def saved(write):
+    write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def write_tar(file):
+    (entry := tarfile.TarInfo("words.txt")).size = 9000
+    with tarfile.open(fileobj=file, mode="w:xz") as archive:
+        archive.addfile(entry, io.BytesIO(b"Owls hunt\n" * 900))
+
+
+def write_zip(file):
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("words.txt"), "Owls hunt.\n" * 900)
+
+
+BINARY = {
+    "tar": saved(write_tar),
+    "zip": saved(write_zip),
+    "npy": saved(lambda file: np.save(file, np.arange(300) / 7)),
+    "zeros": bytes(500),
+    "like UTF-16": b"a\0" + random.Random(0).randbytes(3000),
+    "gzip": gzip.compress(random.Random(0).randbytes(200)),
+}
+
+
+@pytest.mark.parametrize("kind", BINARY)
+def test_a_binary_file_is_refused_by_name(tmp_path, kind):
+    (tmp_path / "file").write_bytes(BINARY[kind])
+    with pytest.raises(InputError, match="file: is a binary file"):
         list(read_lines(tmp_path / "file"))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize(
-    ("content", "kind"),
+    "line",
     [
-        (b"\x89PNG\r\n\x1a\n", "an image"),
-        (b"SQLite format 3\0", "an SQLite database"),
-        (bytes(500), "a binary file"),
-        (b"a\0" + random.Random(0).randbytes(3000), "a binary file"),
-        (gzip.compress(random.Random(0).randbytes(200)), "a binary file"),
+        "£5 – “né”",
+        r"(<T S\NP 0 2> (<L (S\NP)/NP X X ?! (S\NP)/NP>) )",
+        "\x1b[1;31mThe owls\x1b[0m\x0f hunted the mice in the barn for most of the night.",
+        "The señor at the café had a stray \0 in each line that he exported from his table.",
     ],
-    ids=range(5),
+    ids=range(4),
 )
-def test_a_binary_file_is_refused_by_name(tmp_path, content, kind):
-    (tmp_path / "file").write_bytes(content)
-    with pytest.raises(InputError, match=f"file: is {kind}"):
-        list(read_lines(tmp_path / "file"))
+def test_text_that_looks_odd_is_read_as_it_was_written(tmp_path, encoding, line):
+    (tmp_path / "file").write_bytes(f"{line}\n".encode(encoding) * 12)
+    assert list(read_lines(tmp_path / "file")) == list(enumerate([line] * 12, 1))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

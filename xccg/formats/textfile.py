@@ -32,23 +32,11 @@ _COMPRESSED: dict[bytes, Callable[[Any], Any]] = {
     rb"\xfd7zXZ": lzma.open,
     rb"BZh\d(?:1AY&SY|\x17rE8P)": bz2.open,
 }
-_NOT_TEXT = {
-    rb"PK\x03\x04": "a zip archive or an office document",
-    rb"%PDF-\d": "a PDF file",
-    rb"\x28\xb5\x2f\xfd": "compressed by zstd",
-    rb"(?s:.{257})ustar *\0": "a tar archive",
-    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive",
-    rb"\xd0\xcf\x11\xe0": "an office document",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "an image",
-    rb"(?s:RIFF.{4}(?:WAVE|AVI |WEBP)|\0.{3}ftyp)|OggS\0|ID3[\2-\4]": "a media file",
-    rb"\x7fELF": "a program",
-    rb"SQLite format 3\0": "an SQLite database",
-    rb"PAR1\x15|ARROW1\0": "a Parquet or Arrow table",
-    rb"\x93NUMPY": "a NumPy array",
-    rb"\x80[\2-\5]": "a Python pickle",
-}
-_CONTROL = re.compile(r"[\0-\x06\x0e-\x19]")
-_UNDECODED = re.compile(r"[\ud800-\uf8ff\ufffd]")
+_ODD = re.compile(r"[\0-\x06\x0e-\x19\ue000-\uefff]")
+_STRAYS = 7
+"""Text with no more control and private characters than this is read without question."""
+_MOST_MESS = 0.8
+"""By charset-normalizer's measure. Its default would refuse text that is rich in brackets."""
 _NUMBERED_WORD = re.compile(r"\S+_\d+\s")
 _JOINED = (
     "a byte-order mark is inside the line; if files were joined here, end the first with a newline"
@@ -145,7 +133,7 @@ def _blocks(path: str | Path, waiting: bool) -> Iterator[str | None]:
         for start, decompress in _COMPRESSED.items():
             if re.match(start, raw.peek(BLOCK)):
                 raw, waiting = stack.enter_context(decompress(raw)), False
-        decoder = _decoder(path, head := raw.peek(BLOCK))
+        decoder = _decoder(path, head := raw.peek(BLOCK)[:_SAMPLE])
         patience = _PATIENCE_SECONDS
         while head and (block := raw.read1(BLOCK)):
             yield decoder.decode(block)
@@ -157,22 +145,18 @@ def _blocks(path: str | Path, waiting: bool) -> Iterator[str | None]:
 
 
 def _decoder(path: str | Path, head: bytes) -> io.IncrementalNewlineDecoder:
-    for start, kind in _NOT_TEXT.items():
-        if re.match(start, head):
-            raise InputError(place(path), f"is {kind}; save it as plain text")
-    encoding = json.detect_encoding(head)  # By a byte-order mark or by zeros, and never a guess.
+    # By a byte-order mark or by zeros. A guess from statistics misreads some short UTF-8 files.
+    encoding = json.detect_encoding(head)
+    if len(_ODD.findall(head.decode(encoding, "replace"))) > _STRAYS:
+        from charset_normalizer import is_binary  # Not above, so that commands start quickly.
+
+        sample = head.replace(b"\x1b", b" ")  # It would take any colour code for a sure sign.
+        readings = [encoding.removesuffix("-sig"), "latin-1"]
+        if is_binary(sample, 1, _SAMPLE, threshold=_MOST_MESS, cp_isolation=readings):
+            raise InputError(place(path), "is a binary file; unpack it, or save it as plain text")
     # Bytes that are not UTF-8 are kept as surrogates, until their line is whole.
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    decoder = codecs.getincrementaldecoder(encoding)
-    if _is_binary(decoder(errors).decode(head[:_SAMPLE]), wide=errors == "replace"):
-        raise InputError(place(path), "is a binary file; save it as plain text")
-    return io.IncrementalNewlineDecoder(decoder(errors), True)
-
-
-def _is_binary(text: str, wide: bool) -> bool:
-    """Text may have a stray control character, but a tenth of random bytes are such."""
-    controls, undecoded = len(_CONTROL.findall(text)), len(_UNDECODED.findall(text))
-    return controls + wide * undecoded > 1 + len(text) / 50 and controls + undecoded >= 8
+    return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
 
 
 def _wait(pipe: Any, seconds: float) -> float:
