@@ -1,5 +1,9 @@
-"""xccg as a component of a spaCy pipeline: `nlp.add_pipe("xccg")`, and then `sentence._.ccg`."""
+"""xccg as a component of a spaCy pipeline: `nlp.add_pipe("xccg")`, and then `sentence._.ccg`.
 
+spaCy imports this module for every pipeline, so JAX is imported only once a parse is wanted.
+"""
+
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -10,17 +14,16 @@ from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
 import xccg
-from xccg.ccg.result import Parse
-from xccg.grammar.conventions import CONVENTIONS
 
-Span.set_extension("ccg", default=None, force=True)
+if not Span.has_extension("ccg"):
+    Span.set_extension("ccg", default=None)
 _KEY = "xccg.Parse"
 
 
 # spaCy uses msgpack to save a document, and to send it between processes.
 @srsly.msgpack_encoders.register("xccg")
 def _encode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
-    if not isinstance(item, Parse):
+    if not isinstance(item, getattr(sys.modules.get("xccg.ccg.result"), "Parse", ())):
         return chain(item) if chain else item
     state = item.__getstate__()
     return {_KEY: state | {"_conventions": state["_conventions"].name}}
@@ -30,6 +33,9 @@ def _encode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
 def _decode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
     if not (state := item.get(_KEY)):
         return chain(item) if chain else item
+    from xccg.ccg.result import Parse
+    from xccg.grammar.conventions import CONVENTIONS
+
     parse = object.__new__(Parse)
     parse.__setstate__(state | {"_conventions": CONVENTIONS[state["_conventions"]]})
     return parse

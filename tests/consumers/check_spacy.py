@@ -1,5 +1,8 @@
 """spaCy's documents, and the pipeline component."""
 
+import subprocess
+import sys
+
 import spacy
 from spacy.tokens import Doc
 
@@ -8,6 +11,16 @@ import xccg.spacy
 
 TEXT = "The owl saw a mouse.  It\nran away."
 WORDS = [["The", "owl", "saw", "a", "mouse", "."], ["It", "ran", "away", "."]]
+
+
+def test_other_pipelines_do_not_import_jax():
+    program = """
+import sys, spacy
+nlp = spacy.blank("en")
+spacy.tokens.Doc(nlp.vocab).from_bytes(nlp("Owls hunt.").to_bytes())
+print("xccg.spacy" in sys.modules, "jax" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"True", b"False"]
 
 
 def test_a_document_without_boundaries_is_cut_and_keeps_its_tokens():

@@ -1,0 +1,22 @@
+"""spaCy imports the entry point for every pipeline. `consumers/check_spacy.py` uses spaCy itself."""
+
+import subprocess
+import sys
+
+from tests.commands import ROOT
+
+PROGRAM = """
+import sys
+from unittest.mock import MagicMock
+
+for name in ("srsly", "spacy", "spacy.language", "spacy.pipeline", "spacy.tokens", "spacy.util"):
+    sys.modules[name] = MagicMock()
+import xccg.spacy
+print(*sys.modules)
+"""
+
+
+def test_the_entry_point_does_not_import_jax():
+    modules = subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=ROOT, text=True).split()
+    assert "xccg.spacy" in modules
+    assert "jax" not in modules
