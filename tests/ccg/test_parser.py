@@ -88,8 +88,21 @@ def test_impossible_spans_are_a_fault_of_their_sentence_alone(parser, spans, cau
     records = [json.dumps({"text": text, "spans": spans}) for text in (words, "a b c")]
     bad, good = parser.parse([words, words], spans=[spans, None])
     assert good
-    for each in (bad, *parser.parse(records, mode="jsonl")):
+    for each in (bad, *parser.parse(records, mode="jsonl", spans_field="spans")):
         assert cause in each.error
+    assert all(parser.parse(records, mode="jsonl"))
+
+
+def test_a_field_of_spans_needs_records(parser):
+    with pytest.raises(ValueError, match="spans_field"):
+        parser.parse("owls", spans_field="spans")
+
+
+@pytest.mark.parametrize("mode", ["lines", "tokens", "tagged"])
+def test_a_blank_line_keeps_its_place_in_every_kind_of_source(parser, mode):
+    text = "a|\n\nb|\n \n"
+    for source in (text, io.StringIO(text), text.splitlines()):
+        assert [len(parses) for parses in parser.parse(source, mode=mode)] == [1, 0, 1, 0]
 
 
 @pytest.mark.parametrize("spans", [[], [[], []]])

@@ -6,9 +6,12 @@ import json
 import lzma
 import os
 import re
+import shutil
 import signal
+import stat
 import subprocess
 import sys
+import zlib
 
 import pytest
 
@@ -17,7 +20,7 @@ from tests.commands import ROOT
 from xccg import api
 from xccg.ccg import parser
 from xccg.ccg.result import write
-from xccg.cli.main import MAX_WARNINGS
+from xccg.cli.main import MAX_WARNINGS, main
 from xccg.formats.writers import FORMATS
 from xccg.streaming.output import OutputFile
 from xccg.text.inputs import InputSentence
@@ -44,7 +47,7 @@ def test_every_format_keeps_the_place_of_a_sentence_past_a_limit(parse, name):
     assert parse(f"--format={name}", stdin="") == (0, "".join(form.document([])), "")
     status, output, messages = parse(f"--format={name}", "--nbest=3", stdin=f"a b\n{LONG}c d\n")
     first, _, last = parser.parse(f"a b\n{LONG}c d\n", 3, mode="tokens")
-    gap = form.unparsed("2", "it has more than 1,024 tokens")
+    gap = form.unparsed("2", "it has more than 1,024 tokens", None)
     assert output == "".join(form.document([write(first, name), gap, write(last, name)]))
     assert status == 3
     assert messages.splitlines() == [
@@ -174,13 +177,13 @@ def test_a_partial_file_that_was_cut_short_is_not_resumed(parse, monkeypatch, tm
 def test_two_runs_do_not_share_an_output(parse, tmp_path):
     path = tmp_path / "out"
 
-    def chunks():
+    def chunks(sentences):
         yield [(InputSentence("1", ["a"]), "first\n")]
         status, _, messages = parse(f"--output={path}", "--shard=1/2")
         assert (status, messages) == (1, f"xccg: error: {path}: is being written by another run\n")
         yield [(InputSentence("3", ["b"]), "third\n")]
 
-    OutputFile(path, {}, resume=False).write(FORMATS["auto"], chunks())
+    OutputFile(path, {}, FORMATS["auto"]).write(iter([]), chunks, resume=False)
     assert path.read_text() == "first\nthird\n"
     assert list(tmp_path.iterdir()) == [path]
 
@@ -194,6 +197,167 @@ def test_output_replaces_neither_an_input_nor_a_device(parse, tmp_path):
     with os.fdopen(os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)) as pipe:
         assert parse(path, f"--output={fifo}")[0] == 0
         assert pipe.read() == parse(path)[1]
+
+
+@pytest.mark.parametrize("name", ["out", "link", "out.partial"])
+def test_output_does_not_replace_standard_input(parse, monkeypatch, tmp_path, capsys, name):
+    (path := tmp_path / name.replace("link", "out")).write_text("a b")
+    (tmp_path / "link").symlink_to("out")
+    with path.open() as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        status = main(["parse", f"--output={tmp_path / name.removesuffix('.partial')}"])
+    assert (status, path.read_text()) == (1, "a b")
+    assert "is an input file" in capsys.readouterr().err
+
+
+def test_a_log_behind_a_descriptor_is_added_to(parse, tmp_path):
+    (path := tmp_path / "log").write_text("before\n")
+    with path.open("a") as log:
+        parse(f"--output=/dev/fd/{log.fileno()}", stdin="a b")
+    assert path.read_text() == "before\n" + parse(stdin="a b")[1]
+
+
+def mode_of(path):
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o660, 0o444], ids=oct)
+@pytest.mark.parametrize("resume", [[], ["--resume"]])
+def test_output_keeps_a_files_mode_and_its_partial_file_is_private(
+    parse, monkeypatch, tmp_path, mode, resume
+):
+    path, link, partial = tmp_path / "out", tmp_path / "link", tmp_path / "out.partial"
+    path.touch()
+    path.chmod(mode)
+    link.symlink_to(path)
+    interrupt(parse, monkeypatch, f"--output={link}")
+    assert mode_of(partial) == 0o600
+    parse(f"--output={link}", *resume)
+    assert (link.is_symlink(), mode_of(path), path.read_text()) == (True, mode, parse()[1])
+
+
+def test_a_new_output_has_the_usual_mode_and_no_link_is_written_through(parse, tmp_path):
+    (other := tmp_path / "other").write_text("kept")
+    (tmp_path / "out.partial").symlink_to(other)
+    parse(f"--output={tmp_path / 'out'}")
+    assert (other.read_text(), mode_of(tmp_path / "out")) == ("kept", mode_of(other))
+
+
+def records(**changes):
+    record = {"text": "barn owls hunt", "np": [[0, 2]], "vp": [[1, 3]], **changes}
+    return f"{json.dumps(record)}\n" * 40
+
+
+@pytest.mark.parametrize(
+    ("changes", "flags", "cause"),
+    [
+        ({"text": " barn  owls hunt"}, [], "input"),
+        ({"np": [[1, 3]]}, [], "input"),
+        ({"np": [[0, 2, "N"]]}, [], "input"),
+        ({"np": [[0, 9]]}, [], "input"),
+        ({}, ["--spans-field=vp"], "--spans-field"),
+        ({}, ["--dtype=float32"], "--dtype"),
+    ],
+)
+def test_changed_offsets_spans_or_flags_are_not_resumed(
+    parse, monkeypatch, tmp_path, changes, flags, cause
+):
+    options = (
+        f"--output={tmp_path / 'out'}",
+        "--input=jsonl",
+        "--spans-field=np",
+        "--dtype=bfloat16",
+    )
+    interrupt(lambda: parse(*options, stdin=records()), monkeypatch)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    status, _, messages = parse(*options, *flags, "--resume", stdin=records(**changes))
+    assert (status, f"was begun with another {cause};" in messages) == (1, True)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert parse(*options, "--resume", stdin=records(note="changes nothing"))[0] == 0
+
+
+def test_another_width_or_edited_code_is_not_resumed(parse, monkeypatch, tmp_path):
+    options = f"--output={tmp_path / 'out'}", "--format=text", "--resume"
+    monkeypatch.setenv("COLUMNS", "80")
+    interrupt(parse, monkeypatch, *options)
+    monkeypatch.setenv("COLUMNS", "20")
+    assert "another width" in parse(*options)[2]
+    monkeypatch.setenv("COLUMNS", "80")
+    fork = shutil.copytree(ROOT / "xccg", tmp_path / "fork", ignore=shutil.ignore_patterns("*.npz"))
+    with (fork / "text" / "tokens.py").open("a") as source:
+        source.write("EDITED = True\n")
+    monkeypatch.setattr("xccg.streaming.output.__file__", str(fork / "streaming" / "output.py"))
+    assert "another version of xccg's code" in parse(*options)[2]
+
+
+@pytest.mark.parametrize(
+    ("form", "text", "cause"),
+    [
+        ("auto", "\n" + TEXT, None),
+        ("tagged", TEXT, None),
+        ("tagged", "\n" + TEXT, "dropped its blank lines"),
+        ("json", TEXT, "only that can finish it"),
+    ],
+    ids=range(4),
+)
+def test_a_released_partial_file_is_resumed_if_it_can_be_checked_and_is_else_kept(
+    parse, monkeypatch, tmp_path, form, text, cause
+):
+    path, record = tmp_path / "out", tmp_path / "out.progress"
+    options = f"--format={form}", f"--output={path}", "--resume"
+    interrupt(lambda: parse(*options, stdin=text), monkeypatch)
+    # The release recorded five settings, and a checksum of the ids and the words.
+    job, progress = json.loads(record.read_text()).values()
+    job = {key: job[key] for key in ("--format", "search", "--input", "--model", "--shard")}
+    lines = [(str(n), line.split()) for n, line in enumerate(text.splitlines(), 1) if line]
+    read = "".join(json.dumps((*line, "None", None)) for line in lines[: progress["sentences"]])
+    progress["checksum"] = zlib.crc32(read.encode())
+    record.write_text(json.dumps({"job": job, "progress": progress}))
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+
+    assert parse(*options, stdin=text.replace("owl", "elk"))[0] == 1
+    messages = parse(*options, stdin=text)[2]
+    if cause:
+        assert cause in messages
+        assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+    else:
+        assert path.read_text() == parse(f"--format={form}", stdin=text)[1]
+
+
+WITH_BLANKS = {
+    "lines": "a b\n\n\u200b\nc\n \n",
+    "tokens": "a b\n\n\t\nc\n \n",
+    "tagged": "a| b|\n\n# a comment\nc|\n \n",
+    "jsonl": '{"text": "a b"}\n{"text": " "}\n{"text": []}\n{"text": ["c"]}\n\n',
+}
+
+
+@pytest.mark.parametrize("mode", WITH_BLANKS)
+def test_formats_without_ids_line_up_with_the_input(parse, mode):
+    def run(*options):
+        return parse(f"--input={mode}", *options, stdin=WITH_BLANKS[mode])
+
+    assert run("--format=tagged") == (0, "a|NN|N/N b|NN|N\n\n\nc|NN|N\n\n", "")
+    assert run("--format=tagged", "--shard=1/2")[1] == "\nc|NN|N\n"
+    assert run("--format=deps")[1].endswith("b|NN|N\n\n\n\n<c> c|NN|N\n\n\n")
+    assert [name[0] for name in ids(run("--format=json")[1])] == ["1", "4"]
+
+
+def test_dependencies_of_input_with_blank_lines_can_be_scored(parse, command, tmp_path):
+    for form in ("auto", "deps"):
+        parse(f"--format={form}", f"--output={tmp_path / form}", stdin="\na b\n\nc d e\n")
+    files = f"--gold={tmp_path / 'auto'}", f"--predicted={tmp_path / 'deps'}"
+    assert json.loads(command("evaluate", *files, "--json")[1])["lf"] == 100
+
+
+def test_another_tools_spans_steer_nothing(parse):
+    def run(*options, **more):
+        line = json.dumps({"text": "Ada met Bo. They left.", **more})
+        return parse("--input=jsonl", "--format=json", *options, stdin=line)
+
+    assert run(spans=[[0, 3]]) == run(spans=[[8, 10, "PER"]]) == run()
+    assert "lies outside" in run("--spans-field=spans", spans=[[8, 10]])[2]
+    assert "needs --input jsonl" in parse("--spans-field=spans")[2]
 
 
 @pytest.mark.parametrize(("ending", "status"), [("Ctrl-C", 130), ("closed pipe", 141)])

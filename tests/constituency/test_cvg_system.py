@@ -291,7 +291,7 @@ def test_it_parses_as_the_ccg_parser_does(root):
         f"{format_penn(tree)}\n",
     )
     assert pickle.loads(pickle.dumps(best)).format("json") == best.format("json")
-    assert [p[0].tree for p in parser.parse(sentences=[best.tokens])] == [tree]
+    assert [p[0].tree for p in parser.parse([best.tokens])] == [tree]
     for label, complete in (("S", True), ("NP", False)):
         assert next(parser.parse([best.tokens], 1, 8, root=[label]))[0].complete == complete
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from xccg.bounds import MAX_TOKENS
 from xccg.errors import InputError
 from xccg.formats.textfile import WAITING, split_lines
-from xccg.text.inputs import PAUSE, Shard, from_tokens, over_limit, read_sentences
+from xccg.streaming.sources import from_tokens
+from xccg.text.inputs import PAUSE, Fields, Shard, over_limit, read_sentences
 from xccg.text.tokens import Token
 
 
@@ -313,3 +314,12 @@ def test_a_record_may_have_any_line_ending(end):
 def test_a_line_is_not_taken_for_a_list_of_tokens(line):
     with pytest.raises(TypeError, match="list of tokens"):
         list(from_tokens([line]))
+
+
+def test_a_records_spans_count_only_in_a_field_that_is_named():
+    record = {"text": "Ada met Bo. They left.", "spans": [[0, 3], [8, 10, "PER"]], "np": [[2, 3]]}
+    lines = [(1, json.dumps(record))]
+    unasked = list(read_sentences(lines, "jsonl", "in"))
+    assert [(len(s.words), s.spans, s.fault) for s in unasked] == [(4, (), None), (3, (), None)]
+    [asked] = read_sentences(lines, "jsonl", "in", Fields(spans="np"))
+    assert (len(asked.words), asked.spans) == (7, ((2, 3, None),))

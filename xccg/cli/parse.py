@@ -3,41 +3,58 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import itertools
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from xccg.bounds import MAX_LINE_LENGTH
-from xccg.cli.decoding import (
-    add_base_argument,
-    add_decoding_arguments,
-)
+from xccg.cli.decoding import add_base_argument, add_decoding_arguments
 from xccg.errors import InputError, PartlyParsed
+from xccg.formats.drawing.text import terminal_width
 from xccg.formats.textfile import STDIN, place, read_lines
 from xccg.formats.writers import FORMATS, Format
-from xccg.text.inputs import MODES, InputSentence, Shard, read_sentences
+from xccg.text.inputs import MODES, Fields, InputSentence, Shard, read_sentences
 
 if TYPE_CHECKING:
     from xccg.streaming.chunks import NBest
     from xccg.streaming.output import Chunks, Progress
     from xccg.streaming.parser import StreamingParser
 
+_DESCRIPTOR = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/\d+")
 _log = logging.getLogger(__name__)
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", default=[STDIN], metavar="FILE", help="default: standard input")
+    add("--input", choices=MODES, default="text", help="default: text")
+    add("--field", default="text", metavar="NAME", help="of a JSONL record (default: text)")
+
+
+def read_input(
+    args: argparse.Namespace, waiting: bool = True, spans_field: str | None = None, **options: Any
+) -> Iterator[InputSentence]:
+    """The sentences of a command's files. `options` are those of `read_sentences`."""
+    fields = Fields(args.field, spans_field)
+    for path in args.files:
+        lines = read_lines(path, MAX_LINE_LENGTH, waiting)
+        yield from read_sentences(lines, args.input, place(path), fields, **options)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="*", metavar="FILE", help="default: standard input")
+    add_input_arguments(parser)
+    add("--spans-field", metavar="NAME", help="obey the spans in this field of each JSONL record")
     add("--model", metavar="DIR", help="a model, run or checkpoint, or ccg (default), large or cvg")
     add_base_argument(parser)
     about = "of the encoder's products; bfloat16 is faster where there are units for it"
     add("--dtype", choices=["float32", "bfloat16"], default="float32", help=about)
-    add("--input", choices=MODES, default="text", help="default: text")
-    add("--field", default="text", metavar="NAME", help="of a JSONL record (default: text)")
     formats = "default: text on a terminal and else auto, or penn for a CVG"
     add("--format", choices=[*FORMATS, "penn"], help=formats)
     add("--nbest", type=int, default=1, metavar="K", help="print up to K parses of each sentence")
@@ -58,8 +75,8 @@ class Printer(NamedTuple):
         return self.parser.formats[self.name]
 
     def write(self, parses: NBest[Any]) -> str:
-        if parses.error:
-            return self.form.unparsed(parses.id, parses.error, parses.sentence.record)
+        if parses.error or not parses.sentence.words:
+            return self.form.unparsed(parses.id, parses.error or "", parses.sentence.record)
         return self.parser.write(parses, self.name, self.search)
 
     def chunks(self, sentences: Iterable[InputSentence]) -> Chunks:
@@ -88,55 +105,79 @@ def _shard(text: str) -> Shard:
     return Shard(int(match[1]), int(match[2]))
 
 
-def _sentences(args: argparse.Namespace, shard: Shard) -> Iterator[InputSentence]:
-    # Shards and resumed runs must cut the input alike, whenever it happens to arrive.
-    waiting = args.output is None and shard.parts == 1
-    for path in args.files or [STDIN]:
-        lines = read_lines(path, MAX_LINE_LENGTH, waiting)
-        yield from read_sentences(lines, args.input, place(path), args.field, shard)
+def _is_same_file(path: Path, other: str | IO[str] | None) -> bool:
+    """Whether both are one regular file, by whatever names and links."""
+    with contextlib.suppress(OSError, ValueError):
+        if other and path.is_file():
+            status = Path(other).stat() if isinstance(other, str) else os.fstat(other.fileno())
+            return os.path.samestat(path.stat(), status)
+    return False
 
 
 def _check_output(args: argparse.Namespace) -> None:
-    if str(args.output) == STDIN:
+    from xccg.streaming.output import side_files
+
+    if args.output is None or str(args.output) == STDIN:
         args.output = None
-    if args.output is None:
         if args.resume:
             raise InputError("--resume", "needs the --output of the interrupted run")
-    elif args.output.is_dir():
+        return
+    if args.output.is_dir():
         raise InputError(args.output, "is a folder, and --output needs a file")
-    elif args.output.resolve() in (Path(path).resolve() for path in args.files):
-        raise InputError(args.output, "is an input file, which --output would replace")
+    for path, name in itertools.product([args.output, *side_files(args.output)], args.files):
+        if _is_same_file(path, sys.stdin if name == STDIN else name):
+            raise InputError(path, "is an input file, which --output would replace")
 
 
 def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress:
     from xccg.streaming.output import OutputFile, Receipt, write_stream
 
-    sentences, path = _sentences(args, shard), args.output
+    path, form = args.output, printer.form
+    # Shards and resumed runs must cut the input alike, whenever it happens to arrive.
+    waiting = path is None and shard.parts == 1
+    sentences = read_input(
+        args, waiting, args.spans_field, shard=shard, keep_blanks=not form.has_ids
+    )
     if path is None:
-        return write_stream(sys.stdout, printer.form, printer.chunks(sentences))
-    if path.exists() and not path.is_file():  # A device or a named pipe must not be replaced.
-        with path.open("w", encoding="utf-8") as stream:
-            return write_stream(stream, printer.form, printer.chunks(sentences))
-    assert printer.parser.source
-    job = {"--format": printer.name, "search": repr(printer.search), "--input": args.input}
-    job |= {"--model": printer.parser.source.checksum(), "--shard": args.shard}
-    job |= {} if args.dtype == "float32" else {"--dtype": args.dtype}
-    inputs, receipt = [Path(name) for name in args.files], None
+        return write_stream(sys.stdout, form, printer.chunks(sentences))
+    # A device or a named pipe must not be replaced, nor a log that /dev/stdout leads to.
+    if _DESCRIPTOR.fullmatch(str(path)) or (path.exists() and not path.is_file()):
+        with path.open("a", encoding="utf-8") as stream:
+            return write_stream(stream, form, printer.chunks(sentences))
+    job, receipt = _job(printer, args), None
     # A pipe cannot be read once to compare it and again to parse it.
-    if (args.resume or shard.parts > 1) and inputs and all(map(Path.is_file, inputs)):
-        receipt = Receipt(path, job | {"--field": args.field}, inputs)
+    rereadable = all(name != STDIN and Path(name).is_file() for name in args.files)
+    if (args.resume or shard.parts > 1) and rereadable:
+        receipt = Receipt(path, job, map(Path, args.files))
         if args.resume and (progress := receipt.read()):
             _log.info("%s: already finished", path)
             return progress
-    output = OutputFile(path, job, args.resume)
-    progress = output.write(printer.form, printer.chunks(output.remaining(sentences)))
+    progress = OutputFile(path, job, form).write(sentences, printer.chunks, args.resume)
     if receipt:
         receipt.write(progress)
     return progress
 
 
+def _job(printer: Printer, args: argparse.Namespace) -> dict[str, Any]:
+    """All that decides the output but the input, by the names that a refusal to resume gives."""
+    assert printer.parser.source
+    return {
+        "--format": printer.name,
+        "search": repr(printer.search),
+        "--input": args.input,
+        "--field": args.field,
+        "--spans-field": args.spans_field,
+        "--model": printer.parser.source.checksum(),
+        "--shard": args.shard,
+        "--dtype": args.dtype,
+        "width of the terminal": printer.name == "text" and terminal_width(),
+    }
+
+
 def run(args: argparse.Namespace) -> None:
     shard = _shard(args.shard)
+    if args.spans_field is not None and args.input != "jsonl":
+        raise InputError("--spans-field", "names a field of records, and needs --input jsonl")
     _check_output(args)
 
     from xccg import api

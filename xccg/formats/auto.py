@@ -213,7 +213,7 @@ def format_auto(sentence: Sentence) -> str:
     return f"{format_header(sentence.id, sentence.score)}{format_derivation(sentence.derivation)}\n"
 
 
-def unparsed_auto(name: str, reason: str) -> str:
+def unparsed_auto(name: str, *_: object) -> str:
     """depccg's stand-in, which has no room for the reason."""
     return format_auto(Sentence(name, Leaf(Atom("NP"), "FAILED", NO_POS), -math.inf))
 

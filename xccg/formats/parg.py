@@ -80,5 +80,5 @@ def format_parg(sentence: Sentence, conventions: Conventions) -> str:
     return _block(sentence.id, len(words) - 1, sorted(lines))
 
 
-def unparsed_parg(name: str, reason: str) -> str:
+def unparsed_parg(name: str, *_: object) -> str:
     return _block(name, 0, [])

@@ -115,5 +115,5 @@ def format_prolog(sentence: Sentence) -> str:
     return "".join([*parts, ").\n", *([NOTE, *changes, "\n"] if changes else []), "\n"])
 
 
-def unparsed_prolog(name: str, reason: str) -> str:
+def unparsed_prolog(name: str, reason: str, _: object) -> str:
     return f"% {visible(f'{name} is not parsed: {reason}')}\n\n"

@@ -1,7 +1,7 @@
 """The output formats, by the names that `--format` and `--to` take."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from xccg.formats import auto, candc_xml, conllu, deps, jigg, jsonl, lambeq_json, parg, prolog
 from xccg.formats.drawing import latex, page, svg, text
@@ -9,10 +9,7 @@ from xccg.grammar.coindexation import Conventions
 from xccg.grammar.derivation import Sentence
 
 Writer = Callable[[Sequence[Sentence], Conventions], str]
-
-
-class Placeholder(Protocol):
-    def __call__(self, name: str, reason: str, record: str | int | None = None, /) -> str: ...
+Placeholder = Callable[[str, str, str | int | None], str]
 
 
 class Format(NamedTuple):
@@ -30,6 +27,8 @@ class Format(NamedTuple):
     separator: str = ""
     assemble: Callable[[Iterable[str]], str] | None = None
     """Makes one file of all the lines, if that cannot be streamed: an image states its size."""
+    has_ids: bool = True
+    """Without ids, only order ties output to input, so a blank line of input keeps its place."""
 
     def document(self, sentences: Iterable[str]) -> Iterator[str]:
         """The pieces of a whole file, given the text of each sentence."""
@@ -54,33 +53,23 @@ def _together(write: Callable[[Sequence[Sentence]], str]) -> Writer:
     return lambda parses, _: write(parses)
 
 
-def _recordless(write: Callable[[str, str], str]) -> Placeholder:
-    return lambda name, reason, record=None: write(name, reason)
-
-
-def _always(line: str) -> Placeholder:
-    return _recordless(lambda name, reason: line)
-
-
 FORMATS: dict[str, Format] = {
-    "auto": Format(_each(auto.format_auto), _recordless(auto.unparsed_auto)),
-    "deps": Format(_each_with_dependencies(deps.format_deps), _always("\n")),
+    "auto": Format(_each(auto.format_auto), auto.unparsed_auto),
+    "deps": Format(_each_with_dependencies(deps.format_deps), lambda *_: "\n", has_ids=False),
     "json": Format(_each_with_dependencies(jsonl.format_json), jsonl.unparsed_json),
-    "parg": Format(_each_with_dependencies(parg.format_parg), _recordless(parg.unparsed_parg)),
-    "tagged": Format(_each(deps.format_tagged), _always("\n")),
+    "parg": Format(_each_with_dependencies(parg.format_parg), parg.unparsed_parg),
+    "tagged": Format(_each(deps.format_tagged), lambda *_: "\n", has_ids=False),
     "conllu": Format(conllu.format_conllu, conllu.unparsed_conllu),
     "xml": Format(
         _together(candc_xml.format_xml), candc_xml.unparsed_xml, candc_xml.HEADER, candc_xml.FOOTER
     ),
     "jigg": Format(_together(jigg.format_jigg), jigg.unparsed_jigg, jigg.HEADER, jigg.FOOTER),
-    "prolog": Format(
-        _each(prolog.format_prolog), _recordless(prolog.unparsed_prolog), prolog.HEADER
-    ),
-    "lambeq": Format(_each(lambeq_json.format_lambeq), _always("null\n")),
-    "text": Format(_together(text.format_text), _recordless(text.unparsed_text), separator="\n"),
-    "svg": Format(_together(svg.format_svg), _recordless(svg.unparsed_svg), assemble=svg.stack_svg),
-    "html": Format(page.format_html, _recordless(page.unparsed_html), page.HEADER, page.FOOTER),
+    "prolog": Format(_each(prolog.format_prolog), prolog.unparsed_prolog, prolog.HEADER),
+    "lambeq": Format(_each(lambeq_json.format_lambeq), lambda *_: "null\n"),
+    "text": Format(_together(text.format_text), text.unparsed_text, separator="\n"),
+    "svg": Format(_together(svg.format_svg), svg.unparsed_svg, assemble=svg.stack_svg),
+    "html": Format(page.format_html, page.unparsed_html, page.HEADER, page.FOOTER),
     "latex": Format(
-        _together(latex.format_latex), _recordless(latex.unparsed_latex), latex.HEADER, latex.FOOTER
+        _together(latex.format_latex), latex.unparsed_latex, latex.HEADER, latex.FOOTER
     ),
 }

@@ -121,6 +121,9 @@ def _pairings(
 
 def _by_order(gold: Sequence[Item], others: list[Item], path: str | Path) -> list[Item]:
     others = _without_trailing_blanks(others, len(gold))
+    if len(others) > len(gold):  # The parser's input may have had blank lines or comments.
+        filled = [item for item in others if not _is_blank(item)]
+        others = filled if len(filled) == len(gold) else others
     if len(others) < len(gold) and all(map(_is_blank, gold[len(others) :])):
         others += gold[len(others) :]
     if len(others) != len(gold):

@@ -14,8 +14,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from xccg.checksums import sha256
+from xccg.checksums import crc32, sha256
 from xccg.errors import InputError, XccgError
+from xccg.formats import drafts
 from xccg.formats.writers import Format
 from xccg.text.inputs import InputSentence
 from xccg.workspace import storage
@@ -23,6 +24,8 @@ from xccg.workspace.locks import locked
 
 Chunks = Iterable[list[tuple[InputSentence, str]]]
 """Runs of sentences, each with its text. A format that is assembled takes a single run."""
+Parse = Callable[[Iterable[InputSentence]], Chunks]
+_CODE = "version of xccg's code"
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": functools.partial(gzip.compress, compresslevel=3, mtime=0),
     ".xz": functools.partial(lzma.compress, preset=1),
@@ -64,6 +67,11 @@ def write_stream(stream: IO[str], form: Format, chunks: Chunks) -> Progress:
     return progress
 
 
+def side_files(path: Path) -> list[Path]:
+    """The partial file, the record of progress and the lock that go with an output."""
+    return [Path(f"{path.resolve()}.{suffix}") for suffix in ("partial", "progress", "lock")]
+
+
 class OutputFile:
     """Grows as `NAME.partial`, with `NAME.progress` saying how much of that is sound.
 
@@ -71,65 +79,78 @@ class OutputFile:
     the scores, are then those of a run that was never stopped.
     """
 
-    def __init__(self, path: Path, job: Mapping[str, Any], resume: bool) -> None:
-        """`job` holds all that decides the output, but for the input itself."""
-        self._path, self._job = path.resolve(), dict(job)
-        self._partial = Path(f"{self._path}.partial")
-        self._record = Path(f"{self._path}.progress")
-        is_begun = self._record.exists() and self._partial.exists()
-        self._progress = self._restore() if resume and is_begun else Progress()
+    def __init__(self, path: Path, job: Mapping[str, Any], form: Format) -> None:
+        """`job` holds all that decides the output, but for the input and xccg's own code."""
+        self._path, self._job, self._form = path.resolve(), {**job, _CODE: _code_checksum()}, form
+        self._partial, self._record, self._lock = side_files(path)
 
-    def _restore(self) -> Progress:
+    def write(self, sentences: Iterator[InputSentence], parse: Parse, resume: bool) -> Progress:
+        """Writes what `parse` makes of `sentences`, or with `resume` of those not yet written."""
+        # Two runs, such as shards given one name, would mix their text in the partial file.
+        with locked(self._lock, self._path, "is being written by another run"):
+            try:
+                is_begun = self._partial.exists() and not self._partial.is_symlink()
+                is_resumed = resume and is_begun and self._record.exists()
+                progress = self._resume(sentences) if is_resumed else self._begin()
+                return self._write(sentences, parse, progress)
+            finally:
+                with contextlib.suppress(OSError):
+                    if not self._record.exists():
+                        self._partial.unlink(missing_ok=True)
+                    self._lock.unlink()
+
+    def _begin(self) -> Progress:
+        self._record.unlink(missing_ok=True)
+        drafts.create(self._partial, self._path)
+        return Progress()
+
+    def _resume(self, sentences: Iterator[InputSentence]) -> Progress:
+        """Reads past the sentences that are written already, which must be the same ones."""
         record = storage.read_json(self._record)
         with storage.reading(self._record):
             progress = Progress(**{name: int(n) for name, n in record["progress"].items()})
-            if other := [name for name in self._job if record["job"][name] != self._job[name]]:
+            is_old = _CODE not in record["job"]
+            job = self._upgraded(record["job"]) if is_old else record["job"]
+            if other := [name for name in job | self._job if job.get(name) != self._job.get(name)]:
                 raise self._refusal(f"was begun with another {other[0]}")
+        if self._partial.stat().st_size < progress.size:
+            raise self._refusal("has been cut short")
+        stored, old, progress.checksum = progress.checksum, 0, 0
+        for s in itertools.islice(sentences, progress.sentences):
+            progress.checksum = _checksum([s], progress.checksum)
+            if is_old:
+                old = zlib.crc32(json.dumps((s.id, s.words, str(s.given), s.record)).encode(), old)
+        if stored != (old if is_old else progress.checksum):
+            doubt = ", or by an earlier xccg that dropped its blank lines"
+            raise self._refusal("was begun with another input" + doubt * is_old)
+        if self._path.exists():
+            with contextlib.suppress(PermissionError):  # Another user may have begun it.
+                self._partial.chmod(drafts.PRIVATE)
         return progress
+
+    def _upgraded(self, job: dict[str, Any]) -> dict[str, Any]:
+        """The job of an old record, which says nothing of offsets, spans, faults or the width."""
+        prints_more = job["--format"] in ("json", "conllu", "jigg", "text")
+        if prints_more or job["--input"] in ("jsonl", "conllu"):
+            raise self._refusal("was begun by an earlier xccg, and only that can finish it")
+        return self._job | {"--dtype": "float32"} | job
 
     def _refusal(self, cause: str) -> InputError:
         return InputError(self._partial, f"{cause}; leave out --resume to start again")
 
-    def remaining(self, sentences: Iterator[InputSentence]) -> Iterator[InputSentence]:
-        """Reads past the sentences that are written already, which must be the same ones."""
-        done = itertools.islice(sentences, self._progress.sentences)
-        if _checksum(done, 0) != self._progress.checksum:
-            raise self._refusal("was begun with another input")
-        return sentences
-
-    def write(self, form: Format, chunks: Chunks) -> Progress:
-        # Two runs, such as shards given one name, would mix their text in the partial file.
-        with locked(
-            lock := Path(f"{self._path}.lock"), self._path, "is being written by another run"
-        ):
-            try:
-                return self._write(form, chunks)
-            finally:
-                with contextlib.suppress(OSError):
-                    lock.unlink()
-
-    def _write(self, form: Format, chunks: Chunks) -> Progress:
-        progress = self._progress
-        if not progress.sentences:
-            self._record.unlink(missing_ok=True)
-        try:
-            with self._partial.open("ab") as file:
-                if file.tell() < progress.size:
-                    raise self._refusal("has been cut short")
-                file.truncate(progress.size)
-                for chunk in chunks:
-                    progress.size += self._append(file, progress.advance(chunk, form))
-                    progress.checksum = _checksum((s for s, _ in chunk), progress.checksum)
-                    record = {"job": self._job, "progress": dataclasses.asdict(progress)}
-                    storage.write_json(self._record, record)
-                self._append(file, progress.ending(form))
-            self._partial.replace(self._path)
-            self._record.unlink(missing_ok=True)
-        finally:
-            if not self._record.exists():
-                with contextlib.suppress(OSError):
-                    self._partial.unlink()
-        return progress
+    def _write(self, sentences: Iterator[InputSentence], parse: Parse, done: Progress) -> Progress:
+        as_read, sentences = itertools.tee(sentences)  # Parsing may give a sentence a fault.
+        with self._partial.open("ab") as file:
+            file.truncate(done.size)
+            for chunk in parse(sentences):
+                done.size += self._append(file, done.advance(chunk, self._form))
+                done.checksum = _checksum(itertools.islice(as_read, len(chunk)), done.checksum)
+                record = {"job": self._job, "progress": dataclasses.asdict(done)}
+                storage.write_json(self._record, record)
+            self._append(file, done.ending(self._form))
+        drafts.publish(self._partial, self._path)
+        self._record.unlink(missing_ok=True)
+        return done
 
     def _append(self, file: IO[bytes], text: str) -> int:
         content = _COMPRESSORS.get(self._path.suffix, bytes)(text.encode())
@@ -148,7 +169,7 @@ class Receipt:
     def __init__(self, path: Path, job: Mapping[str, Any], inputs: Iterable[Path]) -> None:
         self._path = path.resolve()
         self._record = self._path.with_name(f".{self._path.name}.done")
-        self._job = {**job, "inputs": [sha256(file) for file in inputs]}
+        self._job = {**job, _CODE: _code_checksum(), "inputs": [sha256(file) for file in inputs]}
 
     def read(self) -> Progress | None:
         """The counts of the run that finished, if its job, its input and its file are unchanged."""
@@ -165,6 +186,12 @@ class Receipt:
 
 
 def _checksum(sentences: Iterable[InputSentence], value: int) -> int:
-    for s in sentences:
-        value = zlib.crc32(json.dumps((s.id, s.words, str(s.given), s.record)).encode(), value)
+    """Covers all of a sentence but its place, so the input may move or come through a pipe."""
+    for sentence in sentences:
+        value = zlib.crc32(json.dumps(sentence._replace(place=""), default=str).encode(), value)
     return value
+
+
+def _code_checksum() -> str:
+    """Of the bytes, since reading past the comments would add a second to every run."""
+    return crc32(*sorted(Path(__file__).parents[1].rglob("*.py")))

@@ -10,11 +10,9 @@ from xccg.errors import BadType, BadValue, XccgError
 from xccg.formats.writers import Format
 from xccg.streaming import processes
 from xccg.streaming.chunks import NBest, pausing
-from xccg.streaming.sources import Mode, Sentences, read_source, steered
+from xccg.streaming.sources import Sentences, read_source
 from xccg.text.documents import is_document
-from xccg.text.inputs import (
-    InputSentence,
-)
+from xccg.text.inputs import InputSentence, Mode, with_spans
 from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting
 
@@ -36,11 +34,8 @@ class StreamingParser(abc.ABC, Generic[P]):
         if self.source is None:
             raise XccgError("only a parser that was loaded can be pickled")
         name = self._load, self.source.checksum(), self.source.name, *self._options
-        return (
-            processes.reopen,
-            name,
-            {key: value for key, value in vars(self).items() if key == "decoding"},
-        )
+        state = {key: value for key, value in vars(self).items() if key == "decoding"}
+        return processes.reopen, name, state
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
@@ -66,11 +61,11 @@ class StreamingParser(abc.ABC, Generic[P]):
     ) -> list[NBest[P]]: ...
     @overload
     def parse(
-        self, source: Sentences = (), nbest: int = 1, batch_size: int | None = None, **options: Any
+        self, source: Sentences, nbest: int = 1, batch_size: int | None = None, **options: Any
     ) -> Iterator[NBest[P]]: ...
     def parse(  # type: ignore[misc]
         self,
-        source: Sentences = (),
+        source: Sentences,
         nbest: int = 1,
         batch_size: int | None = None,
         *,
@@ -79,16 +74,22 @@ class StreamingParser(abc.ABC, Generic[P]):
         spans: Iterable[Sequence[Sequence[Any]] | None] | None = None,
         beam: int | None = None,
         beta: float | None = None,
-        sentences: Sentences | None = None,
+        spans_field: str | None = None,
     ) -> Iterable[NBest[P]]:
         """The best parses of each sentence: in a list for a string, and else as they are made.
 
-        `source`, also called `sentences`, is a string or an open file of running text, or any
-        iterable of token lists. A `mode` reads text as `xccg parse --input` does, and allows any
-        iterable of strings. `root` lists the categories that a whole sentence may have, and `spans`
-        has a list for each sentence of `(start, end)` or `(start, end, category)`.
-        `batch_size` is the most sentences to read ahead. A sentence that is empty or past a limit
-        gets an empty list, with an `error`.
+        A sentence that is blank or past a limit gets an empty list, with an `error`.
+
+        Args:
+            source: A string or an open file of running text, or any iterable of token lists.
+            nbest: The most parses of a sentence.
+            batch_size: The most sentences to read ahead.
+            root: The categories that a whole sentence may have.
+            mode: Reads text as `xccg parse --input` does, and allows any iterable of strings.
+            spans: For each sentence, a list of `(start, end)` or `(start, end, category)`.
+            beam: The beam's width, in place of the model's.
+            beta: The factor of the best within which supertags are tried, in place of the model's.
+            spans_field: The field of each JSON record that holds its spans.
         """
         for name, count in (("nbest", nbest), ("batch_size", batch_size)):
             if count is not None and not isinstance(count, numbers.Integral):
@@ -98,15 +99,27 @@ class StreamingParser(abc.ABC, Generic[P]):
         for name, value in (("root", root), ("spans", spans)):
             if not isinstance(value, Iterable | None):
                 raise BadType(name, f"must be a list, not {value!r:.60}")
+        if spans_field is not None and not (mode == "jsonl" and isinstance(spans_field, str)):
+            raise BadValue("spans_field", 'must name a field of records, under mode="jsonl"')
         roots = root if isinstance(root, str) else " ".join(map(str, root or ()))
         given = {"nbest": nbest and int(nbest), "root": roots or None, "beam": beam, "beta": beta}
         search = self.search_with({k: Setting(v, k) for k, v in given.items() if v is not None})
         processes.refuse_fork()
-        read = read_source(source := source if sentences is None else sentences, mode)
-        read = read if spans is None else steered(read, iter(spans))
+        read = read_source(source, mode, spans_field)
+        read = read if spans is None else _steered(read, iter(spans))
         chunks = self.parse_chunks(pausing(read, batch_size) if batch_size else read, search)
         lists = itertools.chain.from_iterable(chunks)
         return list(lists) if isinstance(source, str) or is_document(source) else lists
+
+
+def _steered(sentences: Iterable[InputSentence], spans: Iterator[Any]) -> Iterator[InputSentence]:
+    end = object()
+    for sentence in sentences:
+        if (own := next(spans, end)) is end:
+            raise BadValue("spans", f"has no list for sentence {sentence.id}")
+        yield with_spans(sentence, own)
+    if next(spans, end) is not end:
+        raise BadValue("spans", "has more lists than there are sentences")
 
 
 def search_flags(flags: Mapping[str, Any]) -> dict[str, Setting]:

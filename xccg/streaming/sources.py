@@ -4,35 +4,21 @@ import io
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from typing import Any, Literal
+from typing import Any
 
 from xccg.bounds import MAX_LINE_LENGTH
-from xccg.errors import BadType, BadValue
+from xccg.errors import BadType
 from xccg.formats.textfile import BLOCK, split_lines
 from xccg.text.documents import is_document, sentences_in, tokens_in
-from xccg.text.inputs import (
-    LINE_END,
-    InputSentence,
-    from_strings,
-    read_sentences,
-    with_spans,
-)
+from xccg.text.inputs import LINE_END, Fields, InputSentence, Mode, from_strings, read_sentences
 
-Mode = Literal["text", "lines", "tokens", "tagged", "jsonl", "conllu"]
 Sentences = Iterable[str] | Iterable[Sequence[str]]
 
 
-def steered(sentences: Iterable[InputSentence], spans: Iterator[Any]) -> Iterator[InputSentence]:
-    end = object()
-    for sentence in sentences:
-        if (own := next(spans, end)) is end:
-            raise BadValue("spans", f"has no list for sentence {sentence.id}")
-        yield with_spans(sentence, own)
-    if next(spans, end) is not end:
-        raise BadValue("spans", "has more lists than there are sentences")
-
-
-def read_source(source: Any, mode: Mode | None) -> Iterator[InputSentence]:
+def read_source(
+    source: Any, mode: Mode | None, spans_field: str | None = None
+) -> Iterator[InputSentence]:
+    """The sentences of a source. The arguments are those of `StreamingParser.parse`."""
     if isinstance(source, os.PathLike):
         raise BadType("source", "to parse a file, open it and pass the open file")
     is_binary = isinstance(source, bytes | bytearray | io.RawIOBase | io.BufferedIOBase)
@@ -44,16 +30,18 @@ def read_source(source: Any, mode: Mode | None) -> Iterator[InputSentence]:
         kinds = "text, an open text file, token lists or a spaCy Doc"
         raise BadType("source", f"must be {kinds}, not {type(source).__name__}")
     if isinstance(source, str):
-        lines: Iterable[tuple[int, str]] = enumerate(LINE_END.split(source), 1)
+        *ended, rest = LINE_END.split(source)
+        lines: Iterable[tuple[int, str]] = enumerate([*ended, rest] if rest else ended, 1)
     elif isinstance(source, io.TextIOBase):
         lines = split_lines(iter(lambda: source.readline(BLOCK), ""), MAX_LINE_LENGTH)
     elif mode is None or is_document(source):
-        return _tokenised([source] if is_document(source) else source)
+        return from_tokens([source] if is_document(source) else source)
     elif mode in ("lines", "tokens", "tagged"):
         return from_strings(map(_text, source), mode)
     else:
         lines = enumerate((_text(line).removesuffix("\n") for line in source), 1)
-    return read_sentences(lines, mode or "text", str(getattr(source, "name", "<text>")))
+    name, fields = str(getattr(source, "name", "<text>")), Fields(spans=spans_field)
+    return read_sentences(lines, mode or "text", name, fields, keep_blanks=True)
 
 
 def _text(item: object) -> str:
@@ -62,14 +50,13 @@ def _text(item: object) -> str:
     return item
 
 
-def _tokenised(items: Iterable[Any]) -> Iterator[InputSentence]:
+def from_tokens(items: Iterable[Any]) -> Iterator[InputSentence]:
+    """Numbers lists of tokens, or the sentences of spaCy's documents, from 1."""
     names = map(str, itertools.count(1))
     for item in items:
         if is_document(item):
             for tokens in (list(tokens_in(sentence)) for sentence in sentences_in(item)):
-                yield InputSentence(
-                    next(names), [word for word, _ in tokens], [at for _, at in tokens]
-                )
+                yield InputSentence(next(names), [w for w, _ in tokens], [at for _, at in tokens])
             continue
         is_list = isinstance(item, Iterable) and not isinstance(item, str | bytes | Mapping | Set)
         name, words = next(names), tuple(item) if is_list else ()

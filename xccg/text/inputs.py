@@ -5,7 +5,7 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from xccg.bounds import MAX_LINE_LENGTH, MAX_TOKEN_LENGTH, MAX_TOKENS
 from xccg.errors import InputError
@@ -20,7 +20,8 @@ from xccg.text.tagged import Given, split_tagged
 from xccg.text.tokens import Token, scan
 from xccg.text.wrapping import Unwrapper
 
-MODES = ("text", "lines", "tokens", "tagged", "jsonl", "conllu")
+Mode = Literal["text", "lines", "tokens", "tagged", "jsonl", "conllu"]
+MODES = get_args(Mode)
 _FIELD = re.compile(r"[^\s\ufeff]+")
 LINE_END = re.compile(r"\n|\r(?!\n)")  # The CR of a CR LF stays, so that offsets count it.
 _COMMENT = re.compile(r"\ufeff*#[^|\s]*(?:\s|$)")
@@ -29,6 +30,8 @@ _JOINED = "lines without stops are joined; if each is a sentence, use --input li
 _log = logging.getLogger(__name__)
 
 Lines = Iterable[tuple[int, str]]
+_Located = Iterable[tuple[int, str, int]]
+"""Each line's number, text and offset."""
 
 
 class InputSentence(NamedTuple):
@@ -59,7 +62,15 @@ class Shard(NamedTuple):
         return (number - 1) % self.parts == self.part
 
 
-_WHOLE = Shard()
+class Fields(NamedTuple):
+    """The fields of a JSON record that are read."""
+
+    text: str = "text"
+    spans: str | None = None
+    """There is no default, since other tools keep entities' offsets under names like `spans`."""
+
+
+_WHOLE, _TEXT_ALONE = Shard(), Fields()
 
 
 def over_limit(words: Sequence[str], max_tokens: int) -> str | None:
@@ -69,14 +80,6 @@ def over_limit(words: Sequence[str], max_tokens: int) -> str | None:
     if len("".join(words)) > MAX_TOKEN_LENGTH and max(map(len, words)) > MAX_TOKEN_LENGTH:
         return f"a token has more than {MAX_TOKEN_LENGTH:,} characters"
     return None
-
-
-def from_tokens(sentences: Iterable[Sequence[str]]) -> Iterator[InputSentence]:
-    """Numbers lists of tokens from 1. Each token is kept as it is."""
-    for number, words in enumerate(sentences, 1):
-        if isinstance(words, str | bytes):
-            raise TypeError("a sentence must be a list of tokens, not a string")
-        yield InputSentence(str(number), tuple(words))
 
 
 def with_spans(sentence: InputSentence, spans: object) -> InputSentence:
@@ -96,12 +99,26 @@ def from_strings(sentences: Iterable[str], mode: str) -> Iterator[InputSentence]
 
 
 def read_sentences(
-    lines: Lines, mode: str, source: str, field: str = "text", shard: Shard = _WHOLE
+    lines: Lines,
+    mode: str,
+    source: str,
+    fields: Fields = _TEXT_ALONE,
+    shard: Shard = _WHOLE,
+    keep_blanks: bool = False,
 ) -> Iterator[InputSentence]:
-    """Yields the sentences of numbered lines, such as those of `read_lines`, as they arrive.
+    """Yields sentences as their lines arrive.
 
     Offsets count characters from the start of the input, and a line ending counts as one. In a
-    record they count from the start of its `field`. `source` names the input in messages.
+    record they count from the start of its text.
+
+    Args:
+        lines: Numbered lines, such as those of `read_lines`.
+        mode: One of `MODES`.
+        source: The name of the input, for messages.
+        fields: What to read of each record, in the mode `jsonl`.
+        shard: The part of the input to read.
+        keep_blanks: Whether a line without words gives a sentence without words, in the modes
+            that take each line alone.
     """
     if mode not in MODES:
         raise InputError(mode, f"is not an input mode; choose from {', '.join(MODES)}")
@@ -110,10 +127,11 @@ def read_sentences(
         return _running_text(located, source, shard)
     if mode == "conllu":
         return _conllu_sentences(located, source, shard)
-    return _by_line(located, mode, source, field, shard)
+    sentences = _by_line(located, mode, source, fields, shard)
+    return (s for s in sentences if keep_blanks or s.words or s.fault or s is PAUSE)
 
 
-def _located(lines: Lines) -> Iterator[tuple[int, str, int]]:
+def _located(lines: Lines) -> _Located:
     """Adds each line's offset, which counts the byte-order marks inside a file."""
     offset = 0
     for number, line in lines:
@@ -129,9 +147,7 @@ def _sentence(name: str, tokens: Sequence[Token], where: str) -> InputSentence:
     return InputSentence(name, [token.word for token in tokens], offsets, place=where)
 
 
-def _running_text(
-    lines: Iterable[tuple[int, str, int]], source: str, shard: Shard = _WHOLE
-) -> Iterator[InputSentence]:
+def _running_text(lines: _Located, source: str, shard: Shard = _WHOLE) -> Iterator[InputSentence]:
     splitter, numbers, where = Splitter(), itertools.count(1), source
     layout, unwrapper, current, warn = Layout(), Unwrapper(), None, bool(source)
 
@@ -164,9 +180,7 @@ def _running_text(
     yield from close()
 
 
-def _conllu_sentences(
-    lines: Iterable[tuple[int, str, int]], source: str, shard: Shard
-) -> Iterator[InputSentence]:
+def _conllu_sentences(lines: _Located, source: str, shard: Shard) -> Iterator[InputSentence]:
     """The words alone, without the rows of contractions and empty nodes."""
     numbers, where, fault = itertools.count(1), source, None
     tokens: list[Token] = []
@@ -192,7 +206,7 @@ def _conllu_sentences(
 
 
 def _by_line(
-    lines: Iterable[tuple[int, str, int]], mode: str, source: str, field: str, shard: Shard
+    lines: _Located, mode: str, source: str, fields: Fields, shard: Shard
 ) -> Iterator[InputSentence]:
     refused = None
     for number, line, offset in lines:
@@ -206,11 +220,11 @@ def _by_line(
             refused, fault = number, f"its line has more than {MAX_LINE_LENGTH:,} characters"
             yield InputSentence(name, (), fault=fault, place=where)
         elif mode in ("tagged", "jsonl") and _COMMENT.match(line):
-            continue
-        elif mode == "jsonl":
-            yield from _record_sentences(name, line.strip("\ufeff \t"), field, where)
-        elif (sentence := _line_sentence(name, line, offset, mode, where)).words:
-            yield sentence
+            yield InputSentence(name, (), place=where)
+        elif mode == "jsonl" and (record := line.strip("\ufeff \t\r")):
+            yield from _record_sentences(name, record, fields, where)
+        else:
+            yield _line_sentence(name, line, offset, mode, where)
 
 
 def _line_sentence(name: str, line: str, offset: int, mode: str, where: str) -> InputSentence:
@@ -237,15 +251,8 @@ def _line_sentence(name: str, line: str, offset: int, mode: str, where: str) -> 
     return InputSentence(name, words, offsets, given, place=where)
 
 
-def _token_spans(value: object) -> object:
-    """Annotation tools keep objects under the same key, and those are not ours."""
-    return None if isinstance(value, list) and any(isinstance(x, dict) for x in value) else value
-
-
-def _record_sentences(name: str, line: str, field: str, where: str) -> Iterator[InputSentence]:
-    """The field holds running text, or the tokens of one sentence."""
-    if not line:
-        return
+def _record_sentences(name: str, line: str, fields: Fields, where: str) -> Iterator[InputSentence]:
+    """A record holds running text, or the tokens of one sentence. It gives at least one."""
     try:
         record = json.loads(line, strict=False)
     except (ValueError, RecursionError) as error:
@@ -255,7 +262,7 @@ def _record_sentences(name: str, line: str, field: str, where: str) -> Iterator[
         yield InputSentence(name, (), fault=f"its line is not JSON: {cause}", place=where)
         return
     record = record if isinstance(record, dict) else {}
-    key, text, spans = record.get("id"), record.get(field), _token_spans(record.get("spans"))
+    key, text, spans = record.get("id"), record.get(fields.text), record.get(fields.spans)
     if not (key is None or type(key) is int):
         key = encodable(key if isinstance(key, str) else json.dumps(key))
     if isinstance(text, str) and spans:  # Spans count the tokens of one sentence.
@@ -263,11 +270,12 @@ def _record_sentences(name: str, line: str, field: str, where: str) -> Iterator[
         yield with_spans(sentence._replace(record=key), spans)
     elif isinstance(text, str):
         lines = _located(enumerate(LINE_END.split(encodable(text)), 1))
-        for sentence in _running_text(lines, ""):
+        sentences = _running_text(lines, "")
+        for sentence in itertools.chain([next(sentences, InputSentence("1", ()))], sentences):
             yield sentence._replace(id=f"{name}.{sentence.id}", record=key, place=where)
     elif isinstance(text, list) and all(isinstance(word, str) for word in text):
-        if words := [unescape_brackets(encodable(word)) for word in text]:
-            yield with_spans(InputSentence(f"{name}.1", words, record=key, place=where), spans)
+        words = [unescape_brackets(encodable(word)) for word in text]
+        yield with_spans(InputSentence(f"{name}.1", words, record=key, place=where), spans)
     else:
-        fault = f"its line is not an object with a string or a list of tokens as '{field}'"
+        fault = f"its line is not an object with a string or a list of tokens as '{fields.text}'"
         yield InputSentence(name, (), record=key, fault=fault, place=where)

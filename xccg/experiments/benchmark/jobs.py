@@ -17,7 +17,8 @@ from typing import Any
 from xccg.experiments.benchmark.devices import agreement, on_device
 from xccg.experiments.benchmark.timing import Bench, Figures, seconds, spacy_rate
 from xccg.experiments.benchmark.updates import folds, training
-from xccg.text.inputs import from_tokens, read_sentences
+from xccg.streaming.sources import from_tokens
+from xccg.text.inputs import read_sentences
 
 
 def spacy_alone(bench: Bench) -> Figures:

@@ -98,5 +98,5 @@ def format_latex(parses: Sequence[Sentence]) -> str:
     return "\n".join(blocks) + "\n\n"
 
 
-def unparsed_latex(name: str, reason: str) -> str:
+def unparsed_latex(name: str, reason: str, _: object) -> str:
     return _escaped(unparsed_caption(name, reason)) + "\n\n"

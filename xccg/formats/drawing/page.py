@@ -55,5 +55,5 @@ def format_html(parses: Sequence[Sentence], conventions: Conventions) -> str:
     return "".join(sections)
 
 
-def unparsed_html(name: str, reason: str) -> str:
+def unparsed_html(name: str, reason: str, _: object) -> str:
     return _section(unparsed_caption(name, reason))

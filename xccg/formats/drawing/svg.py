@@ -125,7 +125,7 @@ def format_svg(parses: Sequence[Sentence]) -> str:
     return f"{_column(pictures)}\n"
 
 
-def unparsed_svg(name: str, reason: str) -> str:
+def unparsed_svg(name: str, reason: str, _: object) -> str:
     return f"{_label(unparsed_caption(name, reason))}\n"
 
 

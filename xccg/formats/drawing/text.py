@@ -28,14 +28,17 @@ def _lines(layout: Layout) -> Iterator[str]:
         yield _line((step.category, a, b) for step, a, b in steps)
 
 
+def terminal_width() -> int:
+    return shutil.get_terminal_size((WIDTH, 0)).columns
+
+
 def format_text(parses: Sequence[Sentence]) -> str:
-    width = shutil.get_terminal_size((WIDTH, 0)).columns
-    blocks = []
+    width, blocks = terminal_width(), []
     for rank, parse in enumerate(parses, 1):
         blocks.append(caption(parse, rank, len(parses)))
         blocks += ["\n".join(_lines(panel)) for panel in panels(parse.derivation, width)]
     return "\n\n".join(blocks) + "\n"
 
 
-def unparsed_text(name: str, reason: str) -> str:
+def unparsed_text(name: str, reason: str, _: object) -> str:
     return unparsed_caption(name, reason) + "\n"
