@@ -1,4 +1,4 @@
-"""spaCy imports the entry point for every pipeline. `consumers/check_spacy.py` uses spaCy itself."""
+"""spaCy imports the entry point for every pipeline. `consumers/check_spacy.py` runs spaCy."""
 
 import subprocess
 import sys
