@@ -2,8 +2,7 @@
 
     python launch/distil.py --teacher large --text FOLDER --held_out dev.auto,test.auto --labels DIR
 
-`--out` writes one file of trees in place of a folder, with no probabilities. A CVG's are for
-`guide.extra`.
+A CVG teacher takes `--out` in place of `--labels`, and writes one file of trees for `guide.extra`.
 """
 
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from absl import flags
 
+from xccg.bounds import MAX_CCG_TOKENS
 from xccg.cli.scripts import run_script
 from xccg.experiments import labelling, silver
 from xccg.workspace import runtime
@@ -19,17 +19,20 @@ TEACHER = flags.DEFINE_string("teacher", None, "The model that labels the text."
 TEXT = flags.DEFINE_list("text", [], "Files of AUTO or of text, or folders of them.")
 WORDS = flags.DEFINE_integer("words", 200_000, "The most words from each file.", lower_bound=1)
 SKIP = flags.DEFINE_integer("skip", 0, "For --labels: the words to pass over first.", lower_bound=0)
+LONGEST = flags.DEFINE_integer(
+    "longest", silver.LONGEST, "For --labels: the most tokens of a sentence.", 2, MAX_CCG_TOKENS
+)
 HELD_OUT = flags.DEFINE_list("held_out", None, "Files whose sentences must be left out.")
 LABELS = flags.DEFINE_string("labels", None, "The folder to fill with parses and probabilities.")
 DTYPE = flags.DEFINE_enum("dtype", "float32", ["float32", "bfloat16"], "Of the encoder's products.")
-OUT = flags.DEFINE_string("out", None, "The file of AUTO or Penn-style trees to write.")
+OUT = flags.DEFINE_string("out", None, "For a CVG: the file of Penn-style trees to write.")
 SEED = flags.DEFINE_integer("seed", 0, "For --out: chooses the sentences.")
 
 
 def main(_: Sequence[str]) -> None:
     runtime.prepare()
     held_out, files = silver.HeldOut.of(HELD_OUT.value or ()), silver.text_files(TEXT.value)
-    job = silver.Job(TEACHER.value, files, WORDS.value, held_out, SKIP.value)
+    job = silver.Job(TEACHER.value, files, WORDS.value, held_out, SKIP.value, LONGEST.value)
     if LABELS.value:
         labelling.label_text(job, Path(LABELS.value), DTYPE.value)  # type: ignore[arg-type]
     else:

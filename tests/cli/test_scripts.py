@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.commands import ROOT, training
+from xccg.ccg.labels import read_labels
 from xccg.treebank.corpora import SAMPLE
 
 LAUNCH, DEV = ROOT / "launch", SAMPLE / "dev.auto"
@@ -51,11 +52,11 @@ def test_the_report_prints_a_table(workdir):
     assert "| A" in launch("report", "--data", SAMPLE, f"A={workdir}").stdout
 
 
-def test_distilling_writes_trees(workdir, tmp_path):
+def test_distilling_writes_labels(workdir, tmp_path):
     flags = f"--teacher={workdir}", f"--text={DEV}", f"--held_out={SAMPLE / 'test.auto'}"
-    done = launch("distil", *flags, "--words=9", f"--out={tmp_path / 'silver'}")
+    done = launch("distil", *flags, "--words=9", "--longest=8", f"--labels={tmp_path}")
     assert done.returncode == 0, done.stderr
-    assert (tmp_path / "silver").read_text().count("ID=") > 0
+    assert read_labels(tmp_path).labels.lengths.max() == 8
 
 
 @pytest.mark.parametrize("job", ["greedy", "cvg"])

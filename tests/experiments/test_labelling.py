@@ -1,3 +1,4 @@
+import json
 import lzma
 
 import pytest
@@ -66,6 +67,27 @@ def test_a_later_run_may_take_other_files_but_no_changed_one(job, tmp_path):
     short.write_text("A cat sang.\n")
     with pytest.raises(InputError, match="was begun with another text"):
         labelling.label_text(job, folder)
+
+
+def test_long_sentences_are_labelled_on_request(job, tmp_path):
+    (text := tmp_path / "text.txt").write_text(f"A dog saw {'a cat and ' * 20}a bird.\n")
+    job = job._replace(files=[text])
+    labelling.label_text(job, short := tmp_path / "short")
+    assert not list(short.glob("*.auto"))
+    labelling.label_text(job._replace(longest=66), tmp_path / "long")
+    assert labels.read_labels(tmp_path / "long").labels.lengths.tolist() == [66]
+
+
+def test_labels_that_name_no_longest_sentence_are_read_and_go_on_under_sixty(job, tmp_path):
+    labelling.label_text(job, folder := tmp_path / "labels")
+    record = json.loads((folder / labels.RECORD).read_text())
+    del record["longest"]
+    (folder / labels.RECORD).write_text(json.dumps(record))
+    assert len(labels.read_labels(folder).labels.lengths) == 3
+    with pytest.raises(InputError, match="was begun with another longest"):
+        labelling.label_text(job._replace(longest=61), folder)
+    labelling.label_text(job._replace(words=1000), folder)
+    assert len(labels.read_labels(folder).labels.lengths) == 7
 
 
 def test_hyphenated_words_are_joined_in_some_sentences():

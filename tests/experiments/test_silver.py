@@ -1,8 +1,7 @@
 import pytest
 
 import xccg
-from xccg.experiments.silver import HeldOut, label, sample, sentences_of
-from xccg.grammar.derivation import is_complete, leaves
+from xccg.experiments.silver import HeldOut, Job, sample, sentences_of, write_trees
 from xccg.treebank.corpora import SAMPLE
 
 LONG = "the price of gas in the west rose again last week"
@@ -55,7 +54,12 @@ def test_other_formats_are_not_taken_for_text(tmp_path, text):
         sentences_of(tmp_path / "dev")
 
 
-def test_labels_are_complete_parses_of_the_text():
-    [tree] = label(xccg.load(), [[], ["Owls", "hunt", "mice", "."]])
-    assert is_complete(tree)
-    assert [leaf.word for leaf in leaves(tree)] == ["Owls", "hunt", "mice", "."]
+def test_tagged_sentences_are_held_out_by_their_words(tmp_path):
+    (tmp_path / "set").write_text("# A comment\n\nOwls|NNS|N sing|VBP|S[dcl]\\NP .|.|.\n")
+    assert ["Owls", "sing", "."] in HeldOut.of([tmp_path / "set"])
+
+
+def test_a_ccg_teacher_is_sent_to_a_folder_of_labels(tmp_path):
+    with pytest.raises(xccg.XccgError, match="give a CCG teacher --labels"):
+        write_trees(Job("ccg", [SAMPLE / "dev.auto"], 9, HELD_OUT), tmp_path / "trees")
+    assert not list(tmp_path.iterdir())

@@ -19,7 +19,6 @@ from xccg.workspace import storage
 from xccg.workspace.locks import locked
 
 SHARD_WORDS = 20_000
-_LENGTHS = range(2, 61)
 _log = logging.getLogger(__name__)
 
 
@@ -42,7 +41,8 @@ def _shards(job: Job, file: Path) -> Iterator[tuple[str, list[Words]]]:
     seen, words, shard = set(), 0, list[Words]()
     names = (f"{file.name.partition('.')[0]}-{number:04}" for number in itertools.count())
     for sentence in map(tuple, sentences_of(file, paragraphs=True)):
-        if len(sentence) in _LENGTHS and sentence not in seen and sentence not in job.held_out:
+        fits = 2 <= len(sentence) <= job.longest
+        if fits and sentence not in seen and sentence not in job.held_out:
             seen.add(sentence)
             shard.append(_join_hyphens(sentence))
             words += len(sentence)
@@ -64,6 +64,11 @@ def label_text(job: Job, folder: Path, dtype: Dtype = "float32") -> None:
     """Takes whole shards, until each file has given `job.words`.
 
     A later run may ask for more, of the same files or of others.
+
+    Args:
+        job: The teacher and the text.
+        folder: Gets the shards, and keeps those that it has.
+        dtype: Of the products of the teacher's encoder.
     """
     model = load_model(job.teacher)
     assert model.source
@@ -72,13 +77,15 @@ def label_text(job: Job, folder: Path, dtype: Dtype = "float32") -> None:
     record = {
         "teacher": model.source.checksum(),
         "held_out": job.held_out.checksum(),
+        "longest": job.longest,
         "text": {file.name: sha256(file) for file in job.files},
         **labels.describe(model.design),
     }
     model = Model(model.design.for_parsing(model.params, dtype), model.params, model.decoding)
     with locked(folder / ".lock", folder, "another run is labelling into this folder"):
         if (path := folder / labels.RECORD).exists():
-            stored = storage.read_json(path, labels.FORMAT)
+            # A record that names no limit is from when it was always 60.
+            stored = {"longest": 60} | storage.read_json(path, labels.FORMAT)
             earlier = stored.get("text", {})
             stored["text"], record["text"] = record["text"] | earlier, earlier | record["text"]
             if other := [key for key in record if stored.get(key) != record[key]]:

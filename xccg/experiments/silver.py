@@ -1,27 +1,27 @@
-"""Silver trees: open text as a teacher parses it, kept apart from all that is held out."""
+"""The text that a teacher labels, kept apart from all that is held out, and a CVG's trees of it."""
 
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Self, TextIO
+from typing import NamedTuple, Self
 
-from xccg.ccg.parser import Parser, load
 from xccg.checksums import short
 from xccg.errors import InputError
-from xccg.formats.auto import format_auto, is_auto, read_auto
-from xccg.formats.deps import is_deps
+from xccg.formats.auto import is_auto, read_auto
+from xccg.formats.deps import is_deps, read_supertags
 from xccg.formats.parg import is_parg
 from xccg.formats.penn import is_penn
 from xccg.formats.textfile import Cut, peek, place, read_lines
-from xccg.grammar.derivation import Derivation, Sentence, leaves
+from xccg.grammar.derivation import leaves
 from xccg.text.forms import normalise
 from xccg.text.inputs import Lines, read_sentences
 from xccg.workspace import storage
 from xccg.workspace.models import find_model
 
 Words = Sequence[str]
-_LENGTHS = range(4, 41)
+LONGEST = 60
+_SAMPLED_LENGTHS = range(4, 41)
 _WINDOW = 8
 _NOT_TEXT = re.compile(r"\.|readme|licen[cs]e", re.IGNORECASE)
 
@@ -46,12 +46,17 @@ def _paragraphs(lines: Lines) -> Lines:
 
 
 def sentences_of(path: str | Path, paragraphs: bool = False) -> Iterator[Words]:
-    """Those of an AUTO file, without their trees, or of a file with one, or some, to a line."""
+    """The words of an AUTO file, of `word|POS|category` lines, or of raw text.
+
+    A line of raw text is one sentence, or with `paragraphs` any number of them.
+    """
     file = peek(path)
     if is_auto(file.first):
         return ([leaf.word for leaf in leaves(s.derivation)] for s in read_auto(file))
     if not file.first or any(known(file.first) for known in (is_penn, is_parg, is_deps)):
         raise InputError(place(path), "holds neither AUTO trees nor a sentence to a line")
+    if all("|" in token for token in file.first.split()):
+        return (list(listing.words.values()) for listing in read_supertags(file))
     lines = _paragraphs(read_lines(file)) if paragraphs else read_lines(file)
     return (s.words for s in read_sentences(lines, "text" if paragraphs else "lines", place(path)))
 
@@ -83,6 +88,8 @@ class HeldOut:
 
 
 class Job(NamedTuple):
+    """What to label, and with which model."""
+
     teacher: str | None
     files: Sequence[Path]
     words: int
@@ -90,11 +97,13 @@ class Job(NamedTuple):
     held_out: HeldOut
     skip: int = 0
     """For a folder of labels: the shards of each file's first so many words are passed over."""
+    longest: int = LONGEST
+    """For a folder of labels: sentences of more tokens are left out."""
 
 
 def sample(sentences: Iterable[Words], words: int, held_out: HeldOut, seed: int) -> Iterator[Words]:
     """Distinct sentences of middling length, at random, until they have so many words."""
-    pool = list(dict.fromkeys(tuple(s) for s in sentences if len(s) in _LENGTHS))
+    pool = list(dict.fromkeys(tuple(s) for s in sentences if len(s) in _SAMPLED_LENGTHS))
     random.Random(seed).shuffle(pool)
     for sentence in pool:
         if words > 0 and sentence not in held_out:
@@ -102,35 +111,14 @@ def sample(sentences: Iterable[Words], words: int, held_out: HeldOut, seed: int)
             yield sentence
 
 
-def label(teacher: Parser, sentences: Iterable[Words]) -> Iterator[Derivation]:
-    """The teacher's best parse of each sentence, where that is complete."""
-    for parses in teacher.parse(sentences):
-        if parses and parses[0].complete:
-            yield parses[0].derivation
-
-
-def _write_penn(job: Job, out: TextIO, seed: int) -> None:
-    from xccg.constituency.parser import load as load_cvg  # Only the CVG needs Numba.
-
-    teacher = load_cvg(str(job.teacher))
-    for file in job.files:
-        text = sample(sentences_of(file, paragraphs=True), job.words, job.held_out, seed)
-        out.writelines(best.format("penn") for best, *_ in teacher.parse(text) if best.complete)
-
-
-def _write_auto(job: Job, out: TextIO, seed: int) -> None:
-    text = [
-        s for file in job.files for s in sample(sentences_of(file), job.words, job.held_out, seed)
-    ]
-    trees = label(load(job.teacher), text) if text else ()
-    out.writelines(format_auto(Sentence(f"silver.{n}", t)) for n, t in enumerate(trees, 1))
-
-
 def write_trees(job: Job, path: Path, seed: int = 0) -> None:
-    """The teacher's parses of a sample of each file: a CVG's, or AUTO."""
-    is_cvg = find_model(job.teacher).system == "cvg"
+    """Writes a CVG's complete parses of a sample of each file, which `seed` chooses, to `path`."""
+    from xccg.constituency.parser import load  # Only the CVG needs Numba.
+
+    if (source := find_model(job.teacher)).system != "cvg":
+        raise InputError("--out", "needs a CVG as --teacher; give a CCG teacher --labels FOLDER")
+    teacher = load(source)
     with storage.replacing(path.resolve()) as draft, draft.open("w", encoding="utf-8") as out:
-        if is_cvg:
-            _write_penn(job, out, seed)
-        else:
-            _write_auto(job, out, seed)
+        for file in job.files:
+            text = sample(sentences_of(file, paragraphs=True), job.words, job.held_out, seed)
+            out.writelines(best.format("penn") for best, *_ in teacher.parse(text) if best.complete)
