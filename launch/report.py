@@ -23,8 +23,9 @@ PUBLISHED = flags.DEFINE_bool("published", True, "Add the papers' figures, from 
 BEAM = flags.DEFINE_string("beam", None, "ablation: one beam for all, not each model's own.")
 BEAMS = flags.DEFINE_list("beams", ["1", "2", "4", "6", "8", "16"], "beams, final: those to try.")
 BETAS = flags.DEFINE_list("betas", ["0.09", "0.08", "0.07", "0.06"], "beams, final: likewise.")
+PLAIN = flags.DEFINE_bool("plain", False, "Decode plainly, whatever chose the models' epochs.")
 WHOLE = flags.DEFINE_bool("whole", False, "ablation, final: also decode for whole derivations.")
-SPEED = flags.DEFINE_bool("speed", False, "final, models: time the first seed.")
+PARSED_ONLY = flags.DEFINE_bool("parsed_only", False, "Leave out unparsed sentences, as C&C does.")
 PEER = flags.DEFINE_multi_string("peer", [], "NAME=FILE of other parses, with {} for the split.")
 K = flags.DEFINE_list(
     "k", [], "reranking: also rerank only the first k trees, and give their oracle."
@@ -43,7 +44,8 @@ def main(argv: Sequence[str]) -> None:
         beam=BEAM.value,
         peers=PEER.value,
         whole=WHOLE.value,
-        speed=SPEED.value,
+        plain=PLAIN.value,
+        parsed_only=PARSED_ONLY.value,
         published=PUBLISHED.value,
         ks=K.value,
         overrides=SET.value,

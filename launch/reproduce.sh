@@ -67,7 +67,7 @@ part_global() {
 part_masc() {
     use masc auto
     sweep masc --config configs/masc.toml
-    report masc --sections final --beams 8 --betas 0.09 --whole --splits dev,test "$WORK/masc/masc"
+    report masc --sections final --beams 8 --betas 0.09 --splits dev,test "$WORK/masc/masc"
 }
 
 part_slides() {
@@ -101,7 +101,7 @@ part_joint() {
     use masc auto
     sweep joint --config configs/joint/masc.toml --config configs/joint/minilm.toml
     sweep joint --config configs/joint/xf1.toml "${init[@]}"
-    report joint --whole "$WORK"/joint/{masc,xf1,minilm}
+    report joint "$WORK"/joint/{masc,xf1,minilm}
 
     # From MASC to 300 trees of CRAFT, and to their dependencies alone.
     use craft auto
@@ -113,7 +113,7 @@ part_joint() {
     done
     corpus=$few sweep joint --config configs/joint/adapt.toml "${init[@]}"
     corpus=$few suffix=deps sweep joint --config configs/joint/dependencies.toml "${init[@]}"
-    report adapted --whole "$WORK"/joint/{masc,adapt,dependencies}
+    report adapted "$WORK"/joint/{masc,adapt,dependencies}
 }
 
 for part in "$@"; do

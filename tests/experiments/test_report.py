@@ -1,17 +1,22 @@
 import csv
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
+from tests.commands import ROOT
 from xccg.errors import InputError
 from xccg.experiments.report.output import read_report, write_report
-from xccg.experiments.report.sections import gain
+from xccg.experiments.report.scoring import own_decoding
+from xccg.experiments.report.sections import ablation, gain
 from xccg.experiments.report.table import FORMATS, Table, mean
-from xccg.formats.auto import format_auto
+from xccg.formats.auto import format_auto, read_auto
 from xccg.formats.penn import parse_penn
 from xccg.grammar.derivation import Sentence
-from xccg.metrics.dependency_scores import Counts
+from xccg.metrics.dependency_scores import Counts, scores
 from xccg.training import history
 from xccg.treebank.conversion import convert_tree
 from xccg.treebank.corpora import SAMPLE
@@ -73,13 +78,15 @@ def test_categories_are_scored_against_tagged_files(workdir, command, tmp_path, 
     assert capsys.readouterr().out.rstrip().endswith(" | 87.50 |")
 
 
-def test_a_gain_is_averaged_over_seeds_and_paired_within_them():
+def test_a_gain_that_differs_by_seed_is_not_certain():
     def seeds(*correct):
         return [[Counts(10, 10, each)] * 5 for each in correct]
 
     difference, interval, p = gain(seeds(6, 9), seeds(5, 6))
-    assert (str(difference), interval) == ("+20.00 ± 14.14", "+20.00 to +20.00")
-    assert p.value < 0.001
+    low, high = map(float, interval.split(" to "))
+    assert str(difference) == "+20.00 ± 14.14"
+    assert low < 0 < high
+    assert p.value == pytest.approx(0.295, abs=0.02)  # Of t = 2 with one degree of freedom.
     assert str(gain(seeds(6, 9), seeds(5))[0]) == "+25.00"
 
 
@@ -88,12 +95,8 @@ def reported(workdir, tmp_path_factory):
     root = tmp_path_factory.mktemp("report")
     run = shutil.copytree(workdir, root / "run")
     runs = [f"Ours={run}", f"Ours={run}", f"Again={run}"]
-    report = read_report(SAMPLE, ["dev"], runs, **OPTIONS, speed=True)
-    write_report(
-        report,
-        ["ablation", "supertaggers", "beams", "final", "epochs", "models", "checkpoints"],
-        out=root,
-    )
+    report = read_report(SAMPLE, ["dev"], runs, **OPTIONS, plain=True)
+    write_report(report, ["ablation", "supertaggers", "beams", "final", "epochs"], out=root)
     return root
 
 
@@ -112,8 +115,6 @@ def test_the_tables_agree_with_evaluate_and_with_training(reported, command):
     logged = history.scores(reported / "run/checkpoints/xf1")
     by_epoch = [float(row["Ours"]) for row in rows(reported, "epochs-xf1").values()]
     assert by_epoch == pytest.approx(logged[1:], abs=1e-3)
-    assert len(rows(reported, "models-dev")) == 2
-    assert {"Again: greedy/3", "Again: xf1/2"} <= set(rows(reported, "checkpoints-dev"))
     assert final["Gold"]["Dev LF"] == "100"
     assert final["Greedy, beam 1 (Xu et al. 2016, on CCGbank)"]["Dev LF"] == "84.61"
     wide, narrow = (float(rows(reported, "beams")["4"][f"β = {beta}"]) for beta in (0.09, 1))
@@ -135,12 +136,59 @@ def test_the_default_search_is_reported_as_evaluate_scores_it(workdir, command, 
     run = shutil.copytree(workdir, tmp_path / "run")
     options = "--gold", SAMPLE / "dev.auto", "--model", run, "--json"
     figures = json.loads(command("evaluate", *options)[1])
-    report = read_report(SAMPLE, ["dev"], [f"A={run}"], **OPTIONS, whole=True)
+    report = read_report(SAMPLE, ["dev"], [f"A={run}"], **OPTIONS)
     write_report(report, ["ablation", "search"], out=tmp_path)
     search = rows(tmp_path, "search-dev")["A"]
     found = rows(tmp_path, "ablation-dev-whole")["A"]["LF"], search["One root, %"]
     assert [*map(float, found)] == pytest.approx([figures["lf"], figures["complete"]], abs=1e-3)
     assert float(search["Entries of a 10-best list"]) >= 1 and search["Distinct, %"] == "100"
+
+
+def titles(*runs, **options):
+    report = read_report(SAMPLE, ["dev"], list(map(str, runs)), **OPTIONS, **options)
+    return [table.header[0] for table in ablation(report)]
+
+
+def test_the_default_table_decodes_as_the_epochs_were_chosen(reported, tmp_path):
+    whole, plain = reported / "run", shutil.copytree(reported / "run", tmp_path / "plain")
+    record = json.loads((plain / "run.json").read_text())
+    record["starts"][-1]["config"]["xf1"]["whole"] = False
+    (plain / "run.json").write_text(json.dumps(record))
+    assert titles("ccg") == ["Dev, whole"]
+    assert titles(whole) == titles(plain, whole / "checkpoints/xf1/2") == ["Dev, whole"]
+    assert titles(plain) == titles(whole, plain=True) == ["Dev"]
+    assert titles(plain, whole=True) == ["Dev", "Dev, whole"]
+
+
+def test_kept_counts_serve_until_the_source_is_edited(workdir, tmp_path, monkeypatch):
+    run = shutil.copytree(workdir, tmp_path / "run")
+    [table] = ablation(read_report(SAMPLE, ["dev"], [str(run)], **OPTIONS))
+    assert table.rows[0][3].value > 0
+    monkeypatch.setattr("xccg.experiments.report.scoring.Parser", None)
+    assert [table] == list(ablation(read_report(SAMPLE, ["dev"], [str(run)], **OPTIONS)))
+
+    shutil.copytree(ROOT / "xccg", tmp_path / "fork/xccg", ignore=shutil.ignore_patterns("*.npz"))
+    edited = tmp_path / "fork/xccg/metrics/dependency_scores.py"
+    edited.write_text(edited.read_text().replace("correct=len(wanted & found)", "correct=0"))
+    script = [sys.executable, ROOT / "launch/report.py", "--format=csv", "--data", SAMPLE, run]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "fork")}
+    printed = subprocess.check_output(script, env=environment, text=True)
+    assert next(csv.DictReader(printed.splitlines()))["LF"] == "0"
+
+
+def test_unparsed_sentences_count_against_recall_unless_they_are_left_out(reported, tmp_path):
+    _, *parsed = read_auto(SAMPLE / "dev.auto")
+    (tmp_path / "dev.auto").write_text("".join(map(format_auto, parsed)))
+    options = OPTIONS | {"peers": [f"Most={tmp_path}/{{}}.auto"], "plain": True}
+    run = reported / "run"
+    for parsed_only in (False, True):
+        report = read_report(SAMPLE, ["dev"], [str(run)], **options, parsed_only=parsed_only)
+        write_report(report, ["final"], out=tmp_path)
+        peer = rows(tmp_path, "final")["Most"]
+        assert (peer["Dev LP"], peer["Dev LR"] == "100") == ("100", parsed_only)
+    _, *ours = report.scorer.dependencies(run, own_decoding(run, whole=False), "dev")
+    difference = float(rows(tmp_path, "gains")["Most"]["Dev gain"])
+    assert difference == pytest.approx(scores(ours)["lf"] - 100, abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,14 @@ def _pairs(
     return [pair(*both) for both in zip(gold, predicted, strict=True)]
 
 
+def sentence_counts(
+    gold: Sequence[Item], predicted: Sequence[Item | None], conventions: Conventions
+) -> list[Counts]:
+    """The counts behind `evaluate`'s scores, for each gold sentence and its prediction."""
+    wanted = [_analysis(item, conventions, is_gold=True) for item in gold]
+    return [count(*pair) for pair in _pairs(wanted, predicted, conventions)]
+
+
 def _summary(counts: list[Counts], parsed_only: bool) -> Report:
     scored = [c for c in counts if c.parsed or not parsed_only]
     return scores(scored) | {"coverage": scores(counts)["coverage"]}

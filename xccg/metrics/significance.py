@@ -1,4 +1,4 @@
-"""Whether one system's F1 really differs from another's: the paired bootstrap.
+"""Whether one system's F1 really differs from another's: a test over sentences and seeds.
 
 NumPy is imported only when a test is run, so that `xccg --help` and plain scoring start without it.
 """
@@ -24,14 +24,6 @@ class Tally(NamedTuple):
     correct: float
 
 
-def pooled(seeds: Sequence[Sequence[Matches]]) -> list[Tally]:
-    """Each sentence's mean counts over several runs, so that a bootstrap resamples it whole."""
-    import numpy as np
-
-    counts = np.array([[(c.gold, c.predicted, c.correct) for c in run] for run in seeds])
-    return [Tally(*row) for row in counts.mean(axis=0).tolist()]
-
-
 class Comparison(NamedTuple):
     """A system's F1 less its baseline's, in points."""
 
@@ -47,26 +39,54 @@ INTERVAL = "95% interval {low:+.2f} to {high:+.2f}, p = {p_value:.4f}"
 """How reports print a `Comparison`, after its difference."""
 
 
-def paired_bootstrap(
-    system: Sequence[Matches], baseline: Sequence[Matches], samples: int = 10_000, seed: int = 0
+def compare(
+    system: Sequence[Sequence[Matches]],
+    baseline: Sequence[Sequence[Matches]],
+    samples: int = 10_000,
+    seed: int = 0,
 ) -> Comparison:
-    """Resamples sentences with replacement, the same ones for both systems."""
+    """The difference in mean F1, with the doubt that both the sentences and the seeds leave.
+
+    Each draw resamples the sentences, the same ones for every run, and adds the standard error
+    over seeds times a draw from Student's t, as in the Behrens-Fisher test. Resampling the seeds
+    instead would find any two or three that happen to agree in sign certain.
+
+    Args:
+        system: For each of its runs, the counts of each sentence.
+        baseline: Likewise. With as many runs as `system`, the two are paired in order. A side
+            with one run is taken as a fixed parser, which has no variance over seeds.
+        samples: The number of draws.
+        seed: Of the draws.
+    """
     import numpy as np
 
-    pairs = list(zip(system, baseline, strict=True))
-    if not pairs:
+    sentences = list(zip(*system, *baseline, strict=True))
+    if not sentences:
         return Comparison(0.0, 0.0, 0.0, 1.0)
-    correct = np.array([[side.correct for side in pair] for pair in pairs], float)
-    total = np.array([[side.gold + side.predicted for side in pair] for pair in pairs], float)
+    correct = np.array([[run.correct for run in runs] for runs in sentences], float)
+    total = np.array([[run.gold + run.predicted for run in runs] for runs in sentences], float)
 
-    def difference(weights: np.ndarray) -> float:
-        ours, theirs = 200 * (weights @ correct) / np.maximum(weights @ total, 1)
-        return float(ours - theirs)
+    def f1(weights: np.ndarray) -> np.ndarray:
+        return 200 * (weights @ correct) / np.maximum(weights @ total, 1)
 
-    rng, size = np.random.default_rng(seed), len(pairs)
+    rng, size = np.random.default_rng(seed), len(sentences)
     draws = (np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(samples))
-    differences = np.array([difference(weights) for weights in draws])
+    ours, theirs = np.hsplit(np.array([f1(weights) for weights in draws]), [len(system)])
+    differences = ours.mean(axis=1) - theirs.mean(axis=1)
+
+    ours, theirs = np.split(f1(np.ones(size)), [len(system)])
+    for scores in [ours - theirs] if len(ours) == len(theirs) else [ours, theirs]:
+        if (runs := len(scores)) > 1:
+            differences += scores.std(ddof=1) / np.sqrt(runs) * rng.standard_t(runs - 1, samples)
+
     low, high = np.percentile(differences, [2.5, 97.5])
     tail = min(np.sum(differences <= 0), np.sum(differences >= 0))
     p_value = min(1.0, 2 * (int(tail) + 1) / (samples + 1))
-    return Comparison(difference(np.ones(size)), float(low), float(high), p_value)
+    return Comparison(float(ours.mean() - theirs.mean()), float(low), float(high), p_value)
+
+
+def paired_bootstrap(
+    system: Sequence[Matches], baseline: Sequence[Matches], samples: int = 10_000, seed: int = 0
+) -> Comparison:
+    """`compare` for one run of each system, where only the sentences are in doubt."""
+    return compare([system], [baseline], samples, seed)

@@ -1,43 +1,16 @@
-"""Tables of single models: accuracy against speed, supertags, and every checkpoint of a run."""
+"""Tables of single models: their supertags, their constructions and their confidence."""
 
 import bisect
-import dataclasses
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from xccg.ccg.parser import Parser
 from xccg.errors import InputError
-from xccg.experiments.report.plots import Panel, Plot
-from xccg.experiments.report.scoring import BRACKET_COLUMNS, COLUMNS, Report, is_cvg, model_in
+from xccg.experiments.report.scoring import Report, model_in
 from xccg.experiments.report.table import Cell, Mean, Table
 from xccg.formats.textfile import read_lines
-from xccg.metrics import brackets
-from xccg.metrics.dependency_scores import percent, scores
-from xccg.training.checkpoints import saved_epochs
-from xccg.workspace.models import START
-
-
-def models(report: Report) -> Iterator[Table | Plot]:
-    """Each model at beam 1 under plain decoding, and by default."""
-    scorer = report.scorer
-    for split in scorer.splits:
-        rows: list[list[Cell]] = []
-        lines: dict[str, list[tuple[float, Mean]]] = {}
-        for name, (run, *_) in report.groups.items():
-            default = model_in(run).decoding
-            greedy = dataclasses.replace(default, beam=1, whole=False)
-            for label, decoding in (("Beam 1, plain", greedy), ("Default", default)):
-                figures = scores(scorer.dependencies(run, decoding, split))
-                rows.append([name, label, *(Mean(figures[column]) for column in COLUMNS)])
-                if report.speed:
-                    speed = scorer.speed(run, decoding, split) * scorer.mean_length(split)
-                    rows[-1].append(Mean(speed, None, ",.0f"))
-                    lines.setdefault(name, []).append((speed, Mean(figures["lf"])))
-        header = [split.title(), "Decoding", *COLUMNS.values(), *["Words a second"] * report.speed]
-        yield Table(f"models-{split}", header, rows)
-    if report.speed:
-        yield Plot("models", [Panel("Words a second", "LF", lines)])
+from xccg.metrics.dependency_scores import percent
 
 
 def categories(report: Report) -> Iterator[Table]:
@@ -106,29 +79,3 @@ def calibration(report: Report) -> Iterator[Table]:
             ["Right, %", *(Mean(percent(sum(band), len(band)), None, ".1f") for band in bands)],
         ]
         yield Table(f"calibration-{split}", ["Confidence from", *map(str, (0, *edges))], rows)
-
-
-def checkpoints(report: Report) -> Iterator[Table]:
-    """Each checkpoint that the runs have kept of a parser's stage, under its default decoding."""
-    scorer = report.scorer
-    saved = [
-        (f"{name}: {start.parent.name}/{epoch}", start.with_name(str(epoch)))
-        for name, runs in report.groups.items()
-        for run in runs
-        for start in (
-            run / "checkpoints" / stage / START for stage in ("greedy", "margin", "xf1", "guide")
-        )
-        for epoch in saved_epochs(start.parent)
-    ]
-    if not saved:
-        raise InputError(report.runs[0], "has no checkpoint of a parser")
-    columns = BRACKET_COLUMNS if (cvg := is_cvg(saved[0][1])) else COLUMNS
-    for split in scorer.splits:
-        rows: list[list[Cell]] = []
-        for name, path in saved:
-            if cvg:
-                figures = brackets.scores(scorer.brackets(path, split))
-            else:
-                figures = scores(scorer.dependencies(path, model_in(path).decoding, split))
-            rows.append([name, *(Mean(figures[column]) for column in columns)])
-        yield Table(f"checkpoints-{split}", [split.title(), *columns.values()], rows)

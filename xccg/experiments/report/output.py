@@ -17,7 +17,7 @@ SECTIONS = {
     name: f"xccg.experiments.report.{module}:{name}"
     for module, names in {
         "sections": "ablation supertaggers beams final epochs",
-        "models": "models categories constructions calibration checkpoints",
+        "models": "categories constructions calibration",
         "reranking": "reranking transfer",
         "search": "search",
         "matrices": "matrices",
@@ -47,8 +47,10 @@ def read_report(
     peers: Sequence[str],
     beam: str | None = None,
     ks: Sequence[str] = (),
+    parsed_only: bool = False,
     **options: Any,
 ) -> Report:
+    """Checks the flags of `launch/report.py`, which describes them, and opens the runs."""
     for flag, values in (("--splits", splits), ("--beams", beams), ("--betas", betas)):
         if not values:
             raise InputError(flag, "is empty")
@@ -56,7 +58,7 @@ def read_report(
         raise InputError(f"--peer {unnamed[0]}", "expected NAME=FILE")
     groups, failed = usable(group_runs(runs))
     return Report(
-        Scorer(data, splits),
+        Scorer(data, splits, parsed_only),
         groups,
         [_checked("beam", text, "--beams") for text in beams],
         [_checked("beta", text, "--betas") for text in betas],

@@ -34,7 +34,6 @@ TABLE_4 = {
         "Expected F1, beam 8": ((88.20, 83.40, 85.73, 93.56), (88.74, 84.22, 86.42, 93.87)),
     }.items()
 }
-SPEEDS = dict(zip(TABLE_4, (337.45, 96.04, 67.65), strict=True))
 BRACKET_F1 = {
     "Stanford PCFG": {"dev": 85.8, "test": 85.5},
     "Tied RNN": {"dev": 85.7, "test": 85.0},

@@ -5,12 +5,10 @@ import dataclasses
 import functools
 import logging
 import re
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jax
 import numpy as np
 
 from xccg.ccg.config import Decoding
@@ -18,27 +16,31 @@ from xccg.ccg.corpus import Example, read_examples
 from xccg.ccg.model import Model, load_model
 from xccg.ccg.parser import Parser
 from xccg.ccg.stages import gold_tags
+from xccg.checksums import short
 from xccg.constituency.treebank import read_trees, words_of
 from xccg.errors import InputError
-from xccg.formats.auto import read_auto
 from xccg.formats.evalb import COLLINS
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.tree import Tree
 from xccg.metrics import brackets
-from xccg.metrics.dependency_scores import Analysis, Counts, analyse, count
+from xccg.metrics.alignment import read_gold, read_predicted
+from xccg.metrics.dependency_scores import Counts
+from xccg.metrics.evaluation import parse_gold, sentence_counts
 from xccg.metrics.significance import Tally
 from xccg.training import history
 from xccg.workspace import records, storage
-from xccg.workspace.identity import Checksum
+from xccg.workspace.identity import Checksum, source_checksum
 from xccg.workspace.models import BUNDLED_MODELS, Source, find_model
+from xccg.workspace.plugins import code_checksum
+from xccg.workspace.settings import flatten
 
 Groups = dict[str, list[Path]]
 """The runs behind each row of a table, which differ only in their seeds."""
 COLUMNS = {"lp": "LP", "lr": "LR", "lf": "LF", "cat": "CAT", "complete": "Complete"}
 BRACKET_COLUMNS = {"precision": "P", "recall": "R", "f1": "F1"}
 _log = logging.getLogger(__name__)
-_SEARCH = 2
-"""Rises whenever a change to the search outdates the counts that runs have kept."""
+_SCORING_CODE = __name__, "xccg.ccg.paper.design", "xccg.ccg.joint.design"
+"""These modules, with those that they import, are all of xccg that parses and scores."""
 _SEED = re.compile(r"\+(parser_)?seed-\d+")
 
 
@@ -108,9 +110,30 @@ def model_in(run: Path) -> Model:
     return load_model(source_of(run))
 
 
-def plain(run: Path, **changes: Any) -> Decoding:
-    """A model's own beam and β, unless changed, under the paper's decoding."""
-    return dataclasses.replace(model_in(run).decoding, whole=False, **changes)
+def own_decoding(run: Path, whole: bool, **changes: Any) -> Decoding:
+    """A model's own beam and β, unless changed, under whole or plain decoding."""
+    return dataclasses.replace(model_in(run).decoding, whole=whole, **changes)
+
+
+def _workdir(source: Source) -> Path | None:
+    """The work directory that holds a model, if one does."""
+    root = source.checkpoint.parents[2] if source.checkpoint else source.directory.parent
+    return root if (root / "checkpoints").is_dir() else None
+
+
+def chosen_under_whole(run: Path) -> bool:
+    """Whether whole decoding chose a model's epochs. One with no record has only its default."""
+    workdir = _workdir(source_of(run))
+    if starts := records.starts(workdir) if workdir else []:
+        return flatten(starts[-1]).get("config.xf1.whole", False)
+    return model_in(run).decoding.whole
+
+
+def _code_checksums(source: Source) -> list[str]:
+    """Of the code that a model's counts rest on: xccg's, and that of a user's own networks."""
+    shapes = flatten(storage.read_json(source.manifest)["shapes"])
+    networks = {key: name for key, name in shapes.items() if key.endswith(".network") and name}
+    return [source_checksum(*_SCORING_CODE), *map(code_checksum, networks.values(), networks)]
 
 
 class Multitagging(NamedTuple):
@@ -123,62 +146,55 @@ class Multitagging(NamedTuple):
 
 
 class Scorer:
-    """Scores on the splits of one corpus: a folder of them, CCGbank or the Penn Treebank."""
+    """Scores on the splits of one corpus.
 
-    def __init__(self, data: str | Path, splits: Sequence[str]) -> None:
+    Args:
+        data: A folder of splits, or that of CCGbank or the Penn Treebank.
+        splits: Those that the report shows.
+        parsed_only: Leaves out the sentences that have no parse, as C&C's `evaluate` does.
+    """
+
+    def __init__(self, data: str | Path, splits: Sequence[str], parsed_only: bool = False) -> None:
         if not Path(data).is_dir():
             raise InputError(data, "is not a folder of splits")
         self.data, self.splits, self._version = Path(data), splits, Checksum.of(data)
+        self._parsed_only = parsed_only
         self.examples: Callable[[str], list[Example]]
         self.examples = functools.cache(functools.partial(read_examples, data))
-        self._gold = functools.cache(self._analyses)
+        self._gold = functools.cache(functools.partial(read_gold, data))
 
     def trees(self, split: str) -> list[Tree]:
-        files = [path for end in ("mrg", "gld") if (path := self.data / f"{split}.{end}").exists()]
-        return read_trees(files[0] if files else self.data, split)
+        file = self.data / f"{split}.mrg"
+        return read_trees(file if file.exists() else self.data, split)
 
-    def mean_length(self, split: str) -> float:
-        return float(np.mean([len(example.leaves) for example in self.examples(split)]))
-
-    def _analyses(self, split: str, conventions: Conventions) -> list[Analysis]:
-        return [example.gold(conventions) for example in self.examples(split)]
-
-    def _kept(
-        self, run: Path, labels: Iterable[object], work: Callable[[], Any]
-    ) -> list[list[int]]:
-        model = (source := source_of(run)).directory
-        name = "-".join(map(str, (*labels, source.checksum(), self._version, _SEARCH)))
-        root = source.checkpoint.parents[2] if source.checkpoint else model.parent
-        in_workdir, path = (
-            (root / "checkpoints").is_dir(),
-            root / "report" / f"{model.name}-{name}.npz",
-        )
-        if in_workdir and path.exists():
+    def _cached(self, run: Path, inputs: object, work: Callable[[], Any]) -> list[list[int]]:
+        """The result of `work`, which a work directory keeps until anything behind it changes."""
+        if not (workdir := _workdir(source := source_of(run))):
+            return list(work())
+        key = short(repr((inputs, self._version, source.checksum(), _code_checksums(source))))
+        if (path := workdir / "report" / f"{source.directory.name}-{key}.npz").exists():
             return storage.read_arrays(path)["counts"].tolist()
         counts = np.array(list(work()))
-        if in_workdir:
-            with contextlib.suppress(OSError):  # A finished run may be read-only.
-                storage.write_arrays(path, {"counts": counts})
+        with contextlib.suppress(OSError):  # A finished run may be read-only.
+            storage.write_arrays(path, {"counts": counts})
         return counts.tolist()
 
-    def dependencies(self, run: Path, decoding: Decoding, split: str) -> list[Counts]:
-        def work() -> Iterable[Counts]:
-            parser = Parser(model_in(run))
-            gold = self._gold(split, parser.conventions)
-            lists = parser.parse_tokens((truth.words for truth in gold), decoding)
-            found = (analyse(p[0].derivation, parser.conventions) if p else None for p in lists)
-            return map(count, gold, found)
+    def _counted(self, counts: Iterable[Counts]) -> list[Counts]:
+        """A sentence that is left out keeps its place, with counts of zero."""
+        return [each if each.parsed or not self._parsed_only else Counts() for each in counts]
 
-        labels = split, decoding.beam, decoding.beta, decoding.nbest, decoding.whole
-        return [Counts(*row) for row in self._kept(run, labels, work)]
+    def dependencies(self, run: Path, decoding: Decoding, split: str) -> list[Counts]:
+        def work() -> list[Counts]:
+            gold, parser = self._gold(split), Parser(model_in(run))
+            found = parse_gold(gold, lambda text: parser.parse_tokens(text, decoding))
+            return sentence_counts(gold, found, parser.conventions)
+
+        return self._counted(map(Counts._make, self._cached(run, (split, decoding), work)))
 
     def peer(self, pattern: str, conventions: Conventions, split: str) -> list[Counts]:
-        """Of another parser's AUTO file, whose name has `{}` for the split."""
-        gold, path = self._gold(split, conventions), pattern.replace("{}", split)
-        found = [analyse(sentence.derivation, conventions) for sentence in read_auto(path)]
-        if len(found) != len(gold):
-            raise InputError(path, f"has {len(found)} sentences, and {split} has {len(gold)}")
-        return list(map(count, gold, found))
+        """Of another parser's file, whose name has `{}` for the split."""
+        found = read_predicted(pattern.replace("{}", split), gold := self._gold(split), split)
+        return self._counted(sentence_counts(gold, found, conventions))
 
     def brackets(self, run: Path, split: str) -> list[brackets.Counts]:
         def work() -> Iterable[brackets.Counts]:
@@ -188,7 +204,7 @@ class Scorer:
             for truth, parses in zip(gold, parser.parse(map(words_of, gold)), strict=True):
                 yield brackets.count(truth, parses[0].tree if parses else None, COLLINS)
 
-        return [brackets.Counts(*row) for row in self._kept(run, [split], work)]
+        return [brackets.Counts(*row) for row in self._cached(run, split, work)]
 
     def multitagging(self, run: Path, split: str, betas: Iterable[float]) -> list[Multitagging]:
         model, examples = model_in(run), self.examples(split)
@@ -203,18 +219,6 @@ class Scorer:
 
         return list(map(score, map(ranking.within, betas)))
 
-    def speed(self, run: Path, decoding: Decoding, split: str) -> float:
-        """Sentences a second, from tokens to derivations, after a first pass that compiles.
-
-        On a CPU the seconds are the process's own, so other jobs disturb the figure less.
-        """
-        parser, sentences = Parser(model_in(run)), [each.words for each in self.examples(split)]
-        clock = time.process_time if jax.default_backend() == "cpu" else time.perf_counter
-        list(parser.parse_tokens(sentences, decoding))
-        began = clock()
-        list(parser.parse_tokens(sentences, decoding))
-        return len(sentences) / (clock() - began)
-
 
 @dataclasses.dataclass(frozen=True)
 class Report:
@@ -225,8 +229,10 @@ class Report:
     beam: int | None = None
     """For `ablation`, in place of each model's own."""
     peers: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    plain: bool = False
+    """Decode plainly, whatever chose the models' epochs."""
     whole: bool = False
-    speed: bool = False
+    """Also decode for whole derivations."""
     published: bool = True
     ks: Sequence[int] = ()
     overrides: Sequence[str] = ()

@@ -14,15 +14,16 @@ from xccg.experiments.report.scoring import (
     BRACKET_COLUMNS,
     COLUMNS,
     Report,
+    chosen_under_whole,
     is_cvg,
     marks,
     model_in,
-    plain,
+    own_decoding,
 )
 from xccg.experiments.report.table import Cell, Mean, Table, mean
 from xccg.metrics import brackets
 from xccg.metrics.dependency_scores import Counts, scores
-from xccg.metrics.significance import Matches, paired_bootstrap, pooled
+from xccg.metrics.significance import compare, paired_bootstrap
 from xccg.training import history
 
 Seeds = Sequence[Sequence[Any]]
@@ -41,39 +42,48 @@ def _means(seeds: Seeds, columns: Mapping[str, str], score: Callable = scores) -
     return [mean(each[column] for each in figures) for column in columns]
 
 
-def gain(system: Sequence[Sequence[Matches]], baseline: Sequence[Sequence[Matches]]) -> list[Cell]:
-    """The difference in F1, its 95% interval over sentences, and the p-value.
+def _is_scored(counts: Any) -> bool:
+    """EVALB leaves out some sentences, and `--parsed_only` leaves no counts for others."""
+    return counts.is_valid if isinstance(counts, brackets.Counts) else counts != Counts()
 
-    Each side's counts are averaged over its seeds. With as many seeds on both, they are taken as
-    pairs for the deviation.
+
+def gain(system: Seeds, baseline: Seeds) -> list[Cell]:
+    """The difference in mean F1, its 95% interval and its p-value, over sentences and seeds.
+
+    Only the sentences that are scored for every run count. With as many seeds on both sides, the
+    difference also shows the deviation of the pairs.
     """
-    test = paired_bootstrap(pooled(system), pooled(baseline))
-    pairs = zip(system, baseline, strict=True) if len(system) == len(baseline) > 1 else ()
+    scored = [all(map(_is_scored, runs)) for runs in zip(*system, *baseline, strict=True)]
+    system, baseline = (
+        [list(itertools.compress(run, scored)) for run in side] for side in (system, baseline)
+    )
+    test = compare(system, baseline)
+    pairs = zip(system, baseline, strict=True) if len(system) == len(baseline) else ()
     differences = [paired_bootstrap(*pair, samples=1).difference for pair in pairs] or [0.0]
     difference = Mean(test.difference, mean(differences).deviation, "+.2f")
     return [difference, f"{test.low:+.2f} to {test.high:+.2f}", Mean(test.p_value, None, ".4f")]
 
 
-def _bracket_gain(system: Seeds, baseline: Seeds) -> list[Cell]:
-    """Over the sentences that EVALB scores for every run."""
-    valid = [all(c.is_valid for c in each) for each in zip(*system, *baseline, strict=True)]
-    return gain(
-        *([list(itertools.compress(c, valid)) for c in side] for side in (system, baseline))
-    )
+def _whole_settings(report: Report) -> list[bool]:
+    """Whether each table decodes for whole derivations. Its rows must be alike to be compared."""
+    runs = itertools.chain(*report.groups.values())
+    first = not report.plain and any(map(chosen_under_whole, runs))
+    return sorted({first, first or report.whole})
 
 
 def ablation(report: Report) -> Iterator[Table]:
-    """Each row's last model, and its gain over the first row's. `whole` adds a second table."""
+    """Each row's last model, and its gain over the first row's."""
     scorer, cvg = report.scorer, is_cvg(report.runs[0])
     columns, score = (BRACKET_COLUMNS, brackets.scores) if cvg else (COLUMNS, scores)
+    beam = {"beam": report.beam} if report.beam else {}
 
     def counts(run: Path, split: str, whole: bool) -> Sequence[Any]:
         if cvg:
             return scorer.brackets(run, split)
-        decoding = plain(run, beam=report.beam or plain(run).beam)
-        return scorer.dependencies(run, dataclasses.replace(decoding, whole=whole), split)
+        return scorer.dependencies(run, own_decoding(run, whole, **beam), split)
 
-    for whole, split in itertools.product(sorted({False, report.whole and not cvg}), scorer.splits):
+    wholes = [False] if cvg else _whole_settings(report)
+    for whole, split in itertools.product(wholes, scorer.splits):
         found = {
             name: [counts(run, split, whole) for run in runs]
             for name, runs in report.groups.items()
@@ -81,8 +91,7 @@ def ablation(report: Report) -> Iterator[Table]:
         control = next(iter(found.values()))
         rows: list[list[Cell]] = []
         for name, seeds in found.items():
-            compare = _bracket_gain if cvg else gain
-            test = [""] * 3 if seeds is control else compare(seeds, control)
+            test = [""] * 3 if seeds is control else gain(seeds, control)
             rows.append([name, *_means(seeds, columns, score), *test])
         rows += [[name, *[""] * (len(columns) + 3)] for name in report.failed]
         for name, f1 in published.BRACKET_F1.items() if cvg and report.published else ():
@@ -129,8 +138,8 @@ def supertaggers(report: Report) -> Iterator[Table | Plot]:
 
 
 def _greedy_dev(report: Report, runs: Sequence[Path], beam: int, beta: float) -> Seeds:
-    models = (run / "greedy" for run in runs)
-    return [report.scorer.dependencies(m, plain(m, beam=beam, beta=beta), "dev") for m in models]
+    decoding = own_decoding(runs[0] / "greedy", whole=False, beam=beam, beta=beta)
+    return [report.scorer.dependencies(run / "greedy", decoding, "dev") for run in runs]
 
 
 def _dev_lf(report: Report, runs: Sequence[Path], beam: int, beta: float) -> Mean:
@@ -168,9 +177,12 @@ def final(report: Report) -> Iterator[Table]:
     greedy, xf1, lost = runs[0] / "greedy", runs[0] / "xf1", len(report.runs) - len(runs)
     grid = itertools.product(report.beams, report.betas)
     beam, beta = max(grid, key=lambda choice: _dev_lf(report, runs, *choice).value)
-    systems = [("greedy", plain(greedy)), ("greedy", plain(greedy, beam=beam, beta=beta))]
-    systems.append(("xf1", plain(xf1)))
-    if report.whole:
+    systems = [
+        ("greedy", own_decoding(greedy, whole=False)),
+        ("greedy", own_decoding(greedy, whole=False, beam=beam, beta=beta)),
+        ("xf1", own_decoding(xf1, whole=False)),
+    ]
+    if True in _whole_settings(report):
         systems += [(stage, dataclasses.replace(d, whole=True)) for stage, d in systems[1:]]
 
     def title(stage: str, decoding: Decoding) -> str:
@@ -182,25 +194,18 @@ def final(report: Report) -> Iterator[Table]:
     counts: dict[str, list[list[list[Counts]]]] = {}
     for name, pattern in report.peers.items():
         counts[name] = [[scorer.peer(pattern, model_in(xf1).design.conventions, s)] for s in splits]
-    speeds = {}
     for stage, decoding in systems:
-        name = title(stage, decoding)
-        counts[name] = [[scorer.dependencies(r / stage, decoding, s) for r in runs] for s in splits]
-        if report.speed:
-            speeds[name] = scorer.speed(runs[0] / stage, decoding, splits[-1])
+        by_split = [[scorer.dependencies(r / stage, decoding, s) for r in runs] for s in splits]
+        counts[title(stage, decoding)] = by_split
 
-    def speed(known: Mapping[str, float], name: str) -> list[Cell]:
-        return published.cells([known.get(name)], ".0f") * report.speed
-
-    rows = [
-        [name, *(m for seeds in row for m in _means(seeds, COLUMNS)), *speed(speeds, name)]
+    rows: list[list[Cell]] = [
+        [name, *(m for seeds in row for m in _means(seeds, COLUMNS))]
         for name, row in counts.items()
     ]
     for name, row in published.TABLE_4.items() if report.published else ():
         figures = published.cells(row.get(s, {}).get(column) for s in splits for column in COLUMNS)
-        rows.append([f"{name} ({published.XU})", *figures, *speed(published.SPEEDS, name)])
-    header = ["Model", *_titles(splits, list(COLUMNS.values()))]
-    yield Table("final", header + ["Sentences a second"] * report.speed, rows)
+        rows.append([f"{name} ({published.XU})", *figures])
+    yield Table("final", ["Model", *_titles(splits, list(COLUMNS.values()))], rows)
 
     wholes = {title(*system) for system in systems if system[1].whole}
     ours = {decoding.whole: title(stage, decoding) for stage, decoding in systems if stage == "xf1"}
