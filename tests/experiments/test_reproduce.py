@@ -56,7 +56,8 @@ def test_each_report_reads_runs_that_were_trained_before_it(calls):
 def test_every_config_is_run_but_those_that_need_other_data(calls):
     run = {ROOT / config for call in calls for config in values(call, "--config")}
     bundled = "joint/large", "joint/distilled", "joint/distilled-xf1", "cvg/distilled"
-    others = {ROOT / f"configs/{name}.toml" for name in (*bundled, "ccgbank", "cvg/transfer")}
+    names = *bundled, "joint/xlarge", "ccgbank", "joint/ccgbank", "cvg/transfer"
+    others = {ROOT / f"configs/{name}.toml" for name in names}
     assert {*ROOT.glob("configs/**/*.toml")} - run == others
 
 
