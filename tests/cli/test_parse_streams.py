@@ -276,6 +276,12 @@ def test_changed_offsets_spans_or_flags_are_not_resumed(
     assert parse(*options, "--resume", stdin=records(note="changes nothing"))[0] == 0
 
 
+def test_the_same_words_at_other_offsets_are_not_resumed(parse, monkeypatch, tmp_path):
+    options = f"--output={tmp_path / 'out'}", "--format=json", "--resume"
+    interrupt(parse, monkeypatch, *options)
+    assert "another input" in parse(*options, stdin=" " + TEXT)[2]
+
+
 def test_another_width_or_edited_code_is_not_resumed(parse, monkeypatch, tmp_path):
     options = f"--output={tmp_path / 'out'}", "--format=text", "--resume"
     monkeypatch.setenv("COLUMNS", "80")
