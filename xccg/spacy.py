@@ -23,7 +23,8 @@ _KEY = "xccg.Parse"
 # spaCy uses msgpack to save a document, and to send it between processes.
 @srsly.msgpack_encoders.register("xccg")
 def _encode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
-    if not isinstance(item, getattr(sys.modules.get("xccg.ccg.result"), "Parse", ())):
+    kind: Any = getattr(sys.modules.get("xccg.ccg.result"), "Parse", ())
+    if not isinstance(item, kind):
         return chain(item) if chain else item
     state = item.__getstate__()
     return {_KEY: state | {"_conventions": state["_conventions"].name}}

@@ -8,6 +8,7 @@ import gzip
 import itertools
 import json
 import lzma
+import marshal
 import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -187,8 +188,10 @@ class Receipt:
 
 def _checksum(sentences: Iterable[InputSentence], value: int) -> int:
     """Covers all of a sentence but its place, so the input may move or come through a pipe."""
-    for sentence in sentences:
-        value = zlib.crc32(json.dumps(sentence._replace(place=""), default=str).encode(), value)
+    for s in sentences:
+        fields: Any = s.id, s.words, s.offsets, s.record, s.fault, str(s.given), str(s.spans)
+        # Quicker than JSON. Later versions of this format depend on which objects are shared.
+        value = zlib.crc32(marshal.dumps(fields, 2), value)
     return value
 
 
