@@ -8,18 +8,15 @@ from pathlib import Path
 
 from xccg.errors import InputError
 from xccg.formats.ccg_brackets import START, is_ccg_brackets, parse_ccg_brackets
-from xccg.formats.escaping import field
+from xccg.formats.escaping import BRACKETS, field, unescaper
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.category import Atom, Category, CategoryError, parse_category
 from xccg.grammar.combinators import GLUE
 from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Node, Sentence, leaves, postorder
 
-BRACKETS = {"(": "-LRB-", ")": "-RRB-", "{": "-LCB-", "}": "-RCB-"}
-_ESCAPES = str.maketrans(BRACKETS)
-_ESCAPED = re.compile("|".join(BRACKETS.values()))
-_UNESCAPES = {name: bracket for bracket, name in BRACKETS.items()}
-_DEPCCG_ESCAPED = re.compile("-[LR]AB-|^-[LR]SB-$")
-_DEPCCG_UNESCAPES = {"-LAB-": "<", "-RAB-": ">", "-LSB-": "[", "-RSB-": "]"}
+_ESCAPES = str.maketrans({bracket: name for name, bracket in BRACKETS.items()})
+unescape = unescaper("-[LR][RC]B-")
+_unescape_depccg = unescaper("-[LR][RCA]B-|^-[LR]SB-$")
 
 _HEADER = re.compile(
     r"""ID=(?P<id>\S*?)(?:,?$|,?\s(?!PARSER=)|\s)
@@ -51,16 +48,6 @@ Markup = tuple[int, str, str]
 def escape(word: str) -> str:
     """The word with its round and curly brackets spelt as treebanks spell them, as one field."""
     return field(word).translate(_ESCAPES)
-
-
-def unescape(word: str) -> str:
-    return _ESCAPED.sub(lambda match: _UNESCAPES[match[0]], word) if "B-" in word else word
-
-
-def _unescape_depccg(word: str) -> str:
-    if "B-" not in word:
-        return word
-    return _DEPCCG_ESCAPED.sub(lambda match: _DEPCCG_UNESCAPES[match[0]], unescape(word))
 
 
 def is_fused(category: Category) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 
 _SURROGATES = "\ud800-\udfff"  # Halves of a character, which no encoding can write.
 _SURROGATE = re.compile(f"[{_SURROGATES}]")
@@ -14,11 +15,20 @@ _ENTITIES = str.maketrans(
     | {character: f"&#{ord(character)};" for character in "\t\n\r\x85\u2028\u2029"}
 )
 _CONTROL_PICTURES = 0x2400
+BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}"}
+"""The brackets that every treebank spells out. Some tools spell out square and angle ones too."""
+_ALL_BRACKETS = BRACKETS | {"-LSB-": "[", "-RSB-": "]", "-LAB-": "<", "-RAB-": ">"}
 
 
 def _picture(match: re.Match[str]) -> str:
     code = ord(match[0])
     return chr(_CONTROL_PICTURES + code) if code < ord(" ") else "\ufffd"
+
+
+def unescaper(names: str) -> Callable[[str], str]:
+    """A function that turns the names of brackets in a word back, if they match this pattern."""
+    sub = re.compile(names).sub
+    return lambda word: sub(lambda name: _ALL_BRACKETS[name[0]], word) if "B-" in word else word
 
 
 def encodable(text: str) -> str:

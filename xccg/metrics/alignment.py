@@ -1,14 +1,14 @@
 """Reads gold and predicted files of any format, and pairs their sentences."""
 
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from xccg.errors import InputError
-from xccg.formats.auto import is_auto, read_auto, unescape
+from xccg.formats.auto import is_auto, read_auto
 from xccg.formats.deps import is_deps, read_deps, read_supertags
+from xccg.formats.escaping import unescaper
 from xccg.formats.listing import Listing
 from xccg.formats.parg import is_parg, read_parg
 from xccg.formats.textfile import STDIN, peek, place
@@ -19,9 +19,7 @@ from xccg.treebank.ccgbank import read_treebank
 
 _FAILURES = ({0: "fail"}, {0: "FAILED"})
 """The one-word trees that EasyCCG and depccg print in place of a parse."""
-_RESPELT = {"-LSB-": "[", "-RSB-": "]", "-LAB-": "<", "-RAB-": ">", "{": "(", "}": ")"}
-"""depccg escapes more brackets than treebanks do, and EasyCCG makes braces round."""
-_RESPELLING = re.compile("|".join(map(re.escape, _RESPELT)))
+_unescape = unescaper("-[LR][RCSA]B-")
 
 
 class Item(NamedTuple):
@@ -156,7 +154,8 @@ def _checked(gold: Item, predicted: Item | None) -> Item | None:
 
 
 def _plain(word: str) -> str:
-    return _RESPELLING.sub(lambda match: _RESPELT[match[0]], unescape(word))
+    """depccg escapes more brackets than treebanks do, and EasyCCG makes braces round."""
+    return _unescape(word).replace("{", "(").replace("}", ")")
 
 
 def _check(gold: Listing, other: Listing) -> None:

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from xccg.formats.escaping import unescaper
+
 URL_PLACEHOLDER, EMAIL_PLACEHOLDER = "<url>", "<email>"
 CAPITALISATIONS = 5
 UNCASED, LOWER, TITLE, UPPER, MIXED = range(CAPITALISATIONS)
@@ -20,8 +22,7 @@ URL = (
 _EMAIL = re.compile(rf"<?(?:{EMAIL})>?")
 _URL = re.compile(rf"<?(?:{URL})>?|[A-Za-z]+://\S+")
 
-_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
-_ESCAPE = re.compile("|".join(_ESCAPES))
+unescape_brackets = unescaper("-[LR][RCS]B-")
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("“”„‟«»″＂", '"')
     | dict.fromkeys("‘’‚‛‹›′ʼ`´", "'")
@@ -42,11 +43,6 @@ _PECULIAR = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-def unescape_brackets(word: str) -> str:
-    """The word with `-LRB-` and its like turned back into brackets."""
-    return _ESCAPE.sub(lambda match: _ESCAPES[match[0]], word) if "B-" in word else word
 
 
 def respell_negations(words: Sequence[str]) -> Sequence[str]:
