@@ -9,6 +9,7 @@ from xccg.treebank.augmentation import (
     clusters,
     coordination,
     copular_questions,
+    news,
     relatives,
     telegraphic,
 )
@@ -61,6 +62,7 @@ CONSTRUCTIONS: dict[Kind, float] = {
     arguments.gerund_subject: 8,
     arguments.gerund_question: 4,
     arguments.ditransitive: 7,
+    **news.NEWS,
 }
 
 
