@@ -55,7 +55,7 @@ def workdir(tmp_path_factory, compilation_cache):
 def command(capsys, monkeypatch):
     """Runs `xccg` in this process, and returns its status, its output and its messages."""
     # It is said once in a process, so which test meets it would depend on their order.
-    monkeypatch.setattr("xccg.layers.executables.say_compiling", lambda: None)
+    monkeypatch.setattr("xccg.kernels._say_compiling", lambda: None)
 
     def run(*arguments, stdin=""):
         buffer = io.BufferedReader(io.BytesIO(stdin.encode()))

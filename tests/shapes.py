@@ -26,7 +26,7 @@ def annotated_modules():
     for path in (ROOT / "xccg").rglob("*.py"):
         source = path.read_text("utf-8")
         if "from jaxtyping import" in source and not re.search(
-            "import numba|as scalar loops", source
+            "import Kernel|as scalar loops", source
         ):
             yield ".".join(path.relative_to(ROOT).with_suffix("").parts)
 

@@ -13,6 +13,7 @@ PLAIN = [
     "errors",
     "bounds",
     "checksums",
+    "caches",
     "grammar",
     "formats",
     "treebank",
@@ -21,9 +22,9 @@ PLAIN = [
 ]
 ORDER = [
     *PLAIN,
-    *("search", "layers", "pretrained"),
+    *("kernels", "search", "layers", "pretrained"),
     *("tagger", "shift_reduce", "cvg"),
-    *("training", "workspace", "streaming"),
+    *("training", "workspace", "streaming", "cpu"),
     *("ccg", "constituency"),
     *("experiments", "api", "__init__", "lambeq", "spacy", "cli", "__main__"),
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from xccg.errors import BadValue
 from xccg.workspace.models import find_model
 
 if TYPE_CHECKING:
@@ -13,13 +14,18 @@ if TYPE_CHECKING:
 
 
 def load(
-    model: str | Path | None = None, base: str | Path | None = None, dtype: Any = "float32"
+    model: str | Path | None = None,
+    base: str | Path | None = None,
+    dtype: Any = "float32",
+    engine: Any = "auto",
 ) -> Parser | CvgParser:
-    # Each system is imported only when it is used: the CVG needs Numba.
+    """The arguments are those of `xccg.load`. Each system is imported only when it is used."""
+    if engine not in ("auto", "jax"):
+        raise BadValue("engine", f"must be auto or jax, not {engine!r:.60}")
     if (source := find_model(model)).system == "cvg":
         from xccg.constituency.parser import load as load_cvg
 
         return load_cvg(source)
     from xccg.ccg.parser import load as load_ccg
 
-    return load_ccg(source, base, dtype)
+    return load_ccg(source, base, dtype, engine)

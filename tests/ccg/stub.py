@@ -34,7 +34,7 @@ def tag(lengths):
     return SimpleNamespace(lengths=lengths, pos=np.zeros(sum(lengths), int), supertags=ranking)
 
 
-def search(design, params, tagged, decoding, wishes, scalar):
+def search(tagged, decoding, constraints):
     """Every sentence is a compound noun, or else loose nouns. Scores betray the chunk's size."""
     score = -len(tagged.lengths)
     return [
@@ -50,11 +50,10 @@ def search(design, params, tagged, decoding, wishes, scalar):
 
 def install(monkeypatch):
     """Returns the parser, which is from now on the one that commands load."""
-    monkeypatch.setattr(parser, "search", search)
-    monkeypatch.setattr(parser, "scalar_decoder", lambda design, params: None)
+    monkeypatch.setattr(parser, "Decoder", lambda *_: search)
     conventions = CONVENTIONS["ccgbank"]
     design = SimpleNamespace(pos_tags=("NN",), inventory=INVENTORY, conventions=conventions)
-    design.encode, design.tagging = lambda sentences: list(map(len, sentences)), lambda params: tag
+    design.encode, design.tagging = lambda sentences: list(map(len, sentences)), lambda *_: tag
     design.obey_pos = lambda tagged, word, tag: None
     design.for_parsing = lambda params, dtype="float32": design
     stub = parser.Parser(Model(design, {"parser": {}}, Decoding(), find_model(None)))

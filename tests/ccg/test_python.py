@@ -81,7 +81,7 @@ def test_spans_steer_a_parse(parser):
     noun, verb, again = ([(d.predicate, d.argument) for d in p[0].dependencies] for p in found)
     assert (4, 3) in noun == again
     assert (4, 2) in verb
-    assert impossible.error == "no derivation has all of its spans"
+    assert impossible.error.startswith("no derivation has all of its spans")
 
 
 def test_a_parse_pickles_small_and_whole(parser):

@@ -68,6 +68,14 @@ def test_long_rows_are_read_in_windows_whatever_their_padding(checkpoint, tensor
             np.testing.assert_allclose(states[row, piece], expected[piece - start], atol=2e-5)
 
 
+def test_a_long_row_needs_room_for_the_layers_of_only_one_window(checkpoint):
+    shape, params, _ = load_pretrained(checkpoint)
+    apply = jax.jit(Bert(shape).apply, static_argnums=3)
+    vectors, present = padded([4096])
+    program = apply.lower({"params": params}, vectors, present, False).compile()
+    assert program.memory_analysis().temp_size_in_bytes < 8 * vectors.nbytes
+
+
 def test_training_is_random_and_finite_with_a_row_of_padding(checkpoint):
     shape, params, _ = load_pretrained(checkpoint)
     vectors, present = padded([5, 0])

@@ -7,7 +7,6 @@ import pytest
 
 from tests.commands import ROOT, XCCG
 from xccg.errors import InputError
-from xccg.layers import executables
 from xccg.treebank.corpora import SAMPLE
 from xccg.workspace import runtime
 
@@ -73,29 +72,6 @@ def test_a_home_that_cannot_be_written_only_turns_off_the_cache(tmp_path):
         [sys.executable, "-c", program], cwd=ROOT, env=environment, capture_output=True, text=True
     )
     assert (done.returncode, done.stdout) == (0, "None\n"), done.stderr
-
-
-def test_a_truncated_entry_of_the_cache_is_replaced(tmp_path):
-    program = (
-        "import jax\nfrom xccg.workspace import runtime as r\nr.prepare(True)\njax.jit(abs)(1.0)"
-    )
-    environment = {k: v for k, v in os.environ.items() if k != "JAX_COMPILATION_CACHE_DIR"}
-    environment["XDG_CACHE_HOME"] = str(tmp_path)
-    subprocess.check_call([sys.executable, "-c", program], env=environment)
-    [entry] = tmp_path.glob("xccg/jax/jit_abs-*")
-    entry.write_bytes(entry.read_bytes()[:20])
-    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
-    assert entry.stat().st_size > 20
-
-
-def test_the_cache_loses_its_least_used_entries_past_its_bound(tmp_path, monkeypatch):
-    monkeypatch.setattr(executables, "MOST_BYTES", 25)
-    for name, used in (("a", 3), ("b", 1), ("c", 2)):
-        (tmp_path / name).write_bytes(bytes(10))
-        os.utime(tmp_path / name, (used, used))
-    executables.prune(tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "c"]
 
 
 def test_unbuffered_output_that_is_cut_short_is_an_error(tmp_path):

@@ -18,6 +18,7 @@ from xccg.grammar.category import (
 )
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories
+from xccg.shift_reduce.whole import Spans
 from xccg.text.spans import Span
 
 
@@ -52,6 +53,17 @@ def _allowed(inventory: Inventory, patterns: tuple[Category, ...]) -> np.ndarray
         not patterns or any(matches(c, p) for p in patterns) for c in number_categories(inventory)
     )
     return np.array([*[not patterns] * (RARE_CATEGORY + 1), *found])
+
+
+def span_arrays(inventory: Inventory, lists: Sequence[Sequence[Span]], width: int) -> Spans:
+    """The `lists` of several sentences' spans as arrays, each padded to `width`."""
+    starts, ends = np.zeros((2, len(lists), width), np.int32)
+    spans = Spans(starts, ends, np.ones((*starts.shape, len(allowed(inventory, []))), bool))
+    for row, own in enumerate(lists):
+        for i, (start, end, category) in enumerate(own):
+            spans.start[row, i], spans.end[row, i] = start, end
+            spans.categories[row, i] = allowed(inventory, [category] if category else [])
+    return spans
 
 
 def read_roots(text: str, inventory: Inventory) -> list[Category]:

@@ -1,22 +1,24 @@
 """From tagged words to parses: the beam over batches of sentences, and then the second step."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from jaxtyping import PyTree
 
 from xccg.ccg.config import Decoding
-from xccg.ccg.constraints import Constraints, allowed, read_roots
+from xccg.ccg.constraints import Constraints, allowed, read_roots, span_arrays
 from xccg.ccg.design import Design, Hypothesis, Tagged
 from xccg.ccg.repair import repair
+from xccg.cpu.decoder import words_of
+from xccg.cpu.engine import Engine, beam_loops
+from xccg.grammar.category import Category
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import leaves
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import Parses, decode
-from xccg.shift_reduce.contextual import ContextualNetwork
-from xccg.shift_reduce.scalar import ScalarDecoder, words_of
 from xccg.shift_reduce.whole import Search, Spans
 from xccg.tagger.tagging import Ranking
+from xccg.text.spans import Span
 from xccg.training.batching import (
     Lengths,
     Plan,
@@ -27,7 +29,7 @@ from xccg.training.batching import (
     rows_of,
     run_batches,
 )
-from xccg.training.sharding import is_one_cpu, local_scale, shard_locally
+from xccg.training.sharding import local_scale, shard_locally
 
 _SEARCH_WORDS = 4096
 """The padded words in a batch, times the beam."""
@@ -36,47 +38,122 @@ _SHARE = 16_384
 _RIVALS = 8
 """The entries from which confidences come, if the beam is as wide."""
 _FREE = Constraints()
-_Lists = dict[int, list[Hypothesis]]
 
 
-def scalar_decoder(design: Design, params: PyTree) -> ScalarDecoder | None:
-    """On one CPU, and for a network that its loops know."""
-    network = design.parser.network
-    if is_one_cpu() and type(network) is ContextualNetwork:
-        return ScalarDecoder(network.shape, params, design.grammar)
-    return None
+class Decoder:
+    """Searches tagged sentences with one parser's weights.
+
+    Args:
+        design: The model, less its weights.
+        params: The weights of its parser network.
+        engine: `jax` keeps the CPU loops from running.
+    """
+
+    def __init__(self, design: Design, params: PyTree, engine: Engine = "auto") -> None:
+        self._design, self._params = design, params
+        self.loops = beam_loops(engine, design.parser.network, params, design.grammar)
+
+    def __call__(
+        self, tagged: Tagged, decoding: Decoding, constraints: Mapping[int, Constraints] = {}
+    ) -> list[list[Hypothesis]]:
+        """Each sentence's n-best list, which is `NoParse` where its `constraints` are not met."""
+        design, lengths, starts = self._design, tagged.lengths, np.cumsum([0, *tagged.lengths])
+        roots = read_roots(decoding.root, design.inventory)
+        # Whole decoding seeks a span over all the words anyway, and forcing it only misleads.
+        spans = {
+            i: [span for span in own.spans if not decoding.whole or span != (0, lengths[i], None)]
+            for i, own in constraints.items()
+        }
+        found = self.beam(tagged, decoding, np.flatnonzero(lengths).tolist(), spans)
+        # Where the spans leave the beam nothing, its parse without them still guides the chart.
+        guides = self.beam(tagged, decoding, [i for i, own in found.items() if not own])
+        for i, own in found.items():
+            asked = constraints.get(i, _FREE)
+            is_foreign = any(c and design.inventory.shift(c) is None for c in asked.categories)
+            if is_foreign or not own or (decoding.whole and not own[0].complete):
+                ranking = Ranking(*(x[starts[i] : starts[i + 1]] for x in tagged.supertags))
+                guide = next(iter(own or guides[i]), None)
+                found[i] = self._repair(ranking, guide, asked, roots, [] if is_foreign else own)
+        return [found.get(i, []) for i in range(len(lengths))]
+
+    def _repair(
+        self,
+        ranking: Ranking,
+        guide: Hypothesis | None,
+        asked: Constraints,
+        roots: Sequence[Category],
+        fallback: list[Hypothesis],
+    ) -> list[Hypothesis]:
+        """The second step's parse. Failing that, one with another root, or else the beam's own."""
+        if repaired := repair(self._design, ranking, guide, asked, roots):
+            return repaired
+        if fallback and not asked.spans:
+            return fallback
+        if roots and (repaired := repair(self._design, ranking, guide, asked, [])):
+            return [repaired[0]._replace(complete=False)]
+        return repaired
+
+    def beam(
+        self,
+        tagged: Tagged,
+        decoding: Decoding,
+        among: list[int],
+        spans: Mapping[int, Sequence[Span]] = {},
+    ) -> dict[int, list[Hypothesis]]:
+        """The beam's lists for the sentences numbered `among`, which keep to any `spans`."""
+        if not among:
+            return {}
+        design, lengths, (width, k) = self._design, tagged.lengths, decoding.widths
+        tokens, inventory = tagged.tokens(decoding.beta, decoding.candidates), design.inventory
+        roots = read_roots(decoding.root, inventory)
+        search = Search(width, decoding.whole, allowed(inventory, roots) if roots else None)
+        entries = max(k, min(width, _RIVALS))
+
+        def spans_of(plan: Plan) -> Spans | None:
+            own = [spans.get(sentence, ()) for sentence in plan.sentences.tolist()]
+            if not any(own):
+                return None
+            padded = 4 ** max(1, (max(map(len, own)).bit_length() + 1) // 2)
+            return span_arrays(inventory, own + [()] * (plan.rows - len(own)), padded)
+
+        if loops := self.loops:
+            words, share = words_of(tokens.values), _SHARE // max(width, entries, 8)
+            plans = plan_batches(coarse_widths(lengths), share, among)
+        else:
+            plans = plan_search(lengths, among, width)
+
+        def run(plan: Plan) -> Parses:
+            if loops:
+                where = tokens.starts[plan.sentences], lengths[plan.sentences]
+                return loops(words, *where, spans_of(plan), search, entries)
+            batch, wanted = shard_locally((tokens.pad(plan), spans_of(plan)))
+            if tagged.table is not None:
+                batch = batch._replace(states=shard_locally(rows_of(tagged.table, batch.states)))
+            return decode(design.parser, self._params, batch, wanted, search, entries)
+
+        found = {}
+        for plan, batch in zip(plans, run_batches(run, plans), strict=True):
+            rows = zip(plan.sentences.tolist(), *batch, strict=False)
+            for sentence, actions, scores, complete, exists in rows:
+                found[sentence] = [
+                    Hypothesis(
+                        inventory,
+                        own[own != NO_STEP].tolist(),
+                        float(scores[i]),
+                        bool(complete[i]),
+                        rivals=(actions, scores),
+                    )
+                    for i, own in enumerate(actions[:k])
+                    if exists[i]
+                ]
+        return found
 
 
 def search(
-    design: Design,
-    params: PyTree,
-    tagged: Tagged,
-    decoding: Decoding,
-    wishes: Mapping[int, Constraints] = {},
-    scalar: ScalarDecoder | None = None,
+    design: Design, params: PyTree, tagged: Tagged, decoding: Decoding
 ) -> list[list[Hypothesis]]:
-    """Each sentence's n-best list. It is empty if the sentence is, or if its wishes fail.
-
-    A caller that comes often keeps the `scalar_decoder` of its weights, and passes it.
-    """
-    roots, starts = read_roots(decoding.root, design.inventory), np.cumsum([0, *tagged.lengths])
-    scalar = scalar or scalar_decoder(design, params)
-    spoken, beam = np.flatnonzero(tagged.lengths).tolist(), _Beam(design, tagged, decoding)
-    free = [i for i in spoken if scalar and not wishes.get(i, _FREE).spans]
-    lists = beam.in_loops(scalar, free) if scalar else {}
-    lists |= beam.in_batches(params, wishes, [i for i in spoken if i not in lists])
-    found = [lists.get(i, []) for i in range(len(tagged.lengths))]
-    for i, own in enumerate(found):
-        wish = wishes.get(i, _FREE)
-        is_foreign = any(c and design.inventory.shift(c) is None for c in wish.categories)
-        is_whole = own and own[0].complete
-        if is_foreign or (tagged.lengths[i] and not is_whole and (decoding.whole or not own)):
-            ranking = Ranking(*(column[starts[i] : starts[i + 1]] for column in tagged.supertags))
-            if repaired := repair(design, ranking, own[0] if own else None, wish, roots):
-                found[i] = [repaired]
-            elif is_foreign or wish.spans:
-                found[i] = []
-    return found
+    """Each sentence's n-best list, for a caller that uses these weights of the parser only once."""
+    return Decoder(design, params)(tagged, decoding)
 
 
 def distinct(design: Design, found: Sequence[Hypothesis], words: Sequence[str]) -> list[Hypothesis]:
@@ -95,73 +172,3 @@ def plan_search(lengths: Lengths, among: Iterable[int], beam: int) -> list[Plan]
     # Neighbours of one length finish together, and the search then skips its remaining steps.
     order, batch_words = sorted(among, key=lengths.__getitem__), _SEARCH_WORDS // max(beam, 4)
     return plan_batches(coarse_widths(lengths), batch_words, order, scale=local_scale())
-
-
-def _spans(design: Design, plan: Plan, wishes: Mapping[int, Constraints]) -> Spans | None:
-    own = [wishes.get(sentence, _FREE).spans for sentence in plan.sentences.tolist()]
-    if not any(own):
-        return None
-    shape = plan.rows, 4 ** max(1, (max(map(len, own)).bit_length() + 1) // 2)
-    starts, ends = np.zeros((2, *shape), np.int32)
-    spans = Spans(starts, ends, np.ones((*shape, len(design.tables.unary)), bool))
-    for row, each in enumerate(own):
-        for i, (start, end, category) in enumerate(each):
-            spans.start[row, i], spans.end[row, i] = start, end
-            spans.categories[row, i] = allowed(design.inventory, [category] if category else [])
-    return spans
-
-
-class _Beam:
-    """One search of tagged sentences, which either engine can run for any of them."""
-
-    def __init__(self, design: Design, tagged: Tagged, decoding: Decoding) -> None:
-        self._design, self._tagged, (beam, self._k) = design, tagged, decoding.widths
-        self._tokens = tagged.tokens(decoding.beta, decoding.candidates)
-        roots = read_roots(decoding.root, design.inventory)
-        wanted = allowed(design.inventory, roots) if roots else None
-        self._search = Search(beam, decoding.whole, wanted)
-        self._entries = max(self._k, min(beam, _RIVALS))
-
-    def in_loops(self, scalar: ScalarDecoder, among: list[int]) -> _Lists:
-        words, lengths = words_of(self._tokens.values), self._tagged.lengths
-
-        def run(plan: Plan) -> Parses:
-            where = self._tokens.starts[plan.sentences], lengths[plan.sentences]
-            return scalar(words, *where, self._search, self._entries)
-
-        share = _SHARE // max(self._search.beam, self._entries, 8)
-        return self._lists(run, plan_batches(coarse_widths(lengths), share, among))
-
-    def in_batches(
-        self, params: PyTree, wishes: Mapping[int, Constraints], among: list[int]
-    ) -> _Lists:
-        if not among:
-            return {}
-        design, table = self._design, self._tagged.table
-
-        def run(plan: Plan) -> Parses:
-            batch, spans = shard_locally((self._tokens.pad(plan), _spans(design, plan, wishes)))
-            if table is not None:
-                batch = batch._replace(states=shard_locally(rows_of(table, batch.states)))
-            return decode(design.parser, params, batch, spans, self._search, self._entries)
-
-        return self._lists(run, plan_search(self._tagged.lengths, among, self._search.beam))
-
-    def _lists(self, run: Callable[[Plan], Parses], plans: Sequence[Plan]) -> _Lists:
-        found = {}
-        for plan, batch in zip(plans, run_batches(run, plans), strict=True):
-            rows = zip(plan.sentences.tolist(), *batch, strict=False)
-            for sentence, actions, scores, complete, exists in rows:
-                found[sentence] = [
-                    Hypothesis(
-                        self._design.inventory,
-                        own[own != NO_STEP].tolist(),
-                        float(scores[i]),
-                        bool(complete[i]),
-                        False,
-                        (actions, scores),
-                    )
-                    for i, own in enumerate(actions[: self._k])
-                    if exists[i]
-                ]
-        return found

@@ -12,12 +12,13 @@ import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED
+from xccg.cpu.engine import Engine
 from xccg.grammar.coindexation import Conventions
 from xccg.layers.products import Dtype
 from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.policy import Tokens
-from xccg.shift_reduce.rules import Rules, rarities
+from xccg.shift_reduce.rules import rarities
 from xccg.shift_reduce.tables import NO_ACTION, Grammar, Tables, compile_tables
 from xccg.tagger.tagging import Ranking
 from xccg.text.vocabulary import WordEncoder
@@ -88,10 +89,6 @@ class Design(abc.ABC):
         return np.array(rarities(self.inventory))
 
     @functools.cached_property
-    def rules(self) -> Rules:
-        return Rules(self.inventory)
-
-    @functools.cached_property
     def parser(self) -> BatchedParser:
         return BatchedParser(self.parser_network(self.tables), everywhere(self.tables))
 
@@ -118,7 +115,7 @@ class Design(abc.ABC):
         """A faster design for these very weights, which is neither trained nor saved."""
         return self
 
-    def tagging(self, params: PyTree) -> Callable[[Ragged], Tagged]:
+    def tagging(self, params: PyTree, engine: Engine = "auto") -> Callable[[Ragged], Tagged]:
         """`tag` with these weights, for a caller that comes often."""
         return functools.partial(self.tag, params)
 

@@ -8,16 +8,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
+import jax
 import numpy as np
+from jaxtyping import PyTree
 
-from xccg.bounds import MAX_CCG_TOKENS
+from xccg.bounds import MAX_CCG_TOKENS, RANKED
 from xccg.ccg import result
 from xccg.ccg.config import Decoding
 from xccg.ccg.constraints import Constraints
-from xccg.ccg.decoding import distinct, scalar_decoder, search
+from xccg.ccg.decoding import Decoder, distinct
 from xccg.ccg.design import Hypothesis, Tagged
 from xccg.ccg.model import Model, load_model
+from xccg.ccg.repair import NoParse
 from xccg.ccg.result import Parse
+from xccg.cpu.engine import Engine
 from xccg.errors import BadType, BadValue
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
@@ -33,6 +37,7 @@ from xccg.text.forms import respell_negations
 from xccg.text.inputs import InputSentence
 from xccg.text.tagged import Given
 from xccg.training.sharding import everywhere, local_scale
+from xccg.workspace.compilation import keep_compiled_code
 from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting, apply
 
@@ -47,19 +52,34 @@ UNSEARCHED = -1e9
 _log = logging.getLogger(__name__)
 
 
+def _failure(found: NoParse, wanted: str) -> str:
+    if found.gave_up:
+        return f"the search reached its limit of work before it found a parse with its {wanted}"
+    return f"no derivation has all of its {wanted}, over the {RANKED} best supertags of each word"
+
+
 class Parser(StreamingParser[Parse]):
     formats = FORMATS
 
     def __init__(
-        self, model: Model, base: str | Path | None = None, dtype: Dtype = "float32"
+        self,
+        model: Model,
+        base: str | Path | None = None,
+        dtype: Dtype = "float32",
+        engine: Engine = "auto",
     ) -> None:
-        super().__init__(model.source, load, base, dtype)
+        super().__init__(model.source, load, base, dtype, engine)
         self._design = model.design.for_parsing(model.params, dtype)
         self._params = everywhere(model.params)
-        self._tagging = self._design.tagging(self._params)
-        self._scalar = scalar_decoder(self._design, self._params["parser"])
+        self._tagging = self._design.tagging(self._params, engine)
+        self._decode = Decoder(self._design, self._params["parser"], engine)
         self.conventions = model.design.conventions
         self.decoding = model.decoding
+
+    @property
+    def params(self) -> dict[str, PyTree]:
+        """A copy of each network's weights, by the network's name. A frozen base is left out."""
+        return jax.tree.map(lambda weights: weights, self._params)
 
     def search_with(self, settings: Mapping[str, Setting]) -> Decoding:
         return apply(self.decoding, settings)
@@ -105,7 +125,7 @@ class Parser(StreamingParser[Parse]):
                 word: category
                 for sentence, start in zip(chunk, starts, strict=False)
                 for word, category in enumerate(
-                    self._obey(sentence.given or (), start, tagged), start
+                    self._apply_given_tags(sentence.given or (), start, tagged), start
                 )
                 if category
             }
@@ -129,39 +149,42 @@ class Parser(StreamingParser[Parse]):
     def _parse_chunk(
         self, chunk: list[InputSentence], decoding: Decoding
     ) -> Iterator[list[Parse] | Refusal]:
-        design, params = self._design, self._params
+        design = self._design
         starts = [0, *itertools.accumulate(len(sentence.words) for sentence in chunk)]
         if not starts[-1]:
             yield from ([] for _ in chunk)
             return
         tagged = self._tag(chunk)
-        wishes = {
-            i: Constraints(self._obey(sentence.given or (), starts[i], tagged), sentence.spans)
+        constraints = {
+            i: Constraints(
+                self._apply_given_tags(sentence.given or (), starts[i], tagged), sentence.spans
+            )
             for i, sentence in enumerate(chunk)
             if sentence.given or sentence.spans
         }
-        lists = search(design, params["parser"], tagged, decoding, wishes, self._scalar)
+        lists = self._decode(tagged, decoding, constraints)
 
         pos = np.array(design.pos_tags, object)[tagged.pos].tolist()
         for i, (sentence, start, found) in enumerate(zip(chunk, starts, lists, strict=False)):
             tags = pos[start : start + len(sentence.words)]
             if sentence.given:
                 tags = [given.pos or own for given, own in zip(sentence.given, tags, strict=True)]
-            if sentence.spans and not found:
-                yield Refusal("no derivation has all of its spans")
+            if isinstance(found, NoParse) and sentence.spans:
+                yield Refusal(_failure(found, "spans"))
                 continue
-            if sentence.words and not found:
-                _log.warning(
-                    "sentence %s is left in words: its categories have no derivation", sentence.id
-                )
-                found = [self._in_words(wishes[i], tagged.supertags.tags[start:, 0])]
+            if isinstance(found, NoParse):
+                cause = _failure(found, "categories")
+                _log.warning("sentence %s is left in words: %s", sentence.id, cause)
+                found = [self._in_words(constraints[i], tagged.supertags.tags[start:, 0])]
             elif decoding.root and found and not found[0].complete:
-                _log.warning("sentence %s has no parse as %s", sentence.id, decoding.root)
+                _log.warning("sentence %s got no parse as %s", sentence.id, decoding.root)
             if decoding.whole and len(found) > 1:
                 found = distinct(design, found, sentence.words)[: decoding.nbest]
             yield [Parse(sentence, tags, each, self.conventions) for each in found]
 
-    def _obey(self, given: Sequence[Given], start: int, tagged: Tagged) -> list[Category | None]:
+    def _apply_given_tags(
+        self, given: Sequence[Given], start: int, tagged: Tagged
+    ) -> list[Category | None]:
         """Puts the tags that came with the input in place of the taggers' own, if it has them."""
         shift = self._design.inventory.shift
         categories = [c and known_spelling(c, lambda c: shift(c) is not None) for _, c in given]
@@ -173,9 +196,9 @@ class Parser(StreamingParser[Parse]):
                 tagged.supertags.ratio[index, 1:] = -1  # Below any β.
         return categories
 
-    def _in_words(self, wish: Constraints, best: Iterable[int]) -> Hypothesis:
+    def _in_words(self, asked: Constraints, best: Iterable[int]) -> Hypothesis:
         """A shift for each word and no more, from an inventory of just those shifts."""
-        pairs = zip(wish.categories, best, strict=False)
+        pairs = zip(asked.categories, best, strict=False)
         categories = (given or self._design.inventory.supertags[own] for given, own in pairs)
         inventory = Inventory(Production(category, (), 0, "") for category in categories)
         return Hypothesis(inventory, list(range(inventory.finish)), UNSEARCHED, False)
@@ -185,10 +208,13 @@ def load(
     model: str | Path | Source | None = None,
     base: str | Path | None = None,
     dtype: Dtype = "float32",
+    engine: Engine = "auto",
 ) -> Parser:
+    """Opens a CCG model. The arguments are those of `xccg.load`."""
     refuse_fork()
+    keep_compiled_code()
     if dtype not in get_args(Dtype):
         raise BadValue("dtype", f"must be float32 or bfloat16, not {dtype!r:.60}")
     if not isinstance(base, str | os.PathLike | None):
         raise BadType("base", f"must be a path, not {base!r:.60}")
-    return Parser(load_model(model, base), base, dtype)
+    return Parser(load_model(model, base), base, dtype, engine)

@@ -1,77 +1,82 @@
 """The second step, for a sentence that the beam left without a whole derivation."""
 
-import functools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from jaxtyping import Float
 
-from xccg.ccg.constraints import Constraints, allowed, matches
+from xccg.ccg.constraints import Constraints, allowed, matches, span_arrays
 from xccg.ccg.design import Design, Hypothesis
+from xccg.cpu.engine import fastest_chart
 from xccg.grammar.category import Category
-from xccg.shift_reduce import scalar_chart
-from xccg.shift_reduce.chart import Guide, cheapest
+from xccg.shift_reduce import chart
 from xccg.shift_reduce.contextual import LEAST_RATIO
 from xccg.shift_reduce.inventory import Inventory, production
-from xccg.shift_reduce.rules import Schema
+from xccg.shift_reduce.rules import Lazy, Schema
 from xccg.shift_reduce.tables import NO_ACTION
+from xccg.shift_reduce.whole import Spans
 from xccg.tagger.tagging import Ranking
+
+
+class NoParse(list[Hypothesis]):
+    """An empty list of parses, which knows whether the search `gave_up` before it was through."""
+
+    def __init__(self, gave_up: bool) -> None:
+        self.gave_up = gave_up
 
 
 def _fits(patterns: Sequence[Category | None], category: Category) -> bool:
     return not any(patterns) or any(pattern and matches(category, pattern) for pattern in patterns)
 
 
+def _with_schema(
+    schema: Schema, problem: chart.Problem, constraints: Constraints, roots: Sequence[Category]
+) -> chart.Problem:
+    """The problem with the given categories for their words, and tables that know new ones."""
+    tags, costs = problem.tags.tolist(), problem.costs.tolist()
+    for word, category in enumerate(constraints.categories):
+        if category:
+            tags[word], costs[word] = [schema.add(production(category, ()))], [0.0]
+    wanted = [span.category for span in constraints.spans]
+    fitting = Lazy(lambda key: _fits([wanted[key[0]]], schema.categories[key[1]]))
+    is_root = Lazy(lambda category: _fits(roots, schema.categories[category]))
+    spans = problem.spans._replace(categories=fitting)
+    return chart.Problem(tags, costs, problem.guide, is_root, spans)
+
+
 def repair(
     design: Design,
     ranking: Ranking,
     first: Hypothesis | None,
-    wishes: Constraints,
+    constraints: Constraints,
     roots: Sequence[Category],
-) -> Hypothesis | None:
-    """A whole derivation near the beam's best parse, `first`, if there is any."""
-    costs = -np.log(np.maximum(ranking.ratio, LEAST_RATIO))
-    guide = first.actions[:-1] if first else []
-    if any(wishes.categories) or wishes.spans:
-        inventory, actions, cost = _as_wished(design, ranking, costs, guide, wishes, roots)
+) -> list[Hypothesis]:
+    """A list of one whole derivation, or else `NoParse`.
+
+    Args:
+        design: The model's grammar.
+        ranking: The supertags of the sentence's words.
+        first: The beam's best parse, near which the search looks.
+        constraints: The categories and spans that the derivation must have.
+        roots: The categories that the sentence may have, or none for any.
+    """
+    inventory, work = design.inventory, chart.work_limit(len(ranking.tags))
+    spans = span_arrays(inventory, [constraints.spans], len(constraints.spans))
+    problem = chart.Problem(
+        tags=np.where(ranking.ratio >= 0, ranking.tags, NO_ACTION),
+        costs=-np.log(np.maximum(ranking.ratio, LEAST_RATIO), dtype=float),
+        guide=np.array(first.actions[:-1] if first else [], np.int32),
+        roots=allowed(inventory, roots),
+        spans=Spans(*(column[0] for column in spans)),
+    )
+    if given := list(filter(None, constraints.categories)):
+        schema = Schema(inventory, design.grammar, given)
+        problem = _with_schema(schema, problem, constraints, roots)
+        actions, cost, gave_up = chart.cheapest(schema, schema.rarity, problem, work)
+        inventory = Inventory(schema.productions[action] for action in actions)
+        actions = list(range(inventory.finish))
     else:
-        inventory, tags = design.inventory, np.where(ranking.ratio >= 0, ranking.tags, NO_ACTION)
-        problem = design.rarity, tags, costs.astype(float), np.array(guide, np.int32)
-        actions, cost = scalar_chart.cheapest(
-            design.grammar, scalar_chart.Problem(*problem, allowed(inventory, roots))
-        )
+        actions, cost, gave_up = fastest_chart()(design.grammar, design.rarity, problem, work)
+    if not actions:
+        return NoParse(gave_up)
     score = (first.score if first else 0.0) - cost
-    return (
-        Hypothesis(inventory, [*actions, inventory.finish], score, True, True) if actions else None
-    )
-
-
-def _as_wished(
-    design: Design,
-    ranking: Ranking,
-    costs: Float[np.ndarray, "words tags"],
-    guide: Sequence[int],
-    wishes: Constraints,
-    roots: Sequence[Category],
-) -> tuple[Inventory, list[Any], float]:
-    inventory, given = design.inventory, list(filter(None, wishes.categories))
-    own = inventory.productions
-    lexical = [
-        [(cost, own[tag]) for tag, ratio, cost in zip(*row, strict=True) if ratio >= 0]
-        for row in zip(ranking.tags.tolist(), ranking.ratio.tolist(), costs.tolist(), strict=True)
-    ]
-    for word, category in enumerate(wishes.categories):
-        if category:
-            lexical[word] = [(0.0, production(category, ()))]
-    steps, cost = cheapest(
-        Schema(design.rules, given) if given else design.rules,
-        lexical,
-        Guide.of(own[action] for action in guide),
-        {(start, end): functools.partial(_fits, [wanted]) for start, end, wanted in wishes.spans},
-        functools.partial(_fits, roots),
-    )
-    actions = [inventory.action(step.parent, step.children) for step in steps]
-    if None in actions:
-        return Inventory(steps), list(range(len(steps))), cost
-    return inventory, actions, cost
+    return [Hypothesis(inventory, [*actions, inventory.finish], score, True, True)]

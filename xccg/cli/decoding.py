@@ -1,4 +1,4 @@
-"""The flags that steer the search, which `parse` and `evaluate` share."""
+"""The flags that open a model and steer its search, which several commands share."""
 
 import argparse
 
@@ -8,7 +8,13 @@ def add_base_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--base", metavar="DIR", help=about)
 
 
+def add_engine_argument(parser: argparse.ArgumentParser) -> None:
+    about = "jax never takes the faster CPU loops; auto (default) does where they agree with JAX"
+    parser.add_argument("--engine", choices=("auto", "jax"), default="auto", help=about)
+
+
 def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
+    add_engine_argument(parser)
     add = parser.add_argument
     add("--beam", type=int, metavar="N", help="the beam's width (default: the model's)")
     add("--beta", type=float, metavar="X", help="keep supertags within this factor of the best")

@@ -184,6 +184,7 @@ def run(args: argparse.Namespace) -> None:
     from xccg.workspace import runtime
 
     runtime.prepare()
-    progress = _print(_printer(api.load(args.model, args.base, args.dtype), args), args, shard)
+    parser = api.load(args.model, args.base, args.dtype, args.engine)
+    progress = _print(_printer(parser, args), args, shard)
     if progress.unparsed:
         raise PartlyParsed(f"{progress.unparsed} of {progress.sentences} sentences were not parsed")

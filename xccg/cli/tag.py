@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from xccg.cli.decoding import add_base_argument
+from xccg.cli.decoding import add_base_argument, add_engine_argument
 from xccg.cli.parse import add_input_arguments, read_input
 from xccg.errors import PartlyParsed
 from xccg.formats.escaping import field
@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add("--model", metavar="DIR", help="a model, run or checkpoint, or ccg (default) or large")
     add_base_argument(parser)
+    add_engine_argument(parser)
     add("--beta", type=float, metavar="X", help="keep supertags within this factor of the best")
 
 
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
     from xccg.workspace import runtime
 
     runtime.prepare()
-    parser, faults = load(args.model, args.base), 0
+    parser, faults = load(args.model, args.base, engine=args.engine), 0
     beta = parser.search_with(search_flags(vars(args))).beta
     for chunk in parser.tag_chunks(read_input(args, keep_blanks=True), beta):
         for words in chunk:

@@ -14,7 +14,7 @@ import numpy as np
 from jaxtyping import Array, Float, PyTree
 
 from xccg.errors import InputError
-from xccg.layers.executables import Kept
+from xccg.layers.numerics import compiled
 from xccg.tagger.shared import EncoderShape, LightEncoder, Table
 from xccg.text.subwords import Speller, Spelling, vector_table
 from xccg.text.vocabulary import WordEncoder
@@ -26,7 +26,7 @@ from xccg.workspace.settings import restore
 _BATCH_WORDS = 512
 
 
-@Kept
+@compiled(static_argnames="network")
 def _states(
     network: LightEncoder, weights: PyTree, table: Table, batch: Spelling
 ) -> Float[Array, "batch words state"]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import jax
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, PyTree
 
 from xccg.bounds import MAX_TOKENS, Positive
 from xccg.constituency.model import Model, load_model
@@ -24,6 +25,7 @@ from xccg.streaming.chunks import NBest, Refusal, in_chunks
 from xccg.streaming.parser import StreamingParser
 from xccg.streaming.processes import refuse_fork
 from xccg.text.inputs import InputSentence
+from xccg.workspace.compilation import keep_compiled_code
 from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting, apply
 
@@ -85,6 +87,11 @@ class CvgParser(StreamingParser[Parse]):
     def __init__(self, model: Model) -> None:
         super().__init__(model.source, load)
         self.model = model
+
+    @property
+    def params(self) -> dict[str, PyTree]:
+        """A copy of each network's weights, by the network's name."""
+        return jax.tree.map(lambda weights: weights, self.model.params)
 
     def search_with(self, settings: Mapping[str, Setting]) -> Search:
         if foreign := [flag for key, (_, flag) in settings.items() if not hasattr(Search, key)]:
@@ -163,4 +170,5 @@ class CvgParser(StreamingParser[Parse]):
 def load(name: str | Path | Source = "cvg") -> CvgParser:
     """The parser of a model directory or work directory; by default, the bundled English one."""
     refuse_fork()
+    keep_compiled_code()
     return CvgParser(load_model(name))

@@ -15,7 +15,7 @@ from xccg.cvg.forest import Forest
 from xccg.cvg.guide import Guide, Logits, span_classes
 from xccg.cvg.pcfg import Guidance
 from xccg.cvg.scorer import Scorer
-from xccg.layers.executables import Kept
+from xccg.layers.numerics import compiled
 from xccg.layers.parallel import map_parts
 from xccg.text.vocabulary import Words
 from xccg.training.batching import Ragged, coarse_widths, plan_batches
@@ -65,17 +65,17 @@ def pack(
     return Packed(padded, *schedule(forests, design.table, size, min_steps=size * (k + 50) // 250))
 
 
-@Kept
+@compiled(static_argnames="scorer")
 def slot_states(scorer: Scorer, params: PyTree, words: Words, steps: Steps) -> Array:
     return scorer.apply(params, words, steps)  # type: ignore[return-value]
 
 
-@Kept
+@compiled(static_argnames="scorer")
 def _subtree_scores(scorer: Scorer, params: PyTree, words: Words, steps: Steps) -> Array:
     return slot_states(scorer, params, words, steps)[:, -1]
 
 
-@Kept
+@compiled(static_argnames="scorer")
 def _divided_scores(scorer: Scorer, params: PyTree, parts: tuple[Words, Steps]) -> Array:
     return map_parts(lambda own, part: _subtree_scores(scorer, own, *part), params, parts)
 
@@ -113,7 +113,7 @@ def encode(design: Design, sentences: Sentences) -> Ragged:
     return Ragged(words, [len(sentence) for sentence in sentences])
 
 
-@Kept
+@compiled(static_argnames="guide")
 def _guide_logits(guide: Guide, params: PyTree, batch: Words) -> Logits:
     logits: Logits = jax.vmap(lambda words: guide.apply(params, words))(batch)  # type: ignore
     return logits._replace(tags=jax.nn.log_softmax(logits.tags))

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from jaxtyping import Int
 
 from xccg.cvg.binarisation import NO_CHILD
 from xccg.cvg.forest import Forest
+from xccg.kernels import Kernel
 
 TILES, LANES = 16, 8
 ABSENT = 0
@@ -92,7 +92,7 @@ def _gather_into(size: int, *keys: Int[np.ndarray, " item"]) -> Int[np.ndarray, 
     return np.arange(len(keys[0])) + np.repeat(gaps.cumsum() - gaps, lengths)
 
 
-@numba.njit(cache=True, nogil=True)
+@Kernel
 def _describe(
     nodes: np.ndarray,
     table: np.ndarray,

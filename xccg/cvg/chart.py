@@ -1,10 +1,12 @@
 """Viterbi CKY over a sparse grammar, compiled by Numba."""
 
+import functools
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt
+
+from xccg.kernels import Kernel
 
 IMPOSSIBLE = np.float32(-1e30)
 POSSIBLE = np.float32(-1e29)
@@ -97,7 +99,7 @@ def viterbi(
     return Chart(row, best)
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
+@functools.partial(Kernel, fastmath={"nnan", "nsz"})
 def _fill(
     uses: Uses,
     label: np.ndarray,

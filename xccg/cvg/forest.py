@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from jaxtyping import Float, Int, Shaped
 
 from xccg.cvg.binarisation import NO_CHILD, PARTIAL, TAG, Label, Node
 from xccg.grammar.tree import Tree
+from xccg.kernels import Kernel
 
 NODE = np.dtype([("left", "i4"), ("right", "i4"), ("label", "i2"), ("start", "i2"), ("end", "i2")])
 """A node with a plain label. A tag has no children, and a unary node only a left one."""
@@ -47,7 +47,7 @@ def select(forest: Forest, trees: Int[np.ndarray, " chosen"] | slice) -> Forest:
     return Forest(nodes, roots, forest.scores[trees])
 
 
-@numba.njit(cache=True, nogil=True)
+@Kernel
 def _reachable(nodes: np.ndarray, roots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # One place more than there are nodes, so that NO_CHILD indexes the last and maps to itself.
     used = np.zeros(len(nodes) + 1, np.bool_)

@@ -9,13 +9,13 @@ import heapq
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from jaxtyping import Bool, Float
 
 from xccg.cvg.binarisation import NO_CHILD
 from xccg.cvg.chart import POSSIBLE, Chart, Rules
 from xccg.cvg.forest import NODE, Forest, select
+from xccg.kernels import Kernel
 
 
 def k_best(
@@ -34,7 +34,6 @@ def k_best(
 _int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
-@numba.njit(cache=True, nogil=True)
 def _scramble(key: int) -> int:
     """SplitMix64's mixing function. A set of brackets is identified by the sum of their hashes."""
     x = np.uint64(key)
@@ -43,7 +42,6 @@ def _scramble(key: int) -> int:
     return _int64(x ^ (x >> np.uint64(31)))
 
 
-@numba.njit(cache=True, nogil=True)
 def _edges(
     rules: Rules, row: np.ndarray, best: np.ndarray, item: tuple[int, int, int]
 ) -> list[tuple[float, int, int, int, int]]:
@@ -64,7 +62,7 @@ def _edges(
     return edges
 
 
-@numba.njit(cache=True, nogil=True)
+@Kernel
 def _search(
     rules: Rules,
     row: np.ndarray,

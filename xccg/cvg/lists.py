@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from jaxtyping import Float, Int
 
 from xccg.cvg.binarisation import NO_CHILD, PHRASE, Label
 from xccg.cvg.forest import Forest, union
 from xccg.formats.evalb import COLLINS
+from xccg.kernels import Kernel
 
 _UNSCORED = -1
 
@@ -47,7 +47,7 @@ class Judge:
         return KBestList(words, forest, *_matches(forest.nodes, forest.roots, bracket, supply))
 
 
-@numba.njit(cache=True, nogil=True)
+@Kernel
 def _matches(
     nodes: np.ndarray, roots: np.ndarray, bracket: np.ndarray, supply: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -32,7 +32,7 @@ def _dependencies(request: Namespace, path: str) -> str:
         from xccg.ccg.parser import load
         from xccg.streaming.parser import search_flags
 
-        parser = load(request.model, request.base)
+        parser = load(request.model, request.base, engine=request.engine)
         decoding = parser.search_with(search_flags(vars(request)))
         conventions = conventions or parser.conventions
         predicted = evaluation.parse_gold(gold, lambda text: parser.parse_tokens(text, decoding))

@@ -4,7 +4,7 @@ RoBERTa (Liu et al. 2019) is the same network.
 """
 
 import dataclasses
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -74,7 +74,7 @@ class Bert(nn.Module):
         train: bool,
     ) -> Float[Array, "batch pieces hidden"]:
         width = self.shape.positions
-        batch, pieces, hidden = vectors.shape
+        batch, pieces, _ = vectors.shape
         if pieces <= width:
             return self._encode(vectors, _Packing.of(present, self.capacity), train)
 
@@ -84,11 +84,15 @@ class Bert(nn.Module):
         windows = -((width - pieces) // stride) + 1
         index = stride * np.arange(windows)[:, None] + np.arange(width)
         inside = np.minimum(index, pieces - 1)
-        states = self._encode(
-            vectors[:, inside].reshape(-1, width, hidden),
-            _Packing.of((present[:, inside] & (index < pieces)).reshape(-1, width)),
-            train,
-        ).reshape(batch, windows, width, hidden)
+
+        def read(bert: Bert, _: None, window: tuple[Array, Array]) -> tuple[None, Array]:
+            own, mask = window
+            return None, bert._encode(own, _Packing.of(mask), train)
+
+        # One window at a time, so that memory does not grow with the sentence.
+        streams: Any = {"params": False, "dropout": True}
+        each = nn.scan(read, variable_broadcast=True, split_rngs=streams, in_axes=1, out_axes=1)
+        _, states = each(self, None, (vectors[:, inside], present[:, inside] & (index < pieces)))
         position = np.arange(pieces)
         last = -((width - present.sum(1, keepdims=True)) // stride)
         window = jnp.maximum(jnp.minimum((position - stride // 2) // stride, last), 0)

@@ -9,7 +9,7 @@ from flax import struct
 from jax.tree_util import Partial
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
-from xccg.layers.executables import Kept
+from xccg.layers.numerics import compiled
 from xccg.layers.parallel import map_rows
 from xccg.search.lattice import backtrack, k_best
 from xccg.search.system import IMPOSSIBLE
@@ -55,7 +55,7 @@ class Parses(NamedTuple):
     found: Bool[Array, "*batch k"]
 
 
-@Kept
+@compiled(static_argnames="k")
 def decode(
     parser: BatchedParser,
     params: PyTree,

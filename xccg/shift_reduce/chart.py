@@ -2,16 +2,17 @@
 
 It looks near the beam's best parse, its guide. A supertag costs its negative log ratio to the best
 one. A node costs nothing if the guide has it, and otherwise more the rarer its rule is.
+
+Numba compiles these functions for a model's own tables. With a `Schema`, which makes its rules as
+they are asked for, they run as plain Python. For Numba, `[x][:0]` is an empty list of the type
+of x, and `+ 0` widens a 32-bit number.
 """
 
 import heapq
-import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from xccg.grammar.category import Category
-from xccg.shift_reduce.inventory import Production
-from xccg.shift_reduce.rules import Rules
+from xccg.shift_reduce.inventory import Kind
+from xccg.shift_reduce.tables import NO_ACTION
 
 WORK, WORK_A_WORD = 100_000, 200
 """It gives up after building this many constituents, or so many a word if that is more."""
@@ -20,98 +21,153 @@ NEW_SPAN = 2.0
 CUT, DETOUR = 6.0, 6.0
 """What lies outside a constituent is guessed to cost so much for each cut between the guide's
 fragments, and so much more if the guide lacks its span. That keeps the search near the cuts."""
+_NONE = 0
+"""The number of the item that stands for a missing child."""
+
+
+class Problem(NamedTuple):
+    """One sentence. Each field is an array, or anything that is indexed as one."""
+
+    tags: Any
+    """For each word, its shifts, padded with `NO_ACTION`."""
+    costs: Any
+    """For each word, the cost of each shift."""
+    guide: Any
+    """The actions of the beam's best parse."""
+    roots: Any
+    """For each category, whether the whole sentence may have it."""
+    spans: Any
+    """The `Spans` that must be constituents."""
+
+
+class Item(NamedTuple):
+    start: int
+    end: int
+    category: int
+    fits: bool
+    """False while it fills one of the `spans`, but still lacks that span's category."""
+    cost: float
+    action: int
+    left: int
+    right: int
 
 
 def work_limit(words: int) -> int:
+    """How many constituents the chart may build for a sentence of so many `words`."""
     return max(WORK, WORK_A_WORD * words)
 
 
-class Guide(NamedTuple):
-    nodes: Mapping[tuple[int, int], Sequence[Production]]
-    cuts: Sequence[int]
-    """Where its fragments start."""
-
-    @classmethod
-    def of(cls, productions: Iterable[Production]) -> "Guide":
-        nodes: dict[tuple[int, int], list[Production]] = {}
-        starts, end = list[int](), 0
-        for production in productions:
-            if not production.children:
-                starts.append(end)
-                end += 1
-            elif len(production.children) == 2:
-                starts.pop()
-            nodes.setdefault((starts[-1], end), []).append(production)
-        return cls(nodes, starts)
+def _look_up(spans: Any, start: int, end: int) -> tuple[bool, int]:
+    """Whether a run of words crosses one of the spans, and which of them it is, or -1."""
+    same = -1
+    for span in range(len(spans.start)):
+        first, last = spans.start[span], spans.end[span]
+        if start < first < end < last or first < start < last < end:
+            return True, same
+        if first == start and last == end:
+            same = span
+    return False, same
 
 
-def cheapest(
-    rules: Rules,
-    lexical: Sequence[Iterable[tuple[float, Production]]],
-    guide: Guide,
-    demands: Mapping[tuple[int, int], Callable[[Category], bool]],
-    is_root: Callable[[Category], bool],
-) -> tuple[list[Production], float]:
-    """A derivation in postorder, or nothing, and its cost.
-
-    Each span of `demands` must be a constituent, with a category that passes the test.
-    """
-    words, known = len(lexical), {span: set(map(id, own)) for span, own in guide.nodes.items()}
-    cuts = list(itertools.accumulate(i in guide.cuts for i in range(words)))
-    agenda: list[tuple[Any, ...]] = []
-    best: dict[tuple[int, int, str, bool], float] = {}
-    starting: list[dict[str, list]] = [{} for _ in range(words + 1)]
-    ending: list[dict[str, list]] = [{} for _ in range(words + 1)]
-    work, look_up = work_limit(words), rules.look_up
-
-    def offer(
-        start: int, end: int, cost: float, options: Any, children: tuple, met: bool = False
-    ) -> None:
-        nonlocal work
-        span = start, end
-        if demands and any(start < i < end < j or i < start < j < end for i, j in demands):
-            return
-        guided, demand = known.get(span), None if met else demands.get(span)
-        cost += NEW_SPAN if guided is None and len(children) == 2 else 0.0
-        saved = CUT * (cuts[end - 1] - cuts[start]) - (0.0 if guided else DETOUR)
-        for rarity, rule in options:
-            work -= 1
-            total = cost if children and guided and id(rule) in guided else cost + rarity
-            key = start, end, rule.parent.text, not demand or demand(rule.parent)
-            if total < best.get(key, 1e30):
-                best[key] = total
-                heapq.heappush(agenda, (total - saved, work, key, total, (rule, children)))
-
-    for word, options in enumerate(lexical):
-        offer(word, word + 1, 0.0, options, ())
-    while agenda and work > 0:
-        _, _, key, cost, tree = heapq.heappop(agenda)
-        if cost > best[key]:
-            continue
-        start, end, category, met = key
-        best[key] = -1.0
-        if met and end - start == words and is_root(tree[0].parent):
-            return _postorder(tree), cost
-        if options := look_up((category,)):
-            offer(start, end, cost, options, (tree,), met)
-        if not met:
-            continue
-        starting[start].setdefault(category, []).append((end, cost, tree))
-        ending[end].setdefault(category, []).append((start, cost, tree))
-        before, after = rules.partners(category)
-        for left in filter(before, ending[start]):
-            for first, more, other in ending[start][left]:
-                offer(first, end, cost + more, before(left), (other, tree))
-        for right in filter(after, starting[end]):
-            for last, more, other in starting[end][right]:
-                offer(start, last, cost + more, after(right), (tree, other))
-    return [], 0.0
+def _read_guide(rules: Any, problem: Problem) -> tuple[set[tuple[int, int, int]], list[int]]:
+    """Its nodes, each also under `NO_ACTION`, and how many cuts lie at or before each word."""
+    nodes, starts, end = {(0, 0, NO_ACTION)}, [0], 0
+    for action in problem.guide:
+        if rules.kind[action] == Kind.SHIFT:
+            starts.append(end)
+            end += 1
+        elif rules.kind[action] == Kind.REDUCE:
+            starts.pop()
+        nodes.add((starts[-1], end, action + 0))
+        nodes.add((starts[-1], end, NO_ACTION))
+    cuts = [0]
+    for word in range(1, len(problem.tags)):
+        cuts.append(cuts[-1] + (word in starts))
+    return nodes, cuts
 
 
-def _postorder(tree: tuple) -> list[Production]:
-    found, pending = [], [tree]
+def _postorder(items: list[Item], root: int) -> list[int]:
+    numbers, pending = [_NONE][:0], [root]
     while pending:
-        rule, children = pending.pop()
-        found.append(rule)
-        pending += children
-    return found[::-1]
+        number = pending.pop()
+        if number != _NONE:
+            numbers.append(number)
+            pending += [items[number].left, items[number].right]
+    return [items[number].action for number in numbers[::-1]]
+
+
+def cheapest(rules: Any, rarity: Any, problem: Problem, work: int) -> tuple[list[int], float, bool]:
+    """Searches for a whole derivation.
+
+    Args:
+        rules: A `Grammar` or a `Schema`.
+        rarity: The cost of each action.
+        problem: The sentence.
+        work: The most constituents to build.
+
+    Returns:
+        The derivation's actions, or none; its cost; and whether the work ran out first.
+    """
+    words, spans = len(problem.tags), problem.spans
+    nodes, cuts = _read_guide(rules, problem)
+    items, agenda = [Item(0, 0, 0, False, 0.0, NO_ACTION, _NONE, _NONE)], [(0.0, _NONE)][:0]
+    best = {(0, 0, 0, False): 0.0}  # The cost of each kind of item, or -1 once one is taken.
+    # For each edge, the items taken that start there and then those that end there, by category.
+    categories = [[0][:0] for _ in range(2 * words + 2)]
+    touching = [[[_NONE]][:0] for _ in range(2 * words + 2)]
+    offers = [(word, word + 1, _NONE, _NONE) for word in range(words)]
+    while work > 0:
+        for start, end, left, right in offers:
+            crosses, span = _look_up(spans, start, end)
+            if crosses:
+                continue
+            first, second, is_guided = items[left], items[right], (start, end, NO_ACTION) in nodes
+            cost, span = first.cost + second.cost, -1 if first.fits and right == _NONE else span
+            saved = CUT * (cuts[end - 1] - cuts[start]) - (0.0 if is_guided else DETOUR)
+            if right != _NONE:
+                actions = rules.binary[rules.pair[first.category, second.category]]
+                cost += 0.0 if is_guided else NEW_SPAN
+            else:
+                actions = problem.tags[start] if left == _NONE else rules.unary[first.category]
+            for i in range(len(actions)):
+                action = actions[i] + 0
+                if action == NO_ACTION:
+                    continue
+                work, category, total = work - 1, rules.result[action] + 0, cost
+                if left == _NONE:
+                    total += problem.costs[start][i]
+                elif not (is_guided and (start, end, action) in nodes):
+                    total += rarity[action]
+                fits = span < 0 or bool(spans.categories[span, category])
+                if total < best.get((start, end, category, fits), 1e30):
+                    best[start, end, category, fits] = total
+                    heapq.heappush(agenda, (total - saved, -len(items)))
+                    items.append(Item(start, end, category, fits, total, action, left, right))
+
+        offers.clear()
+        if not agenda:
+            return _postorder(items, _NONE), 0.0, False
+        number = -heapq.heappop(agenda)[1]
+        start, end, category, fits, cost, _, _, _ = items[number]
+        if cost > best[start, end, category, fits]:
+            continue
+        best[start, end, category, fits] = -1.0
+        if fits and end - start == words and problem.roots[category]:
+            return _postorder(items, number), cost, False
+        offers.append((start, end, number, _NONE))
+        if not fits:
+            continue
+        for side in (2 * start, 2 * end + 1):
+            if category not in categories[side]:
+                categories[side].append(category)
+                touching[side].append([_NONE][:0])
+            touching[side][categories[side].index(category)].append(number)
+        for i, theirs in enumerate(categories[2 * start + 1]):
+            if rules.pair[theirs, category]:
+                for other in touching[2 * start + 1][i]:
+                    offers.append((items[other].start, end, other, number))
+        for i, theirs in enumerate(categories[2 * end]):
+            if rules.pair[category, theirs]:
+                for other in touching[2 * end][i]:
+                    offers.append((start, items[other].end, number, other))
+    return _postorder(items, _NONE), 0.0, True

@@ -20,7 +20,6 @@ from xccg.shift_reduce.tables import NO_CATEGORY
 
 POSITIONS = (S0, S1, S0_START, S1_START)
 CATEGORIES = (S0, S1, S2, S0_LEFT, S0_RIGHT)
-"""`scalar_policy` reads both in this order."""
 LEAST_RATIO = 1e-6
 TRUSTING = 4.0
 """The critic's logit until it is trained."""

@@ -1,46 +1,35 @@
 """The rules that the chart may use: a model's own, and for given categories those by schema."""
 
+import functools
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from xccg.grammar.category import Category, Conjunct, Functor, featureless, parse_category, spine
+from xccg.grammar.category import Category, Conjunct, Functor, featureless, spine
 from xccg.grammar.combinators import combine
 from xccg.shift_reduce.inventory import MAX_ATOMS, Inventory, Production, production
+from xccg.shift_reduce.tables import NO_ACTION, RARE_CATEGORY, Grammar, number_categories
 
 RARITY = 0.12
 """A rule costs this times the log of its rank in the model, which lists the commonest first."""
 _BASIC = {"fa", "ba", "fc1", "bc1", "lp", "rp"}
-Options = list[tuple[float, Production]]
-Partners = Callable[[str], Options | None]
-"""The rules of one category with each other."""
 
 
+@functools.lru_cache(maxsize=4)
 def rarities(inventory: Inventory) -> list[float]:
     """The cost of each action. Shifts come first, and have none."""
     ranks = range(2, 2 + inventory.finish - len(inventory.supertags))
     return [0.0] * len(inventory.supertags) + [RARITY * math.log(rank) for rank in ranks]
 
 
-class Rules(dict[tuple[str, ...], Options]):
-    """Maps the text of one or two categories to their rules, each with its cost."""
+class Lazy(dict[Any, Any]):
+    """A table that calls `make(key)` for each entry that it lacks."""
 
-    def __init__(self, inventory: Inventory) -> None:
-        for cost, rule in zip(rarities(inventory), inventory.productions, strict=True):
-            if children := tuple(child.text for child in rule.children):
-                self.setdefault(children, []).append((cost, rule))
-        self._lefts, self._rights = (defaultdict[str, dict[str, Options]](dict) for _ in range(2))
-        for children, options in self.items():
-            if len(children) == 2:
-                left, right = children
-                self._lefts[right][left] = self._rights[left][right] = options
+    def __init__(self, make: Callable[[Any], Any]) -> None:
+        self._make = make
 
-    look_up: Any = dict.get
-
-    def partners(self, category: str) -> tuple[Partners, Partners]:
-        """On its left and on its right. Most pairs have no rule, and these call no Python."""
-        return self._lefts[category].get, self._rights[category].get
+    def __missing__(self, key: Any) -> Any:
+        return self.setdefault(key, self._make(key))
 
 
 def _raisings(categories: Iterable[Category]) -> Iterator[Production]:
@@ -52,14 +41,52 @@ def _raisings(categories: Iterable[Category]) -> Iterator[Production]:
             yield production(raised, (functor.argument,))
 
 
-class Schema(Rules):
-    """For one sentence: the model's rules, and the results of the basic combinators and its own."""
+class Schema:
+    """A model's `Grammar` for one sentence, with the results of the basic combinators and its own.
 
-    def __init__(self, own: Rules, given: Iterable[Category]) -> None:
-        rules = [rule for options in own.values() for _, rule in options]
-        self._own, self._cost = own, RARITY * math.log(2 * len(rules) + 2)
+    New categories and actions are numbered after the model's, as the chart meets them.
+
+    Args:
+        inventory: The model's actions.
+        own: Their tables.
+        given: The categories that came with the sentence.
+    """
+
+    def __init__(self, inventory: Inventory, own: Grammar, given: Iterable[Category]) -> None:
+        self._own, self._numbers = own, dict(number_categories(inventory))
+        rules = inventory.productions[len(inventory.supertags) :]
+        self._cost = RARITY * math.log(2 * len(rules) + 2)
         self._units, self._raisings = _BASIC | {rule.unit for rule in rules}, set(_raisings(given))
         self._marks_conjuncts = any(isinstance(rule.parent, Conjunct) for rule in rules)
+        self.categories: list[Any] = [None] * (RARE_CATEGORY + 1) + list(self._numbers)
+        self.productions, self.rarity = list(inventory.productions), list(rarities(inventory))
+        self.kind, self.result = own.kind, own.result[: inventory.finish].tolist()
+        self.unary, self.pair = Lazy(self._actions), Lazy(self._row)
+        self.binary: list[list[int]] = [[]]
+
+    def add(self, rule: Production) -> int:
+        """Numbers a new action for `rule`."""
+        if rule.parent not in self._numbers:
+            self._numbers[rule.parent] = len(self.categories)
+            self.categories.append(rule.parent)
+        self.productions.append(rule)
+        self.result.append(self._numbers[rule.parent])
+        self.rarity.append(self._cost)
+        return len(self.productions) - 1
+
+    def _row(self, children: tuple[int, int]) -> int:
+        if not (actions := self._actions(*children)):
+            return 0
+        self.binary.append(actions)
+        return len(self.binary) - 1
+
+    def _actions(self, *children: int) -> list[int]:
+        own, known = self._own, []
+        if max(children) < len(own.unary):
+            row = own.binary[own.pair[children]] if len(children) == 2 else own.unary[children]
+            known = [action for action in row.tolist() if action != NO_ACTION]
+        more = self._more(*(self.categories[child] for child in children))
+        return known + [self.add(rule) for rule in more if rule.parent.atom_count <= MAX_ATOMS]
 
     def _more(self, *children: Category) -> Iterator[Production]:
         yield from sorted((rule for rule in self._raisings if rule.children == children), key=str)
@@ -70,15 +97,3 @@ class Schema(Rules):
                     yield production(parent, children)
             elif (made := production(parent, children)).unit in self._units:
                 yield made
-
-    look_up = dict.__getitem__
-
-    def partners(self, category: str) -> tuple[Partners, Partners]:
-        return lambda left: self[left, category], lambda right: self[category, right]
-
-    def __missing__(self, texts: tuple[str, ...]) -> Options:
-        more = (
-            r for r in self._more(*map(parse_category, texts)) if r.parent.atom_count <= MAX_ATOMS
-        )
-        self[texts] = [*self._own.get(texts, ()), *((self._cost, rule) for rule in more)]
-        return self[texts]

@@ -1,13 +1,15 @@
-"""The transition system, as pure functions of one state, and the features of Table 1."""
+"""The transition system, as pure functions of one state, and the features of Table 1.
+
+The functions outside `ShiftReduce` work on scalars, so the loops of `xccg.cpu` run them too.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import struct
-from jaxtyping import Array, Bool, Int, UInt32
+from jaxtyping import Array, Bool, Int
 
 from xccg.grammar.combinators import LEFT
 from xccg.search.system import Action, Address, Choice
@@ -18,30 +20,17 @@ NO_WORD = -1
 _OFFERED: Any = Kind.SHIFT, Kind.REDUCE, Kind.UNARY, Kind.SHIFT
 
 
-class Subtree(NamedTuple):
-    category: Int[Array, ""]
-    head: Int[Array, ""]
-    """The position of its head word."""
-
-
-class Meaning(NamedTuple):
-    """Hashes that tell whether two states have the same past and the same future."""
-
-    head: UInt32[Array, ""]
-    """Of the top subtree's head word and its supertag, or of all its conjuncts'."""
-    choices: UInt32[Array, ""]
-    """Of every supertag and attachment so far, in any order."""
-    stack: UInt32[Array, ""]
-    """Of the categories on the stack."""
-
-
 class State(NamedTuple):
     """The top of the stack, with a pointer to the rest. An empty stack lies on itself."""
 
-    top: Subtree
-    left: Subtree
-    """The top subtree's left child, or its only one."""
-    right: Subtree
+    category: Int[Array, ""]
+    head: Int[Array, ""]
+    """The position of the top subtree's head word."""
+    left: Int[Array, ""]
+    """The category of its left child, or of its only one."""
+    left_head: Int[Array, ""]
+    right: Int[Array, ""]
+    right_head: Int[Array, ""]
     below: Address
     """The address of a state whose stack is this one's without its top."""
     queue: Int[Array, ""]
@@ -49,8 +38,8 @@ class State(NamedTuple):
     unary_run: Int[Array, ""]
     unary_total: Int[Array, ""]
     finished: Bool[Array, ""]
-    meaning: Any = None
-    """A `Meaning`, if the search merges states."""
+    meaning: Any
+    """A `whole.Meaning` if the search merges states, and otherwise None."""
 
 
 Recall = Callable[[Address], State]
@@ -76,21 +65,44 @@ SHIFTED, QUEUED = 4, 4
 """The templates s.w0 to s.w3, and q0 to q3."""
 
 
-def stack_subtrees(state: State, recall: Recall) -> tuple[list[Subtree], list[Array]]:
-    """s0, s1, s2, s3, s0.l, s0.r, s1.l and s1.r, and where s0 and s1 start."""
-    s1 = recall(state.below)
-    s2 = recall(s1.below)
-    s3 = recall(s2.below)
-    subtrees = [state.top, s1.top, s2.top, s3.top, state.left, state.right, s1.left, s1.right]
-    return subtrees, [s1.queue, s2.queue]
+def can_shift(state: State, length: Any) -> Bool[Array, ""]:
+    """Whether any of the sentence's `length` words remain. If none do, the parser may finish."""
+    return state.queue < length
 
 
-def _nothing() -> Subtree:
-    return Subtree(jnp.int32(NO_CATEGORY), jnp.int32(NO_WORD))
+def can_change(state: State, length: Any) -> Bool[Array, ""]:
+    """Whether a unary rule may apply, in a sentence of `length` words."""
+    return (state.unary_run < MAX_UNARY_RUN) & (state.unary_total < unary_budget(length))
 
 
-def _select(condition: Array, a: Subtree, b: Subtree) -> Subtree:
-    return jax.tree.map(lambda x, y: jnp.where(condition, x, y), a, b)
+def reduces(tables: Any, state: State, under: State) -> Int[Array, ""]:
+    """The row of `tables.binary` whose actions unite the tops of `under` and `state`."""
+    return tables.pair[under.category, state.category]
+
+
+def successor(
+    tables: Tables, state: State, under: State, address: Address, action: Action
+) -> State:
+    """The state that `action` leads to from `state`, which is at `address` and lies on `under`."""
+    kind = tables.kind[action]
+    shift, unary, reduce = kind == Kind.SHIFT, kind == Kind.UNARY, kind == Kind.REDUCE
+    left_head = jnp.where(reduce, under.head, jnp.where(unary, state.head, NO_WORD))
+    right_head = jnp.where(reduce, state.head, NO_WORD)
+    head = jnp.where(tables.head[action] == LEFT, left_head, right_head)
+    return State(
+        category=tables.result[action],
+        head=jnp.where(shift, state.queue, head),
+        left=jnp.where(reduce, under.category, jnp.where(unary, state.category, NO_CATEGORY)),
+        left_head=left_head,
+        right=jnp.where(reduce, state.category, NO_CATEGORY),
+        right_head=right_head,
+        below=jnp.where(shift, address, jnp.where(reduce, under.below, state.below)),
+        queue=state.queue + shift,
+        unary_run=jnp.where(unary, state.unary_run + 1, 0),
+        unary_total=state.unary_total + unary,
+        finished=action == len(tables.kind) - 1,
+        meaning=None,
+    )
 
 
 class ShiftReduce(struct.PyTreeNode):
@@ -106,49 +118,37 @@ class ShiftReduce(struct.PyTreeNode):
         return max_steps(len(self.candidates))
 
     def initial(self) -> State:
-        zero = jnp.int32(0)
-        return State(_nothing(), _nothing(), _nothing(), zero, zero, zero, zero, jnp.bool(False))
+        nothing, zeros = (jnp.int32(NO_CATEGORY), jnp.int32(NO_WORD)), [jnp.int32(0)] * 4
+        return State._make([*nothing, *nothing, *nothing, *zeros, jnp.bool(False), None])
 
     def choice(self, state: State, recall: Recall) -> Choice:
-        tables = self.tables
-        subtrees, starts = stack_subtrees(state, recall)
-        s0, s1 = subtrees[:2]
-        words_remain = state.queue < self.length
-        unary_allowed = (state.unary_run < MAX_UNARY_RUN) & (
-            state.unary_total < unary_budget(self.length)  # type: ignore[arg-type]
+        tables, s0, s1 = self.tables, state, recall(state.below)
+        s2 = recall(s1.below)
+        s3 = recall(s2.below)
+        words_remain = can_shift(state, self.length)
+        offered = (
+            jnp.where(words_remain, self.candidates[state.queue], NO_ACTION),
+            tables.binary[reduces(tables, s0, s1)],
+            jnp.where(can_change(state, self.length), tables.unary[s0.category], NO_ACTION),
+            jnp.where(words_remain, NO_ACTION, tables.finish)[None],
         )
-        shifts = jnp.where(words_remain, self.candidates[state.queue], NO_ACTION)
-        reduces = tables.binary[tables.pair[s1.category, s0.category]]
-        unaries = jnp.where(unary_allowed, tables.unary[s0.category], NO_ACTION)
-        finish = jnp.where(words_remain, NO_ACTION, tables.finish)
-        actions = jnp.concatenate([shifts, reduces, unaries, finish[None]])
+        actions = jnp.concatenate(offered)
 
+        subtrees = [(s.category, s.head) for s in (s0, s1, s2, s3)]
+        for s in (s0, s1):
+            subtrees += (s.left, s.left_head), (s.right, s.right_head)
         categories, heads = zip(*subtrees, strict=True)
         features = Features(
-            positions=(*heads, *starts),
+            positions=(*heads, s1.queue, s2.queue),
             categories=tuple(jnp.where(c < tables.embedded, c, RARE_CATEGORY) for c in categories),
             queue=state.queue,
-            units=tables.unit[actions[len(shifts) :]],
-            kinds=np.repeat(np.int32(_OFFERED), [len(shifts), len(reduces), len(unaries), 1]),
+            units=tables.unit[actions[self.candidates.shape[1] :]],
+            kinds=np.repeat(np.int32(_OFFERED), list(map(len, offered))),
         )
         return Choice(actions, actions != NO_ACTION, features)
 
     def step(self, state: State, address: Address, action: Action, recall: Recall) -> State:
-        tables, under = self.tables, recall(state.below)
-        shift, unary, reduce = (tables.kind[action] == kind for kind in Kind)
-        left = _select(reduce, under.top, _select(unary, state.top, _nothing()))
-        right = _select(reduce, state.top, _nothing())
-        head = jnp.where(tables.head[action] == LEFT, left.head, right.head)
-        return State(
-            top=Subtree(tables.result[action], jnp.where(shift, state.queue, head)),
-            left=left,
-            right=right,
-            below=jnp.where(shift, address, jnp.where(reduce, under.below, state.below)),
-            queue=state.queue + shift,
-            unary_run=jnp.where(unary, state.unary_run + 1, 0),
-            unary_total=state.unary_total + unary,
-            finished=action == tables.finish,
-        )
+        return successor(self.tables, state, recall(state.below), address, action)
 
     def is_final(self, state: State) -> Bool[Array, ""]:
         return state.finished
@@ -156,4 +156,4 @@ class ShiftReduce(struct.PyTreeNode):
 
 def has_one_root(states: State) -> Bool[Array, "steps beam"]:
     """For each edge of a lattice with these states, whether it leads to a stack of one subtree."""
-    return states.top.category.ravel()[states.below[1:]] == NO_CATEGORY
+    return states.category.ravel()[states.below[1:]] == NO_CATEGORY

@@ -1,6 +1,7 @@
 """An inventory of actions compiled to integer tables, which is all that jitted code sees of it."""
 
 import enum
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -58,7 +59,7 @@ class Tables(struct.PyTreeNode):
 
 
 class Grammar(NamedTuple):
-    """`Tables` on the host, as scalar loops read them."""
+    """`Tables` on the host, as the chart and the loops of `xccg.cpu` read them."""
 
     kind: Int[np.ndarray, " actions"]
     result: Int[np.ndarray, " actions"]
@@ -84,6 +85,7 @@ def padded(
     return table
 
 
+@functools.lru_cache(maxsize=4)
 def number_categories(inventory: Inventory) -> dict[Category, int]:
     """Lexical categories come first, then the others in the order of the rule table."""
     categories = dict.fromkeys(c for p in inventory.productions for c in (p.parent, *p.children))

@@ -2,10 +2,10 @@
 
 It is the beam of `search.beam` with three additions: states that mean the same are merged, and
 those with one future give way to others; a user's spans mask the actions; and a parse with one root
-goes before any in fragments.
+goes before any in fragments. The loops of `xccg.cpu` run the plain functions here too.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -18,46 +18,80 @@ from xccg.search.beam import beam_search
 from xccg.search.lattice import Lattice
 from xccg.search.system import IMPOSSIBLE, Action, Address, Choice, Policy
 from xccg.shift_reduce.inventory import Kind
-from xccg.shift_reduce.state import Meaning, Recall, ShiftReduce, State, has_one_root
-from xccg.shift_reduce.tables import Attachment
+from xccg.shift_reduce.state import Recall, ShiftReduce, State, has_one_root
+from xccg.shift_reduce.tables import Attachment, Tables
 
 BATCH = "sentences"
 """The name of the vmapped axis."""
 
 
-def _mix(a: Array, b: Array) -> UInt32[Array, ""]:
-    bits = jnp.uint32(a) * np.uint32(0x85EBCA6B) + jnp.uint32(b) * np.uint32(0x9E3779B1) + 1
-    bits = (bits ^ (bits >> 15)) * np.uint32(0xC2B2AE35)
-    return bits ^ (bits >> 13)
+CROWDING = 3.0
+"""See `Mergeable.crowding`."""
+
+
+class Meaning(NamedTuple):
+    """Hashes that tell whether two states have the same past and the same future."""
+
+    heads: UInt32[Array, ""]
+    """Of the top subtree's head word and its supertag, or of all its conjuncts'."""
+    past: UInt32[Array, ""]
+    """Of every supertag and attachment so far, in any order."""
+    stack: UInt32[Array, ""]
+    """Of the categories on the stack."""
+    future: UInt32[Array, ""]
+    """Of the stack and the queue."""
+
+
+def _mix(a: Any, b: Any) -> UInt32[Array, ""]:
+    bits = jnp.uint32(a) * np.uint32(0x85EBCA6B) + jnp.uint32(b) * np.uint32(0x9E3779B1)
+    bits = jnp.uint32(bits + 1)  # Numba widens each result, so these casts are what wraps it.
+    bits = jnp.uint32((bits ^ (bits >> 15)) * np.uint32(0xC2B2AE35))
+    return jnp.uint32(bits ^ (bits >> 13))
+
+
+def next_meaning(
+    tables: Tables, action: Action, after: State, own: Meaning, left: Meaning, rest: Meaning
+) -> Meaning:
+    """The meaning of the state `after` an action.
+
+    Args:
+        tables: The grammar.
+        action: The action that was taken.
+        after: The state that it led to.
+        own: The meaning of the state in which it was taken.
+        left: The meaning of the state under that one.
+        rest: The meaning of the state under `after`.
+    """
+    kind, attachment = tables.kind[action], tables.attachment[action]
+    heads = jnp.where((kind == Kind.REDUCE) & (tables.head[action] == LEFT), left.heads, own.heads)
+    # A modifier of a coordination means something else than one of its first conjunct.
+    heads = jnp.where(attachment == Attachment.COORDINATES, left.heads + own.heads, heads)
+    heads = jnp.where(kind == Kind.SHIFT, _mix(after.head, action), heads)
+    link = jnp.where(attachment == Attachment.LINKS, _mix(left.heads, own.heads), np.uint32(0))
+    past = own.past + jnp.where(kind == Kind.SHIFT, heads, link)
+    top = jnp.where(after.finished, after.left, after.category)  # Finishing makes it a child.
+    stack = _mix(rest.stack, top) + jnp.uint32(after.finished)
+    return Meaning(heads, past, stack, stack + jnp.uint32(after.queue))
 
 
 class Merging(ShiftReduce):
     """Keeps in each state a hash of its supertags and of which word attaches to which."""
 
-    crowding = 3.0
+    crowding = CROWDING
 
     def initial(self) -> State:
-        return super().initial()._replace(meaning=Meaning(*jnp.zeros(3, jnp.uint32)))
+        return super().initial()._replace(meaning=Meaning(*jnp.zeros(4, jnp.uint32)))
 
     def step(self, state: State, address: Address, action: Action, recall: Recall) -> State:
-        tables, after = self.tables, super().step(state, address, action, recall)
-        own, left = state.meaning, recall(state.below).meaning
-        kind, attachment = tables.kind[action], tables.attachment[action]
-        head = jnp.where((kind == Kind.REDUCE) & (tables.head[action] == LEFT), left.head, own.head)
-        # A modifier of a coordination means something else than one of its first conjunct.
-        head = jnp.where(attachment == Attachment.COORDINATES, left.head + own.head, head)
-        head = jnp.where(kind == Kind.SHIFT, _mix(state.queue, action), head)
-        link = jnp.where(attachment == Attachment.LINKS, _mix(left.head, own.head), 0)
-        choices = own.choices + jnp.where(kind == Kind.SHIFT, head, link)
-        under = recall(after.below).meaning.stack
-        stack = _mix(under, jnp.where(after.finished, state.top.category, after.top.category))
-        return after._replace(meaning=Meaning(head, choices, stack + after.finished))
+        after = super().step(state, address, action, recall)
+        meanings = state.meaning, recall(state.below).meaning, recall(after.below).meaning
+        return after._replace(meaning=next_meaning(self.tables, action, after, *meanings))
 
     def future(self, state: State) -> UInt32[Array, ""]:
-        return state.meaning.stack + jnp.uint32(state.queue)
+        return state.meaning.future
 
     def past(self, state: State) -> UInt32[Array, ""]:
-        return state.meaning.choices
+        return state.meaning.past
 
 
 class Spans(NamedTuple):
@@ -68,16 +102,19 @@ class Spans(NamedTuple):
     categories: Bool[Array | np.ndarray, "*batch spans categories"]
     """Those that each may have."""
 
-    def mask(self, state: State, recall: Recall) -> Bool[Array, " kinds"]:
-        """Whether a shift, a unary action and a reduce keep to the spans. Finish is as a shift."""
-        start, end, first = self.start, self.end, recall(state.below).queue
-        due = (end == state.queue) & (start < end)
-        fits = self.categories[:, state.top.category]
-        fits |= (state.unary_run > 0) & self.categories[:, state.left.category]
-        mislabelled = jnp.any(due & (start == first) & ~fits)
-        unbuilt = jnp.any(due & (start < first))
-        crossed = jnp.any((start == first) & (end > state.queue))
-        return jnp.stack([~(mislabelled | unbuilt), True, ~(mislabelled | crossed)])
+
+def span_forbids(spans: Spans, span: int | slice, state: State, under: State) -> tuple[Any, Any]:
+    """Whether a span forbids a shift or finish in `state`, and whether it forbids a reduce.
+
+    `span` indexes one sentence's `spans`, and `state` lies on `under`. Unary actions are free.
+    """
+    start, end, first = spans.start[span], spans.end[span], under.queue
+    due = (end == state.queue) & (start < end)
+    fits = spans.categories[span, state.category]
+    fits |= (state.unary_run > 0) & spans.categories[span, state.left]
+    mislabelled = due & (start == first) & ~fits
+    unbuilt, crossed = due & (start < first), (start == first) & (end > state.queue)
+    return mislabelled | unbuilt, mislabelled | crossed
 
 
 class Search(struct.PyTreeNode):
@@ -93,7 +130,9 @@ class Search(struct.PyTreeNode):
 
         def barred(state: State, choice: Choice, recall: Recall) -> Float[Array, " options"]:
             assert spans
-            return jnp.where(spans.mask(state, recall)[choice.features.kinds], 0.0, IMPOSSIBLE)
+            shift, reduce = span_forbids(spans, slice(None), state, recall(state.below))
+            forbidden = jnp.stack([shift.any(), False, reduce.any()])
+            return jnp.where(forbidden[choice.features.kinds], IMPOSSIBLE, 0.0)
 
         policy = jax.lax.stop_gradient(policy)
         return beam_search(system, policy, self.beam, BATCH, mask=barred if spans else None)
@@ -102,7 +141,7 @@ class Search(struct.PyTreeNode):
         complete = has_one_root(lattice.states)
         if self.roots is None:
             return complete
-        root = lattice.states.left.category[1:]  # Finishing makes it a child.
+        root = lattice.states.left[1:]  # Finishing makes it a child.
         return complete & jnp.asarray(self.roots)[root]
 
     def wanted(self, lattice: Lattice) -> Bool[Array, "steps beam"]:

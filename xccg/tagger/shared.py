@@ -13,8 +13,8 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED, Positive, Share
 from xccg.layers.basic import dropout
-from xccg.layers.executables import Kept
 from xccg.layers.lstm import BiLstm
+from xccg.layers.numerics import Compiled
 from xccg.layers.products import Dense, Dtype, multiplying
 from xccg.tagger.pieces import Frozen
 from xccg.tagger.tagging import Ranking, top_tags
@@ -132,7 +132,7 @@ class SharedTagger(struct.PyTreeNode):
         return (jax.checkpoint(read) if self.remat else read)(params)
 
 
-@Kept
+@Compiled
 def read_words(
     tagger: SharedTagger, params: PyTree, batch: Spelling, key: PRNGKeyArray | None = None
 ) -> tuple[Int[Array, "batch words"], Ranking, Float[Array, "batch words dim"]]:

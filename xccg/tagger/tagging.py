@@ -8,7 +8,7 @@ import numpy as np
 from flax import struct
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
-from xccg.layers.executables import Kept
+from xccg.layers.numerics import compiled
 from xccg.layers.parallel import apart
 from xccg.search.objective import Loss
 from xccg.tagger.network import Tagger
@@ -78,7 +78,7 @@ def force_gold(
     return jnp.asarray(candidates).at[..., -1].set(jnp.where(missing, gold, candidates[..., -1]))
 
 
-@Kept
+@compiled(static_argnames=("tagger", "k"))
 def rank_tags(tagger: Tagger, params: PyTree, batch: Words, k: int) -> Ranking:
     logits: Any = tagger.apply(params, batch)
     return top_tags(logits, k)

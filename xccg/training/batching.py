@@ -15,7 +15,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int, PyTree
 
-from xccg.layers.executables import Kept
+from xccg.layers.numerics import Compiled
 from xccg.training.sharding import SCALE, fitting
 
 Indices = Int[np.ndarray, " chosen"]
@@ -178,12 +178,12 @@ def run_batches(function: Callable[[Plan], PyTree], plans: Sequence[Plan]) -> li
         return list(pool.map(run, plans[::-1]))[::-1]
 
 
-@Kept
+@Compiled
 def _joined(cells: list[Float[Array, "_cells dim"]]) -> Float[Array, "all dim"]:
     return jnp.concatenate([jnp.zeros_like(cells[0][:1]), *cells])
 
 
-@Kept
+@Compiled
 def rows_of(table: Float[Array, "cells dim"], rows: Int[Array, "*at"]) -> Float[Array, "*at dim"]:
     return table[rows]
 

@@ -15,9 +15,9 @@ from typing import Any
 
 import jax
 
+from xccg.caches import cache_folder
 from xccg.checksums import short
 from xccg.errors import InputError
-from xccg.layers.executables import cache_folder
 from xccg.training import sharding
 from xccg.workspace.locks import locked
 
@@ -36,10 +36,10 @@ class Mirror:
     def __init__(self, url: str, use: str) -> None:
         from etils import epath
 
-        if not (cache := cache_folder()):
-            raise InputError(url, "needs a local copy: set XDG_CACHE_HOME to a writable folder")
+        if not (cache := cache_folder("buckets")):
+            raise InputError(url, "needs a local copy: set XDG_CACHE_HOME to a folder of your own")
         self.url, self.remote = url, epath.Path(url)
-        self.local = cache.parent / "buckets" / f"{short(url)}-{use}" / self.remote.name
+        self.local = cache / f"{short(url)}-{use}" / self.remote.name
         self._sent: dict[str, list[int]] = {}
         self._lock = threading.Lock()
 

@@ -1,29 +1,23 @@
-"""Turning on JAX's own cache of compiled code, so that it mends itself and stays within a bound."""
+"""Turning on JAX's own cache of compiled code, in a folder that is safe and bounded."""
 
+import math
 import os
-import re
-import warnings
-from typing import Any
 
 import jax
+from jax._src import compilation_cache
 
-from xccg.layers.executables import cache_folder, prune
-
-_UNREADABLE = re.compile(r"Error reading persistent compilation cache entry for '([\w.-]+)'")
+from xccg.caches import cache_folder, prune
 
 
 def keep_compiled_code() -> None:
-    if "JAX_COMPILATION_CACHE_DIR" in os.environ or not (cache := cache_folder()):
+    """Does nothing if the program or the environment has already chosen a folder for JAX."""
+    if jax.config.values["jax_compilation_cache_dir"] is not None:
         return
-    jax.config.update("jax_compilation_cache_dir", str(cache))
-    prune(cache)
-    show = warnings.showwarning
-
-    # JAX only warns of a damaged entry, by its function's name, and never writes over one.
-    def mend(message: Warning | str, *place: Any, **options: Any) -> None:
-        if not (unreadable := _UNREADABLE.match(str(message))):
-            return show(message, *place, **options)
-        for path in cache.glob(f"{unreadable[1]}-*"):
-            path.unlink(missing_ok=True)
-
-    warnings.showwarning = mend
+    if not (folder := cache_folder("xla")):
+        return
+    prune(folder)
+    # Without Zstandard, JAX stores its entries through zlib, whose checksum exposes any damage.
+    compilation_cache.zstd = compilation_cache.zstandard = None
+    worth_keeping = 0 if os.access(folder, os.W_OK) else math.inf
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", worth_keeping)
+    jax.config.update("jax_compilation_cache_dir", str(folder))

@@ -1,25 +1,19 @@
-"""Process-wide settings for the command line. The library itself changes none."""
+"""Process-wide settings for the command line."""
 
-import atexit
-import contextlib
 import ctypes
 import gc
 import logging
 import os
 import platform
 import re
-import shutil
 import signal
 import sys
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import jax
 from absl import logging as absl_logging
 
 from xccg.errors import InputError
-from xccg.layers.executables import cache_folder
 from xccg.workspace.compilation import keep_compiled_code
 
 CLUSTER, PROCESS = "XCCG_CLUSTER", "XCCG_PROCESS"
@@ -34,14 +28,11 @@ def prepare(training: bool = False) -> None:
     """Sets up a command. It must come before the first use of a device."""
     _quieten_orbax()
     _reuse_memory(training)
-    _house_numba()
     gc.freeze()  # Or each full collection walks over all that JAX has imported.
     gc.set_threshold(50_000)  # Or the many small objects of parses keep starting collections.
     if os.environ.get(CLUSTER) and not jax.distributed.is_initialized():
         _join_cluster(os.environ[CLUSTER])
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-    if training or jax.device_count() > 1:  # Parsing on one device keeps its own.
-        keep_compiled_code()
+    keep_compiled_code()
 
 
 def _quieten_orbax() -> None:
@@ -69,18 +60,6 @@ def _reuse_memory(training: bool) -> None:
     # A thread's own arena ignores the trim threshold, but many cores would queue for a single one.
     if len(os.sched_getaffinity(0)) <= 4:
         mallopt(_M_ARENA_MAX, 1)
-
-
-def _house_numba() -> None:
-    # Numba caches beside the source or at home, and refuses to compile if it can do neither.
-    if not (
-        cache_folder()
-        or os.access(Path(__file__).parent, os.W_OK)
-        or "NUMBA_CACHE_DIR" in os.environ
-    ):
-        with contextlib.suppress(OSError):
-            os.environ["NUMBA_CACHE_DIR"] = scratch = tempfile.mkdtemp(prefix="xccg-")
-            atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 
 
 def _cluster_arguments(cluster: str) -> dict[str, Any]:

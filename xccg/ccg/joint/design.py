@@ -11,6 +11,7 @@ import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.ccg.design import Basis, Design, Tagged
+from xccg.cpu.engine import Engine, tagger_loops
 from xccg.layers.numerics import Compiled
 from xccg.layers.products import Dtype
 from xccg.pretrained.adapters import AdapterShape, folded, rounded
@@ -21,7 +22,6 @@ from xccg.shift_reduce.contextual import ContextualNetwork, ContextualShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.tables import Tables
 from xccg.tagger.pieces import MARKERS, AdaptedEncoder, Frozen, PretrainedEncoder
-from xccg.tagger.scalar import ScalarTagger
 from xccg.tagger.shared import EncoderShape, LightEncoder, SharedNetwork, SharedTagger, read_words
 from xccg.text.subwords import Speller, Spelling, vector_table
 from xccg.training.batching import (
@@ -177,18 +177,14 @@ class JointDesign(Design):
         run = words.map_keeping if keep else words.map
         return Tagged(words.lengths, words.values, *run(read, plans))
 
-    def tagging(self, params: PyTree) -> Callable[[Ragged], Tagged]:
-        shape = self.shapes.encoder
-        if not (self.pretrained or shape.network or is_one_cpu()):
-            return functools.partial(self.tag, params, keep=True)
-        if self.pretrained or shape.network or self.dtype != "float32":
-            return super().tagging(params)
-        scalar = ScalarTagger(shape, params["tagger"], self.tagger.fixed)
+    def tagging(self, params: PyTree, engine: Engine = "auto") -> Callable[[Ragged], Tagged]:
+        loops = tagger_loops(engine, self.tagger, params["tagger"])
+        keep = not (self.pretrained or self.shapes.encoder.network or is_one_cpu())
 
         def tag(words: Ragged) -> Tagged:
-            if not are_few(words.lengths, 1):
-                return self.tag(params, words)
-            return Tagged(words.lengths, words.values, *scalar(words.values, words.starts))
+            if loops and are_few(words.lengths, 1):
+                return Tagged(words.lengths, words.values, *loops(words.values, words.starts))
+            return self.tag(params, words, keep=keep)
 
         return tag
 

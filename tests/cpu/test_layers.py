@@ -1,44 +1,17 @@
-"""Scalar loops as machine code: how it is kept, and the layers written for it."""
-
-import os
-import subprocess
-import sys
+"""The layers that are written as scalar loops."""
 
 import jax
 import numpy as np
 import pytest
 
+from xccg.cpu.layers import ScalarBiLstm, ScalarDense, top_k
 from xccg.layers.lstm import BiLstm
-from xccg.layers.scalar import ScalarBiLstm, ScalarDense, top_k
 
-PROGRAM = """
-import sys, numpy as np
-from xccg.layers.scalar import top_k
-print(top_k(np.float32([[1, 3, 2]]), 2)[1].tolist(), "numba" in sys.modules)
-"""
 rng = np.random.default_rng(0)
 
 
 def normal(*shape):
     return rng.standard_normal(shape, np.float32)
-
-
-def run(cache):
-    env = os.environ | {"XDG_CACHE_HOME": str(cache)}
-    return subprocess.check_output([sys.executable, "-c", PROGRAM], env=env, text=True).strip()
-
-
-def test_a_later_process_needs_no_numba_unless_the_code_is_damaged(tmp_path):
-    assert [run(tmp_path), run(tmp_path)] == ["[[1, 2]] True", "[[1, 2]] False"]
-    [entry] = tmp_path.glob("xccg/jax/*")
-    code = entry.read_bytes()
-    entry.write_bytes(code[:200] + bytes(8) + code[208:])
-    assert run(tmp_path) == "[[1, 2]] True"
-
-
-def test_it_runs_without_a_cache(tmp_path):
-    (tmp_path / "file").touch()
-    assert run(tmp_path / "file") == "[[1, 2]] True"
 
 
 @pytest.mark.parametrize(("words", "inputs"), [(0, 4), (1, 3), (2, 8), (5, 70)])
@@ -67,9 +40,3 @@ def test_the_largest_values_come_in_order_and_ties_by_place(k):
     best, places = top_k(values, k)
     np.testing.assert_array_equal(places, np.argsort(-values, kind="stable")[:, :k])
     np.testing.assert_array_equal(best, np.take_along_axis(values, places, 1))
-
-
-def test_numba_turned_off_is_named(tmp_path):
-    env = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "NUMBA_DISABLE_JIT": "1"}
-    done = subprocess.run([sys.executable, "-c", PROGRAM], env=env, text=True, capture_output=True)
-    assert "NUMBA_DISABLE_JIT: must be unset" in done.stderr

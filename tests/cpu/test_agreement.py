@@ -1,4 +1,4 @@
-"""What a CPU runs as scalar loops, against the XLA and the Python that they stand in for."""
+"""The CPU loops against the JAX code that they stand in for, whether or not it has been edited."""
 
 import dataclasses
 import functools
@@ -17,11 +17,23 @@ from xccg.ccg.model import load_model
 from xccg.formats.auto import read_auto
 from xccg.grammar.category import parse_category
 from xccg.grammar.derivation import leaves
+from xccg.kernels import Kernel
 from xccg.shift_reduce import chart
-from xccg.shift_reduce.contextual import LEAST_RATIO, ContextualShape
+from xccg.shift_reduce.contextual import ContextualShape
 from xccg.tagger.shared import EncoderShape
 from xccg.tagger.tagging import Ranking
+from xccg.text.spans import Span
 from xccg.treebank.corpora import SAMPLE
+
+
+@pytest.fixture(autouse=True)
+def unedited(monkeypatch):
+    monkeypatch.setattr("xccg.cpu.engine.edited_files", list)
+
+
+def random_span(rng, words):
+    start, end = sorted(rng.choice(words + 1, 2, replace=False).tolist())
+    return Span(start, end, [None, parse_category("NP")][rng.integers(2)])
 
 
 @pytest.fixture(scope="module")
@@ -60,22 +72,24 @@ def test_a_few_sentences_are_tagged_as_many_are(name, sentences):
 
 
 @pytest.mark.parametrize(
-    ("name", "settings"),
+    ("name", "settings", "with_spans"),
     [
-        ("bundled", {}),
-        ("bundled", {"beam": 1, "whole": False}),
-        ("bundled", {"beam": 3, "nbest": 7, "whole": False, "root": "NP", "candidates": 6}),
-        ("odd", {"beam": 5, "nbest": 2}),
+        ("bundled", {}, False),
+        ("bundled", {}, True),
+        ("bundled", {"beam": 1, "whole": False}, False),
+        ("bundled", {"beam": 3, "nbest": 7, "whole": False, "root": "NP", "candidates": 6}, False),
+        ("odd", {"beam": 5, "nbest": 2}, False),
     ],
 )
-def test_the_beam_finds_the_same_lists(name, settings, sentences):
+def test_the_beam_finds_the_same_lists(name, settings, with_spans, sentences):
     design, params = model(name)
     tagged = design.tag(params, design.encode(sentences))
     settings = dataclasses.replace(load_model("ccg").decoding, **settings)
-    scalar = decoding.scalar_decoder(design, params["parser"])
-    assert scalar
-    beam, spoken = decoding._Beam(design, tagged, settings), np.flatnonzero(tagged.lengths).tolist()
-    loops, batches = beam.in_loops(scalar, spoken), beam.in_batches(params["parser"], {}, spoken)
+    spoken, rng = np.flatnonzero(tagged.lengths).tolist(), np.random.default_rng(0)
+    spans = {i: [random_span(rng, tagged.lengths[i])] for i in spoken if with_spans and i % 4}
+    engines = [decoding.Decoder(design, params["parser"], engine) for engine in ("auto", "jax")]
+    assert [bool(engine.loops) for engine in engines] == [True, False]
+    loops, batches = (engine.beam(tagged, settings, spoken, spans) for engine in engines)
     differing = 0
     for found, plain in ((loops[i], batches[i]) for i in spoken):
         if [(h.actions, h.complete) for h in found] != [(h.actions, h.complete) for h in plain]:
@@ -86,46 +100,41 @@ def test_the_beam_finds_the_same_lists(name, settings, sentences):
 
 
 @pytest.mark.parametrize(("root", "work"), [("", chart.WORK), ("S[dcl]", 20_000), ("", 500)])
-def test_the_second_step_finds_the_same_derivation(root, work, sentences, monkeypatch):
+def test_the_chart_finds_the_same_compiled_or_not(root, work, sentences, monkeypatch):
     design, params = model("bundled")
     tagged = design.tag(params, design.encode(sentences))
     greedy = dataclasses.replace(load_model("ccg").decoding, beam=1, whole=False)
-    starts, roots, outcomes = (
-        np.cumsum([0, *tagged.lengths]),
-        [*map(parse_category, root.split())],
-        set(),
-    )
+    starts, roots = np.cumsum([0, *tagged.lengths]), [*map(parse_category, root.split())]
     monkeypatch.setattr(chart, "WORK", work)
     monkeypatch.setattr(chart, "WORK_A_WORD", 0)
-    for i, own in enumerate(decoding.search(design, params["parser"], tagged, greedy)):
-        if not own:
-            continue
+    outcomes, compiled = set(), Kernel(chart.cheapest)
+    for i, own in list(enumerate(decoding.search(design, params["parser"], tagged, greedy)))[::2]:
         ranking = Ranking(*(column[starts[i] : starts[i + 1]] for column in tagged.supertags))
-        first = own[0] if i % 5 else None
-        costs, guide = (
-            -np.log(np.maximum(ranking.ratio, LEAST_RATIO)),
-            first.actions[:-1] if first else [],
-        )
-        _, actions, cost = repair._as_wished(design, ranking, costs, guide, Constraints(), roots)
-        found = repair.repair(design, ranking, first, Constraints(), roots)
-        assert (found.actions[:-1] if found else []) == actions
-        assert not found or found.score == pytest.approx((first.score if first else 0) - cost)
-        outcomes.add(bool(found))
+        asked = Constraints(spans=[Span(1, 3)] if i % 3 == 0 and tagged.lengths[i] > 3 else [])
+        found = []
+        for form in (compiled, chart.cheapest) if own else ():
+            monkeypatch.setattr(repair, "fastest_chart", lambda form=form: form)
+            lists = repair.repair(design, ranking, own[0] if i % 5 else None, asked, roots)
+            found.append([(each.actions, round(each.score, 6)) for each in lists])
+            outcomes.add(bool(lists))
+        assert found[:1] == found[1:]
     assert True in outcomes and (work > 500 or False in outcomes)
 
 
-def test_no_loop_reads_or_writes_outside_its_arrays(sentences, tmp_path):
+def test_no_loop_reads_or_writes_outside_its_arrays(sentences):
     """Numba then checks each index, and reports a fault on stderr."""
     program = f"""
-import xccg
+import xccg.cpu.engine
+xccg.cpu.engine.edited_files = list
 parser, few = xccg.load(), {sentences[20:40]}
 for options in ({{}}, {{"beam": 1}}, {{"nbest": 40, "beta": 0.0}}, {{"root": ["PP"]}}):
     for batch in (few, few[6:7], [["of", ",", "and"] * 200]):
         print(sum(map(bool, parser.parse(batch, **options))))
+print(len(next(parser.parse([["Old", "owls", "hunt"]], spans=[[(0, 2, "NP")]]))))
 """
-    env = os.environ | {"NUMBA_BOUNDSCHECK": "1", "XDG_CACHE_HOME": str(tmp_path)}
+    env = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
     done = subprocess.run([sys.executable, "-c", program], env=env, text=True, capture_output=True)
-    assert done.stdout.split() == ["19", "1", "1"] * 4
+    assert done.stdout.split() == ["19", "1", "1"] * 4 + ["1"]
     assert "Error" not in done.stderr
 
 

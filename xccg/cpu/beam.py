@@ -1,44 +1,32 @@
 """The beam as scalar loops, which find what `batched.decode` does, but for ties.
 
 On a CPU they are several times as fast, since they skip padding, actions that are not on offer, and
-states whose successors could not enter the beam. They know the contextual policy, and no spans.
+states whose successors could not enter the beam. The transitions are those that JAX runs.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Int
 
-from xccg.grammar.combinators import LEFT
-from xccg.layers.native import Native
-from xccg.layers.scalar import add_product
+from xccg.cpu.layers import Loop, add_product
+from xccg.cpu.policy import Room, Weights, Words, options, project, recur
 from xccg.search.lattice import NO_STEP
 from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.inventory import Kind, max_steps
-from xccg.shift_reduce.scalar_policy import Room, State, Weights, Words, options, project, recur
-from xccg.shift_reduce.state import NO_WORD
-from xccg.shift_reduce.tables import NO_CATEGORY, Attachment, Grammar
-from xccg.shift_reduce.whole import Merging
+from xccg.shift_reduce.state import NO_WORD, State, successor
+from xccg.shift_reduce.tables import NO_CATEGORY, Grammar
+from xccg.shift_reduce.whole import CROWDING, Meaning, Spans, next_meaning, span_forbids
 
-_INTEGERS = "category head left right below queue unary_run unary_total parent action"
 STATE = np.dtype(
     [
-        *((name, np.int32) for name in _INTEGERS.split()),
-        *((name, np.uint32) for name in ("heads", "choices", "stack")),
+        *((name, np.int32) for name in (*State._fields[:-1], "parent", "action")),
+        *((name, np.uint32) for name in Meaning._fields),
         *((name, np.float32) for name in ("score", "rank", "handicap")),
     ]
 )
 """A `State`, its `Meaning` and the edge that leads to it. `rank` decides who enters a beam."""
-_CROWDING, _NEVER = np.array([Merging.crowding, IMPOSSIBLE], np.float32)
-
-
-class Lists(NamedTuple):
-    """As `Parses`."""
-
-    actions: Int[np.ndarray, "sentences k steps"]
-    score: Float[np.ndarray, "sentences k"]
-    complete: Bool[np.ndarray, "sentences k"]
-    found: Bool[np.ndarray, "sentences k"]
+_CROWDING, _NEVER = np.array([CROWDING, IMPOSSIBLE], np.float32)
 
 
 def _compete(beam: Any, size: int, parent: int, action: int, score: Any, rank: Any) -> int:
@@ -54,48 +42,35 @@ def _compete(beam: Any, size: int, parent: int, action: int, score: Any, rank: A
     return min(size + 1, len(beam))
 
 
-def _mix(a: Any, b: Any) -> int:
-    bits = (int(a) * 0x85EBCA6B + int(b) * 0x9E3779B1 + 1) & 0xFFFFFFFF
-    bits = ((bits ^ (bits >> 15)) * 0xC2B2AE35) & 0xFFFFFFFF
-    return bits ^ (bits >> 13)
-
-
-def _step(grammar: Grammar, trail: Any, new: State) -> None:
+def _step(grammar: Any, trail: Any, new: Any) -> None:
     """Fills in the state that an edge leads to."""
-    old, action = trail[new.parent], new.action
-    under, kind = trail[old.below], grammar.kind[action]
-    new.category, new.left, new.right = grammar.result[action], NO_CATEGORY, NO_CATEGORY
-    new.head, new.heads, new.choices, new.below = old.head, old.heads, old.choices, old.below
-    new.queue, new.unary_run, new.unary_total, new.handicap = old.queue, 0, old.unary_total, 0
-    if kind == Kind.SHIFT:
-        new.head, new.queue, new.below = old.queue, old.queue + 1, new.parent
-        new.heads = _mix(old.queue, action)
-        new.choices += new.heads
-    elif kind == Kind.UNARY:
-        new.left, new.unary_run = old.category, old.unary_run + 1
-        new.unary_total += 1
-    else:
-        new.left, new.right, new.below = under.category, old.category, under.below
-        if grammar.head[action] == LEFT:
-            new.head, new.heads = under.head, under.heads
-        if grammar.attachment[action] == Attachment.COORDINATES:
-            new.heads = under.heads + old.heads
-        elif grammar.attachment[action] == Attachment.LINKS:
-            new.choices += _mix(under.heads, old.heads)
-    finished = action == len(grammar.kind) - 1
-    new.stack = _mix(trail[new.below].stack, old.category if finished else new.category) + finished
+    old, new.handicap = trail[new.parent], 0
+    under = trail[old.below]
+    after = successor(grammar, old, under, new.parent, new.action)
+    new.category, new.head, new.left, new.left_head, new.right, new.right_head = after[:6]
+    new.below, new.queue, new.unary_run, new.unary_total, new.finished = after[6:-1]
+    meaning = next_meaning(grammar, new.action, after, old, under, trail[new.below])
+    new.heads, new.past, new.stack, new.future = meaning
 
 
-def _are_rivals(own: State, other: State, earlier: bool) -> bool:
-    same = other.stack == own.stack and other.queue == own.queue
-    return same and (other.score > own.score or (earlier and other.score == own.score))
+def _are_rivals(own: Any, other: Any, earlier: bool) -> bool:
+    is_ahead = other.score > own.score or (earlier and other.score == own.score)
+    return is_ahead and other.future == own.future
+
+
+def _is_forbidden(spans: Spans, trail: Any, state: Any, kind: int) -> bool:
+    for span in range(len(spans.start) if kind != Kind.UNARY else 0):
+        shift, reduce = span_forbids(spans, span, state, trail[state.below])
+        if reduce if kind == Kind.REDUCE else shift:
+            return True
+    return False
 
 
 def _merge(beam: Any) -> None:
     """Repeats get the rank `IMPOSSIBLE`, and the rest their handicaps."""
     for i in range(len(beam)):
         for j in range(len(beam)):
-            if _are_rivals(beam[i], beam[j], j < i) and beam[i].choices == beam[j].choices:
+            if _are_rivals(beam[i], beam[j], j < i) and beam[i].past == beam[j].past:
                 beam[i].rank = _NEVER
     for i in range(len(beam)):
         for j in range(len(beam)):
@@ -103,7 +78,9 @@ def _merge(beam: Any) -> None:
                 beam[i].handicap += _CROWDING
 
 
-def _explore(grammar: Grammar, weights: Weights, words: Words, whole: bool, room: Room) -> int:
+def _explore(
+    grammar: Grammar, weights: Weights, words: Words, spans: Spans, whole: bool, room: Room
+) -> int:
     """Fills the trail, and returns how far."""
     trail, width, finish = room.trail, room.memory.shape[1] - 1, len(grammar.kind) - 1
     trail[0].head = NO_WORD
@@ -113,7 +90,7 @@ def _explore(grammar: Grammar, weights: Weights, words: Words, whole: bool, room
         beam, size, parent = trail[end : end + width], 0, -1
         for address in range(first, end):
             state = trail[address]
-            if state.action == finish or state.rank <= _NEVER:
+            if state.finished or state.rank <= _NEVER:
                 continue
             if size == width and state.score - state.handicap <= beam[size - 1].rank:
                 continue  # No action raises a score.
@@ -126,8 +103,10 @@ def _explore(grammar: Grammar, weights: Weights, words: Words, whole: bool, room
             memory = room.memory[step % 2, address - first]
             recur(weights, room, state, carried, memory)
             for i in range(options(grammar, weights, words, room, state, memory)):
-                score = state.score + room.scores[0, i]
-                size = _compete(beam, size, address, room.actions[i], score, score - state.handicap)
+                action, score = room.actions[i], state.score + room.scores[0, i]
+                kind = Kind.SHIFT.value if action == finish else grammar.kind[action]
+                if not _is_forbidden(spans, trail, state, kind):
+                    size = _compete(beam, size, address, action, score, score - state.handicap)
         if not size:
             break
         for slot in range(size):
@@ -143,7 +122,6 @@ def _is_complete(trail: Any, roots: Bool[np.ndarray, " categories"], address: in
 
 
 def _k_best(
-    finish: int,
     roots: Bool[np.ndarray, " categories"],
     insists: bool,
     trail: Any,
@@ -152,7 +130,7 @@ def _k_best(
     """Leaves the addresses of the list in `ends`, and counts them."""
     size, only_complete = 0, False
     for address in range(1, len(trail)):
-        if trail[address].action != finish or trail[address].rank <= _NEVER:
+        if not trail[address].finished or trail[address].rank <= _NEVER:
             continue
         if not _is_complete(trail, roots, address):
             if only_complete:
@@ -169,24 +147,28 @@ def _k_best(
     return size
 
 
-def _search(
+@Loop
+def search(
     grammar: Grammar,
     weights: Weights,
     text: Words,
     starts: Int[np.ndarray, " sentences"],
     lengths: Int[np.ndarray, " sentences"],
-    aims: Bool[np.ndarray, " 2"],
+    spans: Spans,
+    whole: bool,
+    insists: bool,
     roots: Bool[np.ndarray, " categories"],
     room: Room,
-    lists: Lists,
+    lists: Any,
 ) -> None:
-    """`aims` says whether to merge, and whether to insist on a whole parse. `lists` come empty."""
+    """Fills the empty `Parses` in `lists`. With `insists`, a complete parse excludes all others."""
     for sentence in range(len(starts)):
         own = slice(starts[sentence], starts[sentence] + lengths[sentence])
         words = Words(text.states[own], text.candidates[own], text.ratio[own])
-        end = _explore(grammar, weights, words, aims[0], room)
+        wanted = Spans(spans.start[sentence], spans.end[sentence], spans.categories[sentence])
+        end = _explore(grammar, weights, words, wanted, whole, room)
         ends = room.indices[: lists.score.shape[1]]
-        for entry in range(_k_best(len(grammar.kind) - 1, roots, aims[1], room.trail[:end], ends)):
+        for entry in range(_k_best(roots, insists, room.trail[:end], ends)):
             address = ends[entry]
             lists.score[sentence, entry] = room.trail[address].score
             lists.complete[sentence, entry] = _is_complete(room.trail, roots, address)
@@ -197,6 +179,3 @@ def _search(
             while address:
                 lists.actions[sentence, entry, step] = room.trail[address].action
                 step, address = step - 1, room.trail[address].parent
-
-
-search = Native(_search, reorder=True)

@@ -1,23 +1,23 @@
-"""Decoding on a CPU: a contextual network's weights, laid out for `scalar_beam`."""
+"""Decoding on a CPU: a contextual network's weights, laid out for `cpu.beam`."""
 
+import functools
 from typing import Any
 
 import jax
 import numpy as np
 from jaxtyping import Int, PyTree
 
-from xccg.layers.native import aligned, laid_out
+from xccg.cpu import beam
+from xccg.cpu.layers import aligned, laid_out
+from xccg.cpu.policy import Room, Weights, Words
 from xccg.search.lattice import NO_STEP
 from xccg.search.system import IMPOSSIBLE
-from xccg.shift_reduce import scalar_beam
 from xccg.shift_reduce.batched import Parses
 from xccg.shift_reduce.contextual import CATEGORIES, POSITIONS, ContextualShape
 from xccg.shift_reduce.inventory import max_steps
 from xccg.shift_reduce.policy import Tokens
-from xccg.shift_reduce.scalar_beam import STATE, Lists
-from xccg.shift_reduce.scalar_policy import Room, Weights, Words
 from xccg.shift_reduce.tables import Grammar
-from xccg.shift_reduce.whole import Search
+from xccg.shift_reduce.whole import Search, Spans
 
 
 def _weights(shape: ContextualShape, own: dict[str, Any]) -> Weights:
@@ -43,14 +43,14 @@ def _weights(shape: ContextualShape, own: dict[str, Any]) -> Weights:
 
 
 def words_of(tokens: Tokens) -> Words:
-    states, ratio = (np.ascontiguousarray(x, np.float32) for x in (tokens.states, tokens.ratio))
-    return Words(states, np.ascontiguousarray(tokens.candidates, np.int32), ratio)
+    states, ratio = (np.require(x, np.float32, ["C", "W"]) for x in (tokens.states, tokens.ratio))
+    return Words(states, np.require(tokens.candidates, np.int32, ["C", "W"]), ratio)
 
 
 class ScalarDecoder:
     def __init__(self, shape: ContextualShape, params: PyTree, grammar: Grammar) -> None:
         weights = _weights(shape, jax.device_get(params["params"]))
-        self._search = scalar_beam.search.given(grammar, weights)
+        self._search = functools.partial(beam.search, grammar, weights)
         self._hidden, self._terms = len(weights.w), weights.front.shape[1]
         self._rules = grammar.binary.shape[1] + grammar.unary.shape[1] + 1
         self._any_root = np.ones(len(grammar.unary), bool)
@@ -60,6 +60,7 @@ class ScalarDecoder:
         words: Words,
         starts: Int[np.ndarray, " sentences"],
         lengths: Int[np.ndarray, " sentences"],
+        spans: Spans | None,
         search: Search,
         k: int,
     ) -> Parses:
@@ -68,15 +69,19 @@ class ScalarDecoder:
         steps, options = max_steps(longest), words.candidates.shape[1] + self._rules
         room = Room(
             terms=aligned(longest + 2, self._terms),
-            trail=np.zeros(1 + steps * search.beam, STATE),
+            trail=np.zeros(1 + steps * search.beam, beam.STATE),
             memory=aligned(2, search.beam + 1, self._hidden),
             actions=np.empty(options, np.int32),
             scores=np.empty((2, options), np.float32),
             indices=np.empty(max(k, self._hidden, words.states.shape[1]), np.int32),
         )
         actions = np.full((*shape, steps), NO_STEP, np.int32)
-        lists = Lists(actions, np.full(shape, IMPOSSIBLE, np.float32), *np.zeros((2, *shape), bool))
+        scores, flags = np.full(shape, IMPOSSIBLE, np.float32), np.zeros((2, *shape), bool)
+        lists = Parses._make((actions, scores, *flags))
+        if spans is None:
+            edges = np.empty((len(lengths), 0), np.int32)
+            spans = Spans(edges, edges, np.empty((*edges.shape, 0), bool))
         roots = self._any_root if search.roots is None else search.roots
-        aims = np.array([search.whole, search.whole or search.roots is not None])
-        self._search(words, starts, lengths, aims, roots, room, lists)
-        return Parses._make(lists)
+        insists = search.whole or search.roots is not None
+        self._search(words, starts, lengths, spans, search.whole, insists, roots, room, lists)
+        return lists

@@ -5,7 +5,7 @@ import numpy as np
 from jaxtyping import Float, Int, PyTree
 
 from xccg.bounds import RANKED
-from xccg.layers.scalar import ScalarBiLstm, ScalarDense, top_k
+from xccg.cpu.layers import ScalarBiLstm, ScalarDense, top_k
 from xccg.tagger.shared import EncoderShape, Fixed, pair_bucket
 from xccg.tagger.tagging import Ranking
 from xccg.text.subwords import Spelling

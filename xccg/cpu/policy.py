@@ -1,13 +1,13 @@
-"""The `Bracketed` policy as scalar loops, for `scalar_beam`."""
+"""The `Bracketed` policy as scalar loops, for `cpu.beam`."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
 
-from xccg.layers.scalar import Vector, add_product
+from xccg.cpu.layers import Vector, add_product
 from xccg.shift_reduce.contextual import LEAST_RATIO, TRUSTING
-from xccg.shift_reduce.inventory import MAX_UNARY_RUN, unary_budget
+from xccg.shift_reduce.state import can_change, can_shift, reduces
 from xccg.shift_reduce.tables import NO_ACTION, NO_CATEGORY, RARE_CATEGORY, Grammar
 
 State = Any
@@ -124,7 +124,7 @@ def options(
         united += weights.factors[2] * _log_sigmoid(odds)
         apart = united - weights.factors[2] * odds
 
-    for i in range(words.candidates.shape[1] if word < length else 0):
+    for i in range(words.candidates.shape[1] if can_shift(state, length) else 0):
         if words.candidates[word, i] != NO_ACTION:
             prior = np.log(max(words.ratio[word, i], _LEAST_RATIO))
             room.actions[count] = words.candidates[word, i]
@@ -134,12 +134,10 @@ def options(
             )
             count += 1
     shifts = count
-    count = _offer(
-        room, count, grammar.binary[grammar.pair[under.category, state.category]], united
-    )
-    if state.unary_run < MAX_UNARY_RUN and state.unary_total < unary_budget(length):
+    count = _offer(room, count, grammar.binary[reduces(grammar, state, under)], united)
+    if can_change(state, length):
         count = _offer(room, count, grammar.unary[state.category], viable)
-    if word == length:
+    if not can_shift(state, length):
         room.actions[count], scores[count] = finish, apart
         count += 1
     if count < 2:

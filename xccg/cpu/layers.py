@@ -1,14 +1,33 @@
-"""Layers as scalar loops, for `Native`. For a few rows they take less time than a call of XLA."""
+"""Layers as scalar loops. For a few rows they take less time than a call of XLA."""
+
+import functools
+import math
+from typing import Any
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from xccg.layers.native import Native, aligned, laid_out
+from xccg.kernels import Kernel
 
+Loop = functools.partial(Kernel, fastmath={"reassoc", "contract"}, _nrt=False)
+"""A kernel that may add in any order. It allocates nothing, and so need not count references."""
 Vector = Float[np.ndarray, " _size"]
 Matrix = Float[np.ndarray, "_rows _columns"]
 _HALF, _ONE, _FLAT = np.array([0.5, 1, 9], np.float32)
 _P0, _P1, _P2, _Q1, _Q2, _Q3 = np.array([135135, 17325, 378, 62370, 3150, 28], np.float32)
+_LINE = 64
+
+
+def aligned(*shape: int) -> Float[np.ndarray, "..."]:
+    """An empty array that starts a cache line. A load across two lines takes twice as long."""
+    room = np.empty(math.prod(shape) + _LINE // 4, np.float32)
+    return np.ndarray(shape, np.float32, room, -room.ctypes.data % _LINE)
+
+
+def laid_out(values: Any) -> Float[np.ndarray, "..."]:
+    """An `aligned` copy of `values`."""
+    (copy := aligned(*np.shape(values)))[...] = values
+    return copy
 
 
 def add_product(total: Vector, x: Vector, matrix: Matrix, rows: Int[np.ndarray, " room"]) -> None:
@@ -28,6 +47,7 @@ def add_product(total: Vector, x: Vector, matrix: Matrix, rows: Int[np.ndarray, 
             total[n] += a * matrix[i, n]
 
 
+@Loop
 def _dense(kernel: Matrix, bias: Vector, x: Matrix, total: Matrix) -> None:
     """Four rows of the kernel stay in the nearest cache while the words pass them in pairs."""
     for word in range(len(total)):
@@ -48,6 +68,7 @@ def _dense(kernel: Matrix, bias: Vector, x: Matrix, total: Matrix) -> None:
                 total[word, n] += x[word, i] * kernel[i, n]
 
 
+@Loop
 def _top(values: Matrix, best: Matrix, places: Int[np.ndarray, "_rows k"]) -> None:
     k = best.shape[1]
     for row in range(len(values)):
@@ -75,6 +96,7 @@ def _gate(x: np.float32) -> np.float32:
     return _HALF + _HALF * _tanh(_HALF * x)
 
 
+@Loop
 def _bilstm(
     w: Float[np.ndarray, "2 hidden gates"],
     gates: Float[np.ndarray, "words 2 gates"],
@@ -99,13 +121,9 @@ def _bilstm(
                 state[i] = _gate(let_out[i]) * _tanh(cell[i])
 
 
-_DENSE, _BILSTM = Native(_dense, reorder=True), Native(_bilstm, reorder=True)
-_TOP = Native(_top).given()
-
-
 def top_k(values: Matrix, k: int) -> tuple[Matrix, Int[np.ndarray, "_rows k"]]:
     shape = len(values), min(k, values.shape[1])
-    _TOP(values, best := np.empty(shape, np.float32), places := np.empty(shape, np.int32))
+    _top(values, best := np.empty(shape, np.float32), places := np.empty(shape, np.int32))
     return best, places
 
 
@@ -114,7 +132,7 @@ class ScalarDense:
 
     def __init__(self, *layers: dict[str, np.ndarray]) -> None:
         kernel, bias = (np.hstack([own[name] for own in layers]) for name in ("kernel", "bias"))
-        self._run, self._size = _DENSE.given(laid_out(kernel), bias), len(bias)
+        self._run, self._size = functools.partial(_dense, laid_out(kernel), bias), len(bias)
 
     def __call__(self, x: Float[np.ndarray, "words inputs"]) -> Float[np.ndarray, "words outputs"]:
         self._run(x, total := aligned(len(x) + 1, self._size))  # An odd word needs a spare row.
@@ -125,7 +143,7 @@ class ScalarBiLstm:
     def __init__(self, params: dict[str, dict]) -> None:
         both = params["forward"], params["backward"]
         self._project, self._size = ScalarDense(*(own["U"] for own in both)), len(both[0]["W"])
-        self._run = _BILSTM.given(laid_out([own["W"] for own in both]))
+        self._run = functools.partial(_bilstm, laid_out([own["W"] for own in both]))
 
     def __call__(
         self, x: Float[np.ndarray, "words dim"], begins: Bool[np.ndarray, " words+1"]
