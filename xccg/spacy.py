@@ -26,7 +26,7 @@ def _encode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
     kind: Any = getattr(sys.modules.get("xccg.ccg.result"), "Parse", ())
     if not isinstance(item, kind):
         return chain(item) if chain else item
-    state = item.__getstate__()
+    state: Any = item.__getstate__()
     return {_KEY: state | {"_conventions": state["_conventions"].name}}
 
 

@@ -149,7 +149,7 @@ def test_a_parse_without_the_root_that_was_asked_for_is_not_complete(parse, comm
         return [[best._replace(complete=False)] for best, *_ in stub.search(*arguments)]
 
     assert json.loads(parse("--format=json", "--root=N", stdin="barn owls")[1])["complete"]
-    monkeypatch.setattr(parser, "search", search)
+    monkeypatch.setattr(api.load(None), "_decode", search)
     output = parse("--format=json", "--root=S", stdin="barn owls")[1]
     record = json.loads(output)
     assert (record["derivation"][-1]["category"], record["complete"]) == ("N", False)
@@ -208,6 +208,13 @@ def test_output_does_not_replace_standard_input(parse, monkeypatch, tmp_path, ca
         status = main(["parse", f"--output={tmp_path / name.removesuffix('.partial')}"])
     assert (status, path.read_text()) == (1, "a b")
     assert "is an input file" in capsys.readouterr().err
+
+
+def test_output_does_not_replace_the_file_that_a_pipe_brings(parse, tmp_path):
+    (path := tmp_path / "out").write_text(TEXT)
+    status, _, errors = parse(f"--output={path}")
+    assert (status, path.read_text()) == (1, TEXT) and "is an input file" in errors
+    assert parse(f"--output={path}", stdin="a a")[0] == 0 and path.read_text().startswith("ID=1")
 
 
 def test_a_log_behind_a_descriptor_is_added_to(parse, tmp_path):

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from xccg.streaming.parser import StreamingParser
 
 _DESCRIPTOR = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/\d+")
+_TELLING = 256
+"""Two texts that share so many first bytes are taken to be one."""
 _log = logging.getLogger(__name__)
 
 
@@ -114,6 +116,16 @@ def _is_same_file(path: Path, other: str | IO[str] | None) -> bool:
     return False
 
 
+def _is_piped_from(path: Path) -> bool:
+    """Whether standard input starts as the file does, as it would in `cat FILE | xccg parse`."""
+    pipe: Any = sys.stdin.buffer
+    if not path.is_file() or pipe.isatty():
+        return False
+    with path.open("rb") as file:
+        own = file.read(_TELLING)
+    return bool(own.strip()) and pipe.peek(_TELLING).startswith(own)
+
+
 def _check_output(args: argparse.Namespace) -> None:
     from xccg.streaming.output import side_files
 
@@ -125,7 +137,8 @@ def _check_output(args: argparse.Namespace) -> None:
     if args.output.is_dir():
         raise InputError(args.output, "is a folder, and --output needs a file")
     for path, name in itertools.product([args.output, *side_files(args.output)], args.files):
-        if _is_same_file(path, sys.stdin if name == STDIN else name):
+        is_same = _is_same_file(path, sys.stdin if name == STDIN else name)
+        if is_same or (name == STDIN and _is_piped_from(path)):
             raise InputError(path, "is an input file, which --output would replace")
 
 
@@ -170,6 +183,7 @@ def _job(printer: Printer, args: argparse.Namespace) -> dict[str, Any]:
         "--model": printer.parser.source.checksum(),
         "--shard": args.shard,
         "--dtype": args.dtype,
+        "--engine": args.engine,
         "width of the terminal": printer.name == "text" and terminal_width(),
     }
 
