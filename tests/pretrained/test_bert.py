@@ -76,9 +76,10 @@ def test_a_long_row_needs_room_for_the_layers_of_only_one_window(checkpoint):
     assert program.memory_analysis().temp_size_in_bytes < 8 * vectors.nbytes
 
 
-def test_training_is_random_and_finite_with_a_row_of_padding(checkpoint):
+@pytest.mark.parametrize("pieces", [5, 13])
+def test_training_is_random_and_finite_with_a_row_of_padding(checkpoint, pieces):
     shape, params, _ = load_pretrained(checkpoint)
-    vectors, present = padded([5, 0])
+    vectors, present = padded([pieces, 0])
 
     @jax.jit
     @jax.value_and_grad

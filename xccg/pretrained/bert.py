@@ -87,9 +87,13 @@ class Bert(nn.Module):
 
         def read(bert: Bert, _: None, window: tuple[Array, Array]) -> tuple[None, Array]:
             own, mask = window
-            return None, bert._encode(own, _Packing.of(mask), train)
 
-        # One window at a time, so that memory does not grow with the sentence.
+            def encode(bert: Bert) -> Array:
+                return bert._encode(own, _Packing.of(mask), train)
+
+            return None, nn.cond(mask.any(), encode, lambda _: jnp.zeros_like(own), bert)
+
+        # One window at a time, so that memory does not grow with the sentence. Padding is skipped.
         streams: Any = {"params": False, "dropout": True}
         each = nn.scan(read, variable_broadcast=True, split_rngs=streams, in_axes=1, out_axes=1)
         _, states = each(self, None, (vectors[:, inside], present[:, inside] & (index < pieces)))
