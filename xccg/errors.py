@@ -1,5 +1,7 @@
 """Faults in what a user supplies, as opposed to bugs."""
 
+from typing import NoReturn
+
 
 class XccgError(Exception):
     """A fault that the command line reports in one line, without a traceback."""
@@ -17,6 +19,11 @@ class InputError(XccgError):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"
+
+
+def refuse(error: InputError) -> NoReturn:
+    """What a reader does with a fault, unless its caller gives it an `on_error`."""
+    raise error
 
 
 class BadValue(InputError, ValueError):

@@ -282,6 +282,8 @@ def test_lambeqs_json_is_as_lambeq_writes_it(shared):
         ("(ROOT (S[dcl] (NP a) (N b) (N c)))", r":1: malformed tree: S\[dcl\] has 3 children"),
         ("(ROOT (S[dcl] (NP a)", "the line ends inside the tree"),
         ("(ROOT (S[dcl]/ a))", "malformed category"),
+        ("(ROOT (S[dcl] a) (N b))", "ROOT has 2 children"),
+        ("(ROOT (S[dcl] a))!", r"text follows the tree \(column 18\)"),
         ('{"derivation": []}', ":1: not a parse: 'id' is missing"),
         ('{"derivation": [', ":1: malformed JSON"),
         (document("json", [[Sentence("1", WE_NAP)]]).replace('"PRP"', "null"), "not a string"),

@@ -1,4 +1,7 @@
-"""CCGbank's AUTO format: a header line, then a derivation on one line."""
+"""CCGbank's AUTO format: a header line, then a derivation on one line.
+
+depccg's `ptb` format has the same headers, over trees such as `(ROOT (S[dcl] (NP we) …))`.
+"""
 
 import functools
 import math
@@ -6,8 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from xccg.errors import InputError
-from xccg.formats.ccg_brackets import START, is_ccg_brackets, parse_ccg_brackets
+from xccg.errors import InputError, refuse
 from xccg.formats.escaping import BRACKETS, field, unescaper
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.category import Atom, Category, CategoryError, parse_category
@@ -34,6 +36,19 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
+# Categories have brackets of their own, so only a space ends one. A word may be a bare bracket.
+_PTB_TOKEN = re.compile(
+    r"""\s*(?:
+        \((?P<leaf>\S+)\s+(?P<word>\((?=\))|[^\s(][^\s)]*)\s*\) (?P<pos>)
+      | \((?P<node>\S+)\s+ (?P<arity>)
+      | \)
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_PTB_START, _PTB_ROOT = "(ROOT ", Atom("ROOT")
+CCG_LABEL = re.compile(r"(?:S|NP|N|PP)(?:\[[\w=,]+\]|[/\\])")
+"""A slash or a feature tells a category from the label of a Penn-style tree."""
+_PTB_TREE = re.compile(rf"\(ROOT(?= ).* \(+{CCG_LABEL.pattern}")
 # ud2ccg sometimes runs two categories together, as in `S/NP)(S/NP`, `NPNP` or `NP\.,NP`.
 _FUSED = re.compile(r"\)\(|\.,|NPNP")
 # The one known slip in CCGbank, in wsj_0595.
@@ -71,30 +86,35 @@ def parse_auto(
 ) -> Derivation:
     """Reads one derivation. Head digits are dropped, since few tools write them reliably."""
     line = line.rstrip()
-    open_nodes: list[tuple[Category, int, list[Derivation]]] = []
-    at = 0
+    open_nodes: list[tuple[Category, str, list[Derivation]]] = []
+    pattern, at = _TOKEN, 0
+    if line.startswith(_PTB_START):
+        pattern, at, open_nodes = _PTB_TOKEN, len(_PTB_START), [(_PTB_ROOT, "", [])]
 
     def fail(cause: str) -> InputError:
         return InputError(where, f"malformed tree: {cause} (column {at + 1})")
 
     while at < len(line):
-        token = _TOKEN.match(line, at)
+        token = pattern.match(line, at)
         if not token or (not open_nodes and not token.lastgroup):
             raise fail(f"expected a node, found {line[at:].lstrip()[:30]!r}")
         try:
             if token["node"]:
-                open_nodes.append((read_category(token["node"]), int(token["arity"]), []))
+                open_nodes.append((read_category(token["node"]), token["arity"], []))
                 at = token.end()
                 continue
             if token.lastgroup:
                 names = ("leaf", "word", "pos") if token["leaf"] else ("leaf2", "word2", "pos2")
                 text, word, pos = token.group(*names)
-                done: Derivation = Leaf(read_category(text), unescape(word), pos)
+                done: Derivation = Leaf(read_category(text), unescape(word), pos or NO_POS)
             else:
                 category, arity, children = open_nodes.pop()
-                if len(children) != arity or arity not in (1, 2):
-                    raise fail(f"{category} declares {arity} children and has {len(children)}")
-                done = Node(category, tuple(children))
+                count, is_root = len(children), category is _PTB_ROOT
+                if arity and (count != int(arity) or count not in (1, 2)):
+                    raise fail(f"{category} declares {int(arity)} children and has {count}")
+                if count not in ((1,) if is_root else (1, 2)):
+                    raise fail(f"{category} has {count} children")
+                done = children[0] if is_root else Node(category, tuple(children))
         except CategoryError as error:
             raise fail(str(error)) from None
         at = token.end()
@@ -108,7 +128,7 @@ def parse_auto(
 
 def is_auto(line: str) -> bool:
     """Whether a file that starts with this line is in this format."""
-    return line.startswith(("ID=", "(<")) or is_ccg_brackets(line)
+    return line.startswith(("ID=", "(<")) or bool(_PTB_TREE.match(line))
 
 
 def read_auto(
@@ -116,15 +136,9 @@ def read_auto(
 ) -> Iterator[Sentence]:
     """Reads a file of derivations. A tree without a header takes its number as its id.
 
-    A tree may also be in depccg's `ptb` brackets, which come under the same headers.
     A malformed tree raises `InputError`, or is skipped and handed to `on_error` if that is given.
     """
-
-    def report(error: InputError) -> None:
-        if on_error is None:
-            raise error
-        on_error(error)
-
+    report = on_error or refuse
     header, header_place, count = None, "", 0
     for number, line in read_lines(path):
         line = line.strip()
@@ -137,13 +151,10 @@ def read_auto(
             continue
         count += 1
         score = float(header["score"]) if header and header["score"] else None
-        restore = unescape if score is None else _unescape_depccg
+        is_depccg = score is not None or line.startswith(_PTB_START)
+        restore = _unescape_depccg if is_depccg else unescape
         try:
-            where = place(path, number)
-            if line.startswith(START):
-                derivation = parse_ccg_brackets(line, where, read_category, _unescape_depccg)
-            else:
-                derivation = parse_auto(line, where, restore)
+            derivation = parse_auto(line, place(path, number), restore)
         except InputError as error:
             report(error)
         else:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from xccg.errors import InputError
+from xccg.errors import InputError, refuse
 from xccg.formats.auto import escape, is_auto, unescape
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.tree import ROOT, Tree, fold_tree
@@ -96,9 +96,7 @@ def read_penn(
         try:
             tree = _build(tokens, place(path, number))
         except InputError as error:
-            if on_error is None:
-                raise
-            on_error(error)
+            (on_error or refuse)(error)
         else:
             yield tree
 

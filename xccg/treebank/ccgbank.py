@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from xccg.errors import InputError
+from xccg.errors import InputError, refuse
 from xccg.formats.auto import read_auto
 from xccg.formats.parg import read_parg
 from xccg.grammar.coindexation import Dependency
@@ -71,6 +71,4 @@ def _read_document(auto: Path, parg: Path, on_error: OnError | None) -> Iterator
             yield sentence, block.dependencies if block else None
             continue
         cause = f"PARG does not fit its tree: {sentence.id} has only {length} words"
-        if on_error is None:
-            raise InputError(block.place, cause)
-        on_error(InputError(block.place, cause))
+        (on_error or refuse)(InputError(block.place, cause))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xccg.errors import InputError
-from xccg.formats.ccg_brackets import CCG_LABEL
+from xccg.formats.auto import CCG_LABEL
 from xccg.formats.penn import read_penn
 from xccg.formats.textfile import STDIN, place
 from xccg.grammar.derivation import Sentence
