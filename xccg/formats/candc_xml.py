@@ -26,7 +26,7 @@ def _lines(derivation: Derivation) -> Iterator[str]:
         yield " " * (depth + 1) + tag
 
 
-def format_xml(parses: Sequence[Sentence]) -> str:
+def format_xml(parses: Sequence[Sentence], _: object) -> str:
     lines = []
     for rank, parse in enumerate(parses, 1):
         ccg = start_tag("ccg", sentence=parse.id, id=rank, score=parse.score, record=parse.record)

@@ -12,7 +12,7 @@ from xccg.formats.upos import upos
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, leaves
+from xccg.grammar.derivation import Derivation, Node, Sentence, fold, leaves
 
 _NO_WORDS = "1\t_\t_\tX\t_\t_\t0\troot\t_\t_"
 """The format has no empty sentence."""
@@ -29,10 +29,6 @@ def _heads(derivation: Derivation) -> dict[int, int]:
 
     root = fold(derivation, lambda index, _: index + 1, node)
     return heads | {root: 0}
-
-
-def _relation(leaf: Leaf, head: int) -> str:
-    return "root" if head == 0 else "punct" if is_punctuation(leaf.category) else "dep"
 
 
 def _normal(text: str) -> str:
@@ -74,7 +70,8 @@ def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
         if offsets:
             misc.append("TokenRange={}:{}".format(*offsets[i - 1]))
         word = form, _column(lemma(leaf.word, leaf.pos)), upos(leaf), _column(leaf.pos), "_"
-        tree = heads[i], _relation(leaf, heads[i]), "_"
+        relation = "root" if heads[i] == 0 else "punct" if is_punctuation(leaf.category) else "dep"
+        tree = heads[i], relation, "_"
         rows.append("\t".join(map(str, (i, *word, *tree, "|".join(misc)))))
 
     comments = _comments(

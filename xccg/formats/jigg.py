@@ -11,16 +11,7 @@ from xccg.formats.escaping import field
 from xccg.formats.lemmas import lemma
 from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
 from xccg.grammar.category import Category
-from xccg.grammar.derivation import (
-    NO_POS,
-    Derivation,
-    Leaf,
-    Node,
-    Sentence,
-    Unparsed,
-    fold,
-    leaves,
-)
+from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Sentence, Unparsed, leaves, spanned
 
 HEADER = DECLARATION + "<root>\n<document>\n<sentences>\n"
 FOOTER = "</sentences>\n</document>\n</root>\n"
@@ -43,28 +34,22 @@ def _tokens(sentence: Sentence, prefix: str) -> Iterator[str]:
 
 
 def _ccg(parse: Sentence, prefix: str, rank: int) -> list[str]:
+    name = f"{prefix}_ccg{rank}"
     spans: list[dict[str, object]] = []
-
-    def add(node: Derivation, **attributes: object) -> dict[str, object]:
-        name = f"{prefix}_ccg{rank}_sp{len(spans)}"
-        spans.append({"id": name, "category": _category(node.category), **attributes})
-        return spans[-1]
-
-    def leaf(index: int, leaf: Leaf) -> dict[str, object]:
-        return add(leaf, begin=index, end=index + 1, terminal=f"{prefix}_{index}")
-
-    def node(node: Node, children: list[dict[str, object]]) -> dict[str, object]:
-        begin, end = children[0]["begin"], children[-1]["end"]
-        child = " ".join(str(child["id"]) for child in children)
-        return add(node, begin=begin, end=end, rule=rule_name(node), child=child)
-
-    root = fold(parse.derivation, leaf, node)
-    root["root"] = "true"
-    start = start_tag("ccg", id=f"{prefix}_ccg{rank}", root=root["id"], score=parse.score)
+    for node, begin, end, children in spanned(parse.derivation):
+        span: dict[str, object] = {"id": f"{name}_sp{len(spans)}"}
+        span.update(category=_category(node.category), begin=begin, end=end)
+        if isinstance(node, Leaf):
+            span.update(terminal=f"{prefix}_{begin}")
+        else:
+            span.update(rule=rule_name(node), child=" ".join(f"{name}_sp{i}" for i in children))
+        spans.append(span)
+    spans[-1]["root"] = "true"
+    start = start_tag("ccg", id=name, root=spans[-1]["id"], score=parse.score)
     return [f" {start}", *("  " + empty_tag("span", **span) for span in spans[::-1]), " </ccg>"]
 
 
-def format_jigg(parses: Sequence[Sentence]) -> str:
+def format_jigg(parses: Sequence[Sentence], _: object) -> str:
     best = parses[0]
     prefix = "s" + re.sub(r"[^\w.-]", "_", best.id)  # Consumers paste ids into XPath queries.
     lines = [start_tag("sentence", id=best.id, record=best.record)]

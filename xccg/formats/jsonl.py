@@ -15,16 +15,7 @@ from xccg.formats.escaping import field, json_text
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import (
-    Derivation,
-    Leaf,
-    Node,
-    Sentence,
-    Unparsed,
-    fold,
-    is_complete,
-    leaves,
-)
+from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, Unparsed, leaves, spanned
 
 Record = dict[str, Any]
 
@@ -45,22 +36,11 @@ def _tokens(sentence: Sentence) -> list[Record]:
     return tokens
 
 
-def _nodes(derivation: Derivation) -> list[Record]:
+def _nodes(derivation: Derivation) -> Iterator[Record]:
     """Children come before their parent, which names them by their places in the list."""
-    nodes: list[Record] = []
-
-    def leaf(index: int, leaf: Leaf) -> int:
-        nodes.append({"category": leaf.category.text, "span": [index, index + 1], "children": []})
-        return len(nodes) - 1
-
-    def node(node: Node, children: list[int]) -> int:
-        span = [nodes[children[0]]["span"][0], nodes[children[-1]]["span"][1]]
-        record = {"category": node.category.text, "span": span, "children": children}
-        nodes.append(record | {"rule": node.rule.name, "head": node.head})
-        return len(nodes) - 1
-
-    fold(derivation, leaf, node)
-    return nodes
+    for node, start, end, children in spanned(derivation):
+        rule = {"rule": node.rule.name, "head": node.head} if isinstance(node, Node) else {}
+        yield {"category": node.category.text, "span": [start, end], "children": children, **rule}
 
 
 def format_json(sentence: Sentence, conventions: Conventions) -> str:
@@ -70,7 +50,7 @@ def format_json(sentence: Sentence, conventions: Conventions) -> str:
         "score": score if score is not None and math.isfinite(score) else None,
         "complete": sentence.complete,
         "tokens": _tokens(sentence),
-        "derivation": _nodes(sentence.derivation),
+        "derivation": list(_nodes(sentence.derivation)),
         "dependencies": [
             d._asdict() | {"category": d.category.text}
             for d in extract(sentence.derivation, conventions)
@@ -113,8 +93,8 @@ def _entry(record: Any) -> Sentence | Unparsed:
     root = _derivation(record["derivation"], tokens)
     score = float(score) if score is not None and math.isfinite(float(score)) else None
     offsets = [(int(t["start"]), int(t["end"])) for t in tokens] if "start" in tokens[0] else None
-    wrong_root = record.get("complete") is False and is_complete(root)
-    return Sentence(name, root, score, offsets, source, wrong_root)
+    sentence = Sentence(name, root, score, offsets, source)
+    return sentence._replace(wrong_root=record.get("complete") is False and sentence.complete)
 
 
 def read_json(path: str | Path) -> Iterator[Sentence | Unparsed]:

@@ -8,16 +8,8 @@ _QUANTIFIERS = frozenset({"more", "most", "less", "least", "fewer", "fewest"})
 """They do not mean what *much*, *little* and *few* do, and templates match them by these forms."""
 _UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 """Soft hyphens and the like, which are no part of a word's spelling."""
-_INFLECTED = {
-    tag: word_class
-    for word_class, tags in {
-        "NOUN": "NNS",
-        "VERB": "VBD VBG VBN VBP VBZ",
-        "ADJ": "JJR JJS",
-        "ADV": "RBR RBS",
-    }.items()
-    for tag in tags.split()
-}
+_INFLECTED = frozenset({"NNS", "VBD", "VBG", "VBN", "VBP", "VBZ", "JJR", "JJS", "RBR", "RBS"})
+_WORD_CLASSES = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}
 _CONTRACTED = {
     ("'s", "VBZ"): "be",
     ("'m", "VBP"): "be",
@@ -50,5 +42,5 @@ def lemma(word: str, pos: str) -> str:
     import lemminflect  # Not above, since it imports NumPy, and spaCy if it can.
 
     start, hyphen, last = word.rpartition("-")
-    found = lemminflect.getLemma(last, _INFLECTED[pos]) if last else ()
+    found = lemminflect.getLemma(last, _WORD_CLASSES[pos[:2]]) if last else ()
     return start + hyphen + found[0] if found and found[0] else word

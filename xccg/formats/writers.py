@@ -49,10 +49,6 @@ def _each_with_dependencies(write: Callable[[Sentence, Conventions], str]) -> Wr
     return lambda parses, conventions: "".join(write(parse, conventions) for parse in parses)
 
 
-def _together(write: Callable[[Sequence[Sentence]], str]) -> Writer:
-    return lambda parses, _: write(parses)
-
-
 FORMATS: dict[str, Format] = {
     "auto": Format(_each(auto.format_auto), auto.unparsed_auto),
     "deps": Format(_each_with_dependencies(deps.format_deps), lambda *_: "\n", has_ids=False),
@@ -60,16 +56,12 @@ FORMATS: dict[str, Format] = {
     "parg": Format(_each_with_dependencies(parg.format_parg), parg.unparsed_parg),
     "tagged": Format(_each(deps.format_tagged), lambda *_: "\n", has_ids=False),
     "conllu": Format(conllu.format_conllu, conllu.unparsed_conllu),
-    "xml": Format(
-        _together(candc_xml.format_xml), candc_xml.unparsed_xml, candc_xml.HEADER, candc_xml.FOOTER
-    ),
-    "jigg": Format(_together(jigg.format_jigg), jigg.unparsed_jigg, jigg.HEADER, jigg.FOOTER),
+    "xml": Format(candc_xml.format_xml, candc_xml.unparsed_xml, candc_xml.HEADER, candc_xml.FOOTER),
+    "jigg": Format(jigg.format_jigg, jigg.unparsed_jigg, jigg.HEADER, jigg.FOOTER),
     "prolog": Format(_each(prolog.format_prolog), prolog.unparsed_prolog, prolog.HEADER),
     "lambeq": Format(_each(lambeq_json.format_lambeq), lambda *_: "null\n"),
-    "text": Format(_together(text.format_text), text.unparsed_text, separator="\n"),
-    "svg": Format(_together(svg.format_svg), svg.unparsed_svg, assemble=svg.stack_svg),
+    "text": Format(text.format_text, text.unparsed_text, separator="\n"),
+    "svg": Format(svg.format_svg, svg.unparsed_svg, assemble=svg.stack_svg),
     "html": Format(page.format_html, page.unparsed_html, page.HEADER, page.FOOTER),
-    "latex": Format(
-        _together(latex.format_latex), latex.unparsed_latex, latex.HEADER, latex.FOOTER
-    ),
+    "latex": Format(latex.format_latex, latex.unparsed_latex, latex.HEADER, latex.FOOTER),
 }

@@ -144,6 +144,11 @@ def positions(category: Category) -> Iterator[Category]:
         yield from positions(category.argument)
 
 
+def atoms(category: Category) -> Iterator[Atom]:
+    """From left to right."""
+    return (part for part in positions(category) if isinstance(part, Atom))
+
+
 def spine(category: Category) -> list[Functor]:
     """The functors along the chain of results, outermost first. The i-th is at position i."""
     functors = []
@@ -185,7 +190,7 @@ def is_modifier(category: Category) -> bool:
 
 def target(category: Category) -> Atom:
     """The atom at the end of the spine: what the category yields once it has every argument."""
-    return next(part for part in positions(category) if isinstance(part, Atom))
+    return next(atoms(category))
 
 
 @functools.lru_cache(maxsize=1 << 14)

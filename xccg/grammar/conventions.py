@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Iterable
 
-from xccg.grammar.category import Atom, Category, Conjunct, positions
+from xccg.grammar.category import Category, Conjunct, atoms
 from xccg.grammar.ccgbank import CCGbankConventions
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.derivation import Derivation, postorder
@@ -16,8 +16,8 @@ SAMPLE = 200
 
 @functools.lru_cache(maxsize=1 << 14)
 def _is_ccgbank_only(category: Category) -> bool:
-    atoms = (part for part in positions(category) if isinstance(part, Atom))
-    return isinstance(category, Conjunct) or any(a.feature or a.name in ("N", "PP") for a in atoms)
+    is_marked = any(atom.feature or atom.name in ("N", "PP") for atom in atoms(category))
+    return is_marked or isinstance(category, Conjunct)
 
 
 def conventions_for(sentences: Iterable[Iterable[Category]]) -> Conventions:
@@ -31,7 +31,7 @@ def conventions_for(sentences: Iterable[Iterable[Category]]) -> Conventions:
         categories = set(sentence)
         if any(map(_is_ccgbank_only, categories)):
             lead += 1
-        elif any(part.text == "S" for c in categories for part in positions(c)):
+        elif any(atom.text == "S" for c in categories for atom in atoms(c)):
             lead -= 1
     return CONVENTIONS["ccgbank" if lead > 0 else "shape"]
 

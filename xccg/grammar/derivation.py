@@ -115,6 +115,19 @@ def postorder(derivation: Derivation) -> Iterator[Derivation]:
     return reversed(order)
 
 
+def spanned(derivation: Derivation) -> Iterator[tuple[Derivation, int, int, list[int]]]:
+    """Each node in postorder, with its first word, one past its last, and its children's places."""
+    stack: list[int] = []
+    starts: list[int] = []
+    end = 0
+    for place, node in enumerate(postorder(derivation)):
+        first = len(stack) - (len(node.children) if isinstance(node, Node) else 0)
+        children, stack[first:] = stack[first:], [place]
+        starts.append(starts[children[0]] if children else end)
+        end += not children
+        yield node, starts[place], end, children
+
+
 def tour(derivation: Derivation) -> Iterator[tuple[int, Derivation, bool]]:
     """Each node with its depth, and True on the way in or, unless a leaf, False on the way out."""
     pending = [(0, derivation, True)]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from xccg.grammar.category import Atom, Category, map_atoms, positions, spine
 from xccg.grammar.coindexation import link_composition
 from xccg.grammar.combinators import LEFT, RIGHT, classify
-from xccg.grammar.derivation import Derivation, Node, postorder
+from xccg.grammar.derivation import Derivation, spanned
 from xccg.grammar.unification import VARIABLE, with_variables
 
 _PARENT = 2
@@ -65,8 +65,7 @@ def resolve(derivation: Derivation, view: Callable[[Category], Category]) -> lis
         if a in atoms and b in atoms and atoms[a].name == atoms[b].name:
             merged[find(a)] = find(b)
 
-    stack: list[int] = []
-    for index, node in enumerate(postorder(derivation)):
+    for index, (node, _, _, children) in enumerate(spanned(derivation)):
         categories.append(category := view(node.category))
         variables = []
         for at, part in enumerate(positions(with_variables(category))):
@@ -75,13 +74,10 @@ def resolve(derivation: Derivation, view: Callable[[Category], Category]) -> lis
                 variables += [(index, at)] * (part == VARIABLE)
         for variable in variables[1:]:
             unite(variable, variables[0])
-        if isinstance(node, Node):
-            children = stack[-len(node.children) :]
-            del stack[-len(node.children) :]
+        if children:
             nodes = children[0], children[-1], index
             for (a, i), (b, j) in _equations(category, [categories[c] for c in children]):
                 unite((nodes[a], i), (nodes[b], j))
-        stack.append(index)
 
     classes: dict[_Place, list[Atom]] = defaultdict(list)
     for place, atom in atoms.items():

@@ -5,14 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from xccg.formats.piped import words_and_tags
-from xccg.grammar.category import (
-    PUNCTUATION,
-    Atom,
-    Category,
-    CategoryError,
-    parse_category,
-    positions,
-)
+from xccg.grammar.category import PUNCTUATION, Category, CategoryError, atoms, parse_category
 
 _ATOMS = PUNCTUATION | {"S", "NP", "N", "PP", "PR", "conj"}
 
@@ -27,15 +20,11 @@ class Given(NamedTuple):
 def split_tagged(tokens: Sequence[str]) -> tuple[list[str], list[Given]]:
     """A sentence's words and tags. Raises `ValueError`, with the cause, at a malformed token."""
     fields, categories = zip(*map(_cut_category, tokens), strict=True)
-    words, given = [], []
-    for token, (word, pos), category in zip(
-        tokens, words_and_tags(fields), categories, strict=True
-    ):
-        if not word:
-            raise ValueError(f"'{token[:80]}' is not word|POS or word|POS|category")
-        words.append(word)
-        given.append(Given(pos or None, category))
-    return words, given
+    words, tags = zip(*words_and_tags(fields), strict=True)
+    if "" in words:
+        raise ValueError(f"'{tokens[words.index('')][:80]}' is not word|POS or word|POS|category")
+    given = [Given(pos or None, category) for pos, category in zip(tags, categories, strict=True)]
+    return list(words), given
 
 
 def _cut_category(token: str) -> tuple[str, Category | None]:
@@ -55,7 +44,6 @@ def _cut_category(token: str) -> tuple[str, Category | None]:
 
 def _has_ccg_atoms(text: str) -> bool:
     try:
-        category = parse_category(text)
+        return all(atom.name in _ATOMS for atom in atoms(parse_category(text)))
     except CategoryError:
         return False
-    return all(part.name in _ATOMS for part in positions(category) if isinstance(part, Atom))

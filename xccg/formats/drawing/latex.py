@@ -42,13 +42,8 @@ _COMMANDS = {
     **{"ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}"},
     **{"ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "£": r"\textit{\symbol{36}}"},
 }
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvc", strict=True))
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=[!?])(?=[`‘“])")
 
 
@@ -88,7 +83,7 @@ def _rows(layout: Layout) -> Iterator[str]:
         yield from (" & ".join(lines), " & ".join(categories))
 
 
-def format_latex(parses: Sequence[Sentence]) -> str:
+def format_latex(parses: Sequence[Sentence], _: object) -> str:
     blocks = []
     for rank, parse in enumerate(parses, 1):
         blocks.append(_escaped(caption(parse, rank, len(parses))) + r"\par\nopagebreak")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xccg.formats.escaping import visible
 from xccg.grammar.category import spine
-from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, fragments, glue
+from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, fragments, glue, spanned
 
 GAP = 2
 """Between neighbouring columns."""
@@ -59,8 +59,10 @@ def unparsed_caption(name: str, reason: str) -> str:
     return visible(f"Sentence {name} is not parsed: {reason}")
 
 
-def _symbol(node: Node) -> str:
+def _symbol(node: Derivation) -> str:
     """Steedman's notation for the combinators, and the rule's name otherwise."""
+    if isinstance(node, Leaf):
+        return ""
     name, functor, degree = node.rule
     if functor is not None:
         composition = "B" + str(degree) * (degree > 1) + "x" * name.endswith("x")
@@ -72,9 +74,8 @@ def _symbol(node: Node) -> str:
 
 def _room(node: Derivation) -> int:
     """The width that a node needs for itself."""
-    above = (
-        cells(visible(node.word)) if isinstance(node, Leaf) else _SHORTEST_LINE + len(_symbol(node))
-    )
+    line = _SHORTEST_LINE + len(_symbol(node))
+    above = cells(visible(node.word)) if isinstance(node, Leaf) else line
     return max(above, cells(visible(node.category.text)))
 
 
@@ -83,28 +84,20 @@ def lay_out(derivation: Derivation) -> Layout:
     words: list[str] = []
     widths: list[int] = []
     rows: list[list[Step]] = []
-
-    def place(
-        node: Derivation, row: int, start: int, end: int, symbol: str
-    ) -> tuple[int, int, int]:
-        if row == len(rows):
-            rows.append([])
-        rows[row].append(Step(start, end, symbol, visible(node.category.text)))
-        if (lack := _room(node) + GAP - sum(widths[start:end])) > 0:
-            for i in range(lack):
-                widths[start + i % (end - start)] += 1
-        return row, start, end
-
-    def leaf(_: int, leaf: Leaf) -> tuple[int, int, int]:
-        words.append(visible(leaf.word))
-        widths.append(0)
-        return place(leaf, 0, len(words) - 1, len(words), "")
-
-    def node(node: Node, children: list[tuple[int, int, int]]) -> tuple[int, int, int]:
-        return place(node, max(children)[0] + 1, children[0][1], children[-1][2], _symbol(node))
-
     for fragment in fragments(derivation):
-        fold(fragment, leaf, node)
+        first = len(words)
+        depths: list[int] = []
+        for node, start, end, children in spanned(fragment):
+            if isinstance(node, Leaf):
+                words.append(visible(node.word))
+                widths.append(0)
+            depths.append(row := max((depths[child] + 1 for child in children), default=0))
+            if row == len(rows):
+                rows.append([])
+            start, end = first + start, first + end
+            rows[row].append(Step(start, end, _symbol(node), visible(node.category.text)))
+            for i in range(_room(node) + GAP - sum(widths[start:end])):
+                widths[start + i % (end - start)] += 1
     return Layout(words, rows, [0, *itertools.accumulate(widths)])
 
 

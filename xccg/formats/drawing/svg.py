@@ -104,11 +104,8 @@ def draw_arcs(layout: Layout, dependencies: Iterable[Dependency]) -> Picture:
     for (predicate, argument), level in levels.items():
         # An arc leaves a word beside the place where others arrive.
         side = 1 if argument > predicate else -1
-        x, to, y = (
-            _middle(layout, predicate) + 8 * side,
-            _middle(layout, argument),
-            base - LEVEL * level,
-        )
+        x, to = _middle(layout, predicate) + 8 * side, _middle(layout, argument)
+        y = base - LEVEL * level
         lines.append(
             f"M{x} {base}V{y + 6}q0 -6 {6 * side} -6H{to - 6 * side}q{6 * side} 0 {6 * side} 6"
         )
@@ -117,7 +114,7 @@ def draw_arcs(layout: Layout, dependencies: Iterable[Dependency]) -> Picture:
     return Picture(_strokes(lines) + "".join(texts), _width(layout), base + ROW + 2 * MARGIN)
 
 
-def format_svg(parses: Sequence[Sentence]) -> str:
+def format_svg(parses: Sequence[Sentence], _: object) -> str:
     pictures = []
     for rank, parse in enumerate(parses, 1):
         pictures.append(_label(caption(parse, rank, len(parses))))

@@ -32,7 +32,7 @@ def terminal_width() -> int:
     return shutil.get_terminal_size((WIDTH, 0)).columns
 
 
-def format_text(parses: Sequence[Sentence]) -> str:
+def format_text(parses: Sequence[Sentence], _: object) -> str:
     width, blocks = terminal_width(), []
     for rank, parse in enumerate(parses, 1):
         blocks.append(caption(parse, rank, len(parses)))
