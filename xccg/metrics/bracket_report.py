@@ -42,10 +42,8 @@ def evaluate_trees(
         others = (count(*pair, parameters) for pair in zip(gold, baseline, strict=True))
         both = [(a, b) for a, b in zip(counts, others, strict=True) if a.is_valid and b.is_valid]
         ours, theirs = [a for a, _ in both], [b for _, b in both]
-        report["baseline"] = {
-            "f1": scores(theirs)["f1"],
-            **paired_bootstrap(ours, theirs)._asdict(),
-        }
+        comparison = paired_bootstrap(ours, theirs)._asdict()
+        report["baseline"] = {"f1": scores(theirs)["f1"], **comparison}
     return report
 
 

@@ -24,14 +24,10 @@ ERROR_TYPES = (
     "other",
 )
 _ATTACHMENTS = {
-    label: kind
-    for kind, labels in {
-        "pp_attachment": "PP WHPP",
-        "clause_attachment": "S SBAR SBARQ SINV SQ RRC",
-        "modifier_attachment": "ADJP ADVP JJ JJR JJS RB RBR RBS",
-        "np_attachment": "NP WHNP",
-    }.items()
-    for label in labels.split()
+    "pp_attachment": {"PP", "WHPP"},
+    "clause_attachment": {"S", "SBAR", "SBARQ", "SINV", "SQ", "RRC"},
+    "modifier_attachment": {"ADJP", "ADVP", "JJ", "JJR", "JJS", "RB", "RBR", "RBS"},
+    "np_attachment": {"NP", "WHNP"},
 }
 _NOMINAL_PARTS = frozenset({"NML", "NX", "NAC", "QP", "ADJP"})
 Span = tuple[int, int]
@@ -41,10 +37,9 @@ def _moves(error: Bracket, others: list[Bracket]) -> Iterator[Span]:
     """The runs of words by which the bracket differs from a like one that shares an edge."""
     for other in others:
         if other.label == error.label and (other.start == error.start) != (other.end == error.end):
-            edges = (
-                (error.end, other.end) if other.start == error.start else (error.start, other.start)
-            )
-            yield min(edges), max(edges)
+            # The two edges that they do not share.
+            start, end = sorted({*error[1:]} ^ {*other[1:]})
+            yield start, end
 
 
 def _parts(span: Span, tree: Bracketing) -> list[str]:
@@ -75,7 +70,7 @@ def _name_move(span: Span, gold: Bracketing) -> str:
         return "coordination"
     if _is_inside_base_np(span, gold):
         return "np_internal"
-    return _ATTACHMENTS.get(parts[0], "other")
+    return next((kind for kind, labels in _ATTACHMENTS.items() if parts[0] in labels), "other")
 
 
 def _name_lone(error: Bracket, gold: Bracketing) -> str:

@@ -10,7 +10,7 @@ from xccg.grammar.conventions import conventions_for
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Sentence, is_complete, postorder
 from xccg.metrics.alignment import Item, item_for
-from xccg.metrics.dependency_scores import Analysis, Counts, count, labelled, percent, scores
+from xccg.metrics.dependency_scores import Analysis, Counts, count, labelled, scores
 from xccg.metrics.quotes import analysis_without
 from xccg.metrics.significance import INTERVAL, paired_bootstrap
 
@@ -67,29 +67,19 @@ def _analysis(item: Item, conventions: Conventions, is_gold: bool) -> Analysis:
     return Analysis(words, listing.categories, dependencies, complete)
 
 
-def _pairs(
-    gold: Sequence[Analysis], predicted: Sequence[Item | None], conventions: Conventions
-) -> list[_Pair]:
-    def pair(truth: Analysis, item: Item | None) -> _Pair:
-        if item is None:
-            return truth, None
-        guess, gone = _analysis(item, conventions, is_gold=False), item.unshared
-        return analysis_without(truth, gone.gold), analysis_without(guess, gone.predicted)
-
-    return [pair(*both) for both in zip(gold, predicted, strict=True)]
+def _pair(gold: Item, predicted: Item | None, conventions: Conventions) -> _Pair:
+    truth = _analysis(gold, conventions, is_gold=True)
+    if predicted is None:
+        return truth, None
+    guess, gone = _analysis(predicted, conventions, is_gold=False), predicted.unshared
+    return analysis_without(truth, gone.gold), analysis_without(guess, gone.predicted)
 
 
 def sentence_counts(
     gold: Sequence[Item], predicted: Sequence[Item | None], conventions: Conventions
 ) -> list[Counts]:
     """The counts behind `evaluate`'s scores, for each gold sentence and its prediction."""
-    wanted = [_analysis(item, conventions, is_gold=True) for item in gold]
-    return [count(*pair) for pair in _pairs(wanted, predicted, conventions)]
-
-
-def _summary(counts: list[Counts], parsed_only: bool) -> Report:
-    scored = [c for c in counts if c.parsed or not parsed_only]
-    return scores(scored) | {"coverage": scores(counts)["coverage"]}
+    return [count(*_pair(*both, conventions)) for both in zip(gold, predicted, strict=True)]
 
 
 def _rows(pairs: Iterable[_Pair], group: Callable[[Dependency, int], _Group]) -> Iterator[Report]:
@@ -102,15 +92,9 @@ def _rows(pairs: Iterable[_Pair], group: Callable[[Dependency, int], _Group]) ->
             for dependency in dependencies:
                 totals[group(dependency, length)][column] += 1
     for key in sorted(totals, key=lambda key: (key[0], -totals[key][0], key[1])):
-        in_gold, in_predicted, correct = totals[key]
-        yield {
-            "name": key[1],
-            "lp": percent(correct, in_predicted),
-            "lr": percent(correct, in_gold),
-            "lf": percent(2 * correct, in_gold + in_predicted),
-            "gold": in_gold,
-            "predicted": in_predicted,
-        }
+        total = Counts(*totals[key])
+        figures = {name: scores([total])[name] for name in ("lp", "lr", "lf")}
+        yield {"name": key[1], **figures, "gold": total.gold, "predicted": total.predicted}
 
 
 def evaluate(
@@ -127,10 +111,10 @@ def evaluate(
     Unparsed sentences count against recall, unless `parsed_only` leaves them out as C&C does.
     """
     conventions = conventions or conventions_of(gold)
-    wanted = [_analysis(item, conventions, is_gold=True) for item in gold]
-    pairs = _pairs(wanted, predicted, conventions)
+    pairs = [_pair(*both, conventions) for both in zip(gold, predicted, strict=True)]
     counts = [count(*pair) for pair in pairs]
-    report = _summary(counts, parsed_only)
+    report: Report = scores(each for each in counts if each.parsed or not parsed_only)
+    report["coverage"] = scores(counts)["coverage"]
     parsed = [item for item in predicted if item]
     for side in (gold, parsed):
         if side and not any(item.listing.categories for item in side):
@@ -142,8 +126,7 @@ def evaluate(
         scored = (pair for pair in pairs if pair[1] or not parsed_only)
         report[f"by_{name}"] = list(_rows(scored, BREAKDOWNS[name]))
     if baseline is not None:
-        others = (count(*pair) for pair in _pairs(wanted, baseline, conventions))
-        both = zip(counts, others, strict=True)
+        both = zip(counts, sentence_counts(gold, baseline, conventions), strict=True)
         kept = [(a, b) for a, b in both if (a.parsed and b.parsed) or not parsed_only]
         ours, theirs = [a for a, _ in kept], [b for _, b in kept]
         comparison = paired_bootstrap(ours, theirs)._asdict()

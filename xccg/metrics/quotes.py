@@ -1,14 +1,12 @@
 """Quotation marks that only one of two analyses has. CCGbank has none, and a parser keeps them."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from xccg.formats.listing import Listing
 from xccg.grammar.category import is_punctuation
 from xccg.metrics.dependency_scores import Analysis
-
-T = TypeVar("T")
 
 _QUOTE = re.compile("[`'\"‘’‚“”„«»‹›]{1,2}")
 
@@ -47,10 +45,6 @@ def _moved(index: int, gone: Collection[int]) -> int:
     return index - sum(other < index for other in gone)
 
 
-def _kept(values: Sequence[T], gone: Collection[int]) -> list[T]:
-    return [value for i, value in enumerate(values) if i not in gone]
-
-
 def words_without(listing: Listing, gone: Collection[int]) -> Listing:
     words = {_moved(i, gone): word for i, word in listing.words.items() if i not in gone}
     return listing._replace(words=words, length=listing.length and listing.length - len(gone))
@@ -64,5 +58,6 @@ def analysis_without(analysis: Analysis, gone: Collection[int]) -> Analysis:
         for d in analysis.dependencies
         if d.predicate not in gone and d.argument not in gone
     ]
-    words, categories = _kept(analysis.words, gone), _kept(analysis.categories, gone)
+    words = [word for i, word in enumerate(analysis.words) if i not in gone]
+    categories = [category for i, category in enumerate(analysis.categories) if i not in gone]
     return Analysis(words, categories, dependencies, analysis.complete)
