@@ -93,12 +93,8 @@ class XccgParser(CCGParser):
             _check_device(device)
         if (model := model or model_name_or_path) in _BOBCAT_MODELS and not Path(model).is_dir():
             model = None
-        roots = (
-            root_cats.split()
-            if isinstance(root_cats, str)
-            else _listed(root_cats or (), "root_cats")
-        )
-        super().__init__(root_cats=roots or None, verbose=verbose)
+        roots = root_cats.split() if isinstance(root_cats, str) else root_cats or ()
+        super().__init__(root_cats=_listed(roots, "root_cats") or None, verbose=verbose)
         self._parser, self.batch_size = load(model), batch_size
 
     def sentences2trees(

@@ -31,9 +31,9 @@ class _Capped(logging.Filter):
         self._counts[kind] += record.levelno == logging.WARNING
         return self._counts[kind] <= MAX_WARNINGS
 
-    @property
-    def hidden(self) -> int:
-        return sum(max(count - MAX_WARNINGS, 0) for count in self._counts.values())
+    def note_hidden(self) -> None:
+        if hidden := sum(max(count - MAX_WARNINGS, 0) for count in self._counts.values()):
+            print(f"{hidden} more such warnings are not shown", file=sys.stderr)
 
 
 @contextlib.contextmanager
@@ -68,10 +68,10 @@ def guarded(job: Callable[[], object], level: int = logging.INFO) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except (XccgError, OSError) as error:
-        _note_hidden(cap)
+        cap.note_hidden()
         print(f"xccg: error: {error}", file=sys.stderr)
         return getattr(error, "status", 1)
-    _note_hidden(cap)
+    cap.note_hidden()
     return 0
 
 
@@ -82,11 +82,6 @@ def _flush() -> None:
         # Python flushes standard output once more on exit, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise
-
-
-def _note_hidden(cap: _Capped) -> None:
-    if cap.hidden:
-        print(f"{cap.hidden} more such warnings are not shown", file=sys.stderr)
 
 
 def _run(argv: Sequence[str]) -> None:

@@ -56,15 +56,8 @@ def in_chunks(
     """
 
     def job(chunk: list[InputSentence]) -> list[NBest[T]]:
-        sound = [sentence for sentence in chunk if not sentence.fault]
-        lists = iter(parse(sound))
-        found = ((() if sentence.fault else next(lists), sentence) for sentence in chunk)
-        return [
-            NBest((), _screened(s._replace(fault=str(own)), 0))
-            if isinstance(own, Refusal)
-            else NBest(own, s)
-            for own, s in found
-        ]
+        lists = iter(parse([sentence for sentence in chunk if not sentence.fault]))
+        return [_answer(sentence, () if sentence.fault else next(lists)) for sentence in chunk]
 
     pool = ThreadPoolExecutor(threads, "xccg")
     pending: collections.deque[Future[list[NBest[T]]]] = collections.deque()
@@ -78,6 +71,12 @@ def in_chunks(
                 yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _answer(sentence: InputSentence, parses: Iterable[T] | Refusal) -> NBest[T]:
+    if isinstance(parses, Refusal):
+        return NBest((), _screened(sentence._replace(fault=str(parses)), 0))
+    return NBest(parses, sentence)
 
 
 def _chunks(

@@ -10,8 +10,7 @@ from xccg.errors import BadType, BadValue, XccgError
 from xccg.formats.writers import Format
 from xccg.streaming import processes
 from xccg.streaming.chunks import NBest, pausing
-from xccg.streaming.sources import Sentences, read_source
-from xccg.text.documents import is_document
+from xccg.streaming.sources import Sentences, is_document, read_source
 from xccg.text.inputs import InputSentence, Mode, with_spans
 from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting

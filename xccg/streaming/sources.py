@@ -9,10 +9,27 @@ from typing import Any
 from xccg.bounds import MAX_LINE_LENGTH
 from xccg.errors import BadType
 from xccg.formats.textfile import BLOCK, split_lines
-from xccg.text.documents import is_document, sentences_in, tokens_in
 from xccg.text.inputs import LINE_END, Fields, InputSentence, Mode, from_strings, read_sentences
 
 Sentences = Iterable[str] | Iterable[Sequence[str]]
+
+
+def is_document(source: object) -> bool:
+    """Whether it is a `Doc` or a `Span`. spaCy is not imported to tell."""
+    kind = type(source)
+    return kind.__module__.startswith("spacy.") and kind.__name__ in ("Doc", "Span")
+
+
+def _sentences_in(document: Any) -> Iterable[Any]:
+    """A span is one sentence. A document that has no boundaries is cut at its stops."""
+    if type(document).__name__ == "Span":
+        return [document]
+    if document.has_annotation("SENT_START"):
+        return document.sents
+    from spacy.pipeline import Sentencizer
+
+    starts = [i for i, starts in enumerate(Sentencizer().predict([document])[0]) if starts]
+    return (document[a:b] for a, b in itertools.pairwise([*starts, len(document)]))
 
 
 def read_source(
@@ -21,12 +38,8 @@ def read_source(
     """The sentences of a source. The arguments are those of `StreamingParser.parse`."""
     if isinstance(source, os.PathLike):
         raise BadType("source", "to parse a file, open it and pass the open file")
-    is_binary = isinstance(source, bytes | bytearray | io.RawIOBase | io.BufferedIOBase)
-    if (
-        is_binary
-        or isinstance(source, Mapping)
-        or not (isinstance(source, Iterable) or is_document(source))
-    ):
+    is_refused = isinstance(source, bytes | bytearray | io.RawIOBase | io.BufferedIOBase | Mapping)
+    if is_refused or not (isinstance(source, Iterable) or is_document(source)):
         kinds = "text, an open text file, token lists or a spaCy Doc"
         raise BadType("source", f"must be {kinds}, not {type(source).__name__}")
     if isinstance(source, str):
@@ -55,8 +68,10 @@ def from_tokens(items: Iterable[Any]) -> Iterator[InputSentence]:
     names = map(str, itertools.count(1))
     for item in items:
         if is_document(item):
-            for tokens in (list(tokens_in(sentence)) for sentence in sentences_in(item)):
-                yield InputSentence(next(names), [w for w, _ in tokens], [at for _, at in tokens])
+            for sentence in _sentences_in(item):
+                tokens = [token for token in sentence if not token.is_space]
+                offsets = [(token.idx, token.idx + len(token)) for token in tokens]
+                yield InputSentence(next(names), [token.text for token in tokens], offsets)
             continue
         is_list = isinstance(item, Iterable) and not isinstance(item, str | bytes | Mapping | Set)
         name, words = next(names), tuple(item) if is_list else ()

@@ -231,9 +231,8 @@ def _line_sentence(name: str, line: str, offset: int, mode: str, where: str) -> 
     if mode == "lines":
         splitter = Splitter(split=False)
         tokens = itertools.islice(scan(line, offset), 2 * MAX_TOKENS + 1)
-        return _sentence(
-            name, next(itertools.chain(splitter.feed(tokens), splitter.close()), ()), where
-        )
+        sentences = itertools.chain(splitter.feed(tokens), splitter.close())
+        return _sentence(name, next(sentences, ()), where)
     fields = list(itertools.islice(_FIELD.finditer(line), MAX_TOKENS + 1))
     words: Sequence[str] = [field[0] for field in fields]
     given = None

@@ -1,7 +1,6 @@
 """Which line breaks in running text end a sentence: those around headings, items and the like."""
 
 import re
-from typing import NamedTuple
 
 from xccg.text.stops import FIRST_MARKS, OPENERS, PREVIOUS_MARK
 
@@ -27,13 +26,6 @@ _SHORTEST_FULL_LINE = 50
 _MOST_BARE_LINES = 4
 
 
-class Break(NamedTuple):
-    ends: bool
-    """Whether a sentence ends before this line."""
-    skip: int = 0
-    """How many characters only repeat the `>` of a quotation, inside a sentence."""
-
-
 class Layout:
     """Follows the lines of a text."""
 
@@ -50,10 +42,11 @@ class Layout:
         self._alone = self._item = False
         self._depth = self._width = self._bare = 0
 
-    def before(self, line: str) -> Break:
-        if not line:
-            self._begin()
-            return Break(True)
+    def before(self, line: str) -> tuple[bool, int]:
+        """Whether a sentence ends before this line, and how many of its characters to skip.
+
+        Those only repeat the `>` of a quotation, inside a sentence.
+        """
         match = _START.match(line)
         assert match
         quote = match["quote"] or ""
@@ -61,7 +54,7 @@ class Layout:
         text, depth = line[skip:].strip(), quote.count(">")
         if not text:
             self._begin()
-            return Break(True, skip)
+            return True, skip
         self._fenced ^= bool(match["fence"])
         alone = bool(self._fenced or match["fence"] or match["alone"])
         item = self._is_item(match)
@@ -76,7 +69,7 @@ class Layout:
         self._previous, self._opened, self._alone = text, ends or stopped, alone
         self._item = item or (self._item and not ends)
         repeats, self._depth = self._depth and not ends, depth
-        return Break(ends, skip if repeats else 0)
+        return ends, skip if repeats else 0
 
     def _is_item(self, match: re.Match[str]) -> bool:
         """Wrapping may put a dash, or a number that ends a sentence, at the start of a line."""

@@ -83,9 +83,8 @@ class WordEncoder:
     def features(self, word: str) -> tuple[int, int, int, int]:
         """The ids of the word, its suffix and its capitals, and its vector's row or -1."""
         form = forms.normalise(word)
-        if self.words[form.lower()] == UNKNOWN and self._rows.keys().isdisjoint(
-            (form, form.lower())
-        ):
+        has_vector = form in self._rows or form.lower() in self._rows
+        if self.words[form.lower()] == UNKNOWN and not has_vector:
             # Treebanks differ in whether they split at hyphens, and the last part is the head.
             form = form.rpartition("-")[2] or form
         return (
