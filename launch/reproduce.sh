@@ -53,15 +53,15 @@ part_greedy() {
     use ud2ccg-en auto
     ablate ccg greedy ablations/{greedy,by-epoch,gru,no-recurrence,no-average,sigmoid,tanh} \
         ablations/without-{categories,children,pos,queue,shifted,words} \
-        ablations/{pretrained-tags,no-vectors,train-beta,paper-optimiser}
+        ablations/{no-vectors,train-beta,paper-optimiser}
     report units "${options[@]}" "$WORK"/ccg/{sigmoid,tanh}
 }
 
 part_global() {
     local options=(--beam 8)
     use ud2ccg-en auto
-    ablate ccg global ud2ccg ablations/{short,beam-2,beam-4,beam-16,fixed-lists,unlabelled,recall} \
-        ablations/{no-jackknife,likelihood,likelihood-early,margin}
+    ablate ccg global ud2ccg ablations/{short,beam-2,beam-4,beam-16,fixed-lists} \
+        ablations/{no-jackknife,likelihood,margin}
 }
 
 part_masc() {

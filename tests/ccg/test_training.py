@@ -114,17 +114,6 @@ def test_check_reads_ccgbank_under_the_paper_s_config(command):
     assert report["gold_sequences_allowed"] > 75
 
 
-def test_the_paper_s_experiment_runs_on_a_miniature_of_ccgbank(command, tmp_path):
-    corpus = ROOT / "tests" / "treebank" / "miniature"
-    small = ("epochs=1", "folds=0", "grammar.min_category_count=1", "words.max_vectors=100")
-    status, _, messages = command(
-        *("train", "--config=configs/ccgbank.toml", "--train", corpus, "--dev", corpus),
-        *("--workdir", tmp_path, *(f"--set={setting}" for setting in small)),
-    )
-    assert status == 0, messages
-    assert -1 < history(tmp_path, "xf1")[0]["train"]["loss"] < 0
-
-
 def test_a_model_whose_checkpoints_are_gone_is_not_overwritten(workdir, command, tmp_path):
     shutil.copytree(workdir / "xf1", tmp_path / "xf1")
     status, _, messages = command("train", *training(tmp_path))

@@ -158,7 +158,7 @@ def edit(old, new):
         ("model.json", lambda path: path.unlink(), "holds no model.json"),
         ("model.json", edit('"format": ', '"format": 9'), "needs a newer xccg"),
         ("model.json", edit('"pos_tags"', '"tags"'), "damaged file: it lacks 'pos_tags'"),
-        ("model.json", edit(": 24,", ": 25,"), "weights.npz: damaged file"),
+        ("model.json", edit(": 24,", ": 25,"), "weights.npz: its weight"),
         ("weights.npz", halve, "weights.npz: damaged file"),
         ("weights.npz", lambda path: path.unlink(), "weights.npz: this file is missing"),
         ("vectors.npz", halve, "vectors.npz: cannot be read"),

@@ -11,7 +11,6 @@ from tests.commands import ROOT, training
 from xccg.ccg.joint.config import JointConfig
 from xccg.ccg.model import load_model
 from xccg.ccg.paper.config import Config
-from xccg.ccg.paper.tag_vectors import context_vectors
 from xccg.constituency.config import Config as CvgConfig
 from xccg.errors import InputError
 from xccg.shift_reduce.network import ParserNetwork, ParserShape
@@ -27,10 +26,10 @@ CONFIGS = sorted(set((ROOT / "configs").rglob("*.toml")) - {ROOT / "configs/cvg/
 # Compiling is what takes time, so ablations that do not exclude each other share a run.
 GLOBAL_RUNS = [
     ("likelihood", "beam-2"),
-    ("margin", "likelihood-early", "fixed-lists", "unlabelled"),
+    ("margin", "fixed-lists"),
 ]
 GREEDY_RUN = (
-    *("by-epoch", "no-jackknife", "no-vectors", "pretrained-tags", "no-recurrence", "gru", "tanh"),
+    *("by-epoch", "no-jackknife", "no-vectors", "no-recurrence", "gru", "tanh"),
     *("without-children", "paper-optimiser", "rnn-supertagger", "train-beta"),
 )
 
@@ -61,7 +60,7 @@ def test_each_config_loads(path):
 
 def test_the_runs_below_set_every_key_that_an_ablation_does():
     every = own_settings(*(path.stem for path in ABLATIONS.glob("*.toml")))
-    tried = own_settings("short", "recall", *GREEDY_RUN, *(n for run in GLOBAL_RUNS for n in run))
+    tried = own_settings("short", *GREEDY_RUN, *(n for run in GLOBAL_RUNS for n in run))
     assert set(every) == set(tried)
 
 
@@ -88,7 +87,6 @@ def test_a_user_s_loss_trains_logs_and_belongs_to_its_stage(
     )
     monkeypatch.syspath_prepend(tmp_path)
     settings = {"xf1.loss": "own_loss:greedy_again", "xf1.force_gold": True, "xf1.max_words": 8}
-    settings |= own_settings("recall")
     train(command, tmp_path / "run", workdir, settings)
     first, last = (r["train"] for r in history.read(tmp_path / "run/checkpoints/xf1"))
     assert 0 <= last["loss"] < first["loss"]
@@ -190,11 +188,3 @@ def test_a_treebank_is_checked_under_a_joint_config(command):
         return json.loads(report)["lexical_categories"]
 
     assert 0 < categories("--config=configs/joint/masc.toml") < categories()
-
-
-def test_tags_with_the_same_neighbours_get_the_same_vector():
-    the, cat, dog, ran, rare = 0, 1, 2, 3, -1
-    tags = np.array([the, cat, ran, the, dog, ran, rare])
-    vectors = context_vectors(tags, np.array([3, 3, 1]), kinds=4, size=3)
-    np.testing.assert_allclose(vectors[cat], vectors[dog], atol=1e-9)
-    assert abs(vectors[cat] @ vectors[ran]) < 0.5 * (vectors[cat] @ vectors[cat])

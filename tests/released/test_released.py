@@ -30,12 +30,12 @@ def test_a_model_gives_the_same_parses(command, model):
     assert_parses(command("parse", *flags, HERE / "sentences.txt"), expected)
 
 
-@pytest.fixture(scope="module")
-def release(shared, tmp_path_factory):
-    archive = shared.parent / "released" / "3b85ea0.tar.xz"
+@pytest.fixture(scope="module", params=["3b85ea0", "cc14819"])
+def release(request, shared, tmp_path_factory):
+    archive = shared.parent / "released" / f"{request.param}.tar.xz"
     if not archive.is_file():
         pytest.skip("no released runs beside the checkout")
-    shutil.unpack_archive(archive, folder := tmp_path_factory.mktemp("release"), filter="data")
+    shutil.unpack_archive(archive, folder := tmp_path_factory.mktemp(request.param), filter="data")
     return folder
 
 
@@ -61,13 +61,25 @@ def test_a_killed_run_resumes(command, release, monkeypatch):
     assert re.findall(r"(\w+): epoch (\d+)/", messages) == [("xf1", "2"), ("xf1", "3")]
     assert log.read_text().startswith(first_epoch)
     assert weights.read_bytes() == greedy
-    # Its epochs are compared on dev, so all are scored under the release's plain search.
-    assert (
-        json.loads(Path("run/run.json").read_text())["starts"][-1]["config"]["xf1"]["whole"]
-        is False
-    )
-    status, _, messages = command(*resume, "--set=xf1.whole=true")
+    assert "another version of xccg's source began these stages" in messages
+    # The default rate has fallen since, and the first release had only the plain search.
+    whole = not release.name.startswith("3b85ea0")
+    used = json.loads(Path("run/run.json").read_text())["starts"][-1]["config"]["xf1"]
+    assert (used["learning_rate"], used["whole"]) == (0.0012, whole)
+    assert "keeping xf1.learning_rate = 0.0012" in messages
+    status, _, messages = command(*resume, f"--set=xf1.whole={json.dumps(not whole)}")
     assert status == 1
-    assert "was run with xf1.whole = False, not True" in messages
+    assert f"was run with xf1.whole = {whole}, not {not whole}" in messages
     status, parses, messages = command("parse", "--model=run/xf1", "--input=tokens", "input.txt")
     assert (status, messages, parses.count("ID=")) == (0, "", 10)
+
+
+@pytest.mark.parametrize("system", ["joint", "cvg"])
+def test_a_finished_run_is_left_as_it_was(command, release, system, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(release / system, tmp_path / system))
+    data = (f"--{name}={next(Path('data').glob(f'{name}.*'))}" for name in ("train", "dev"))
+    status, _, messages = command("train", *data, "--config=config.toml", "--workdir=run")
+    assert status == 0, messages
+    assert "xf1: already finished" in messages
+    flags = "--input=tokens", "input.txt", *["--plain"] * (system != "cvg")
+    assert_parses(command("parse", "--model=run/xf1", *flags), Path("xf1.expected").read_text())

@@ -1,6 +1,5 @@
 """The gold path's contest with the beam, against a plain search that keeps every beam."""
 
-import functools
 import math
 
 import jax
@@ -39,7 +38,7 @@ def score(items, actions):
     return total
 
 
-def plain_contest(items, gold, early):
+def plain_contest(items, gold):
     """The gold score, its rivals' scores, and whether it survived."""
     beam, pool, contests = [()], [], []
     for step in range(1, len(gold) + 1):
@@ -50,17 +49,17 @@ def plain_contest(items, gold, early):
             contests.append((score(items, gold[:step]), [score(items, each) for each in beam]))
     contests.append((score(items, gold), [score(items, each) for each in pool if each != gold]))
     furthest = max(contests, key=lambda c: max(c[1], default=-math.inf) - c[0])
-    return *(contests[0] if early else furthest), gold in pool
+    return *furthest, gold in pool
 
 
-@functools.partial(jax.jit, static_argnames="early")
-def search(items, actions, early):
+@jax.jit
+def search(items, actions):
     def one(items, actions):
         system, policy = Brackets(items, STEPS), jax.device_put(POLICY)
         lattice = beam_search(system, policy, WIDTH, "batch")
         edges, each = lattice.edges, rescore(policy, lattice)
         pool, scores = k_best(edges, 4), accumulate(edges, each)
-        gold = gold_path(policy, follow(system, actions), edges, scores, pool, early=early)
+        gold = gold_path(policy, follow(system, actions), edges, scores, pool)
         listed = Candidates(pool.found, pool.of(scores), along(edges, pool, each), None, None, gold)
         return listed, likelihood(listed), margin(listed)
 
@@ -71,17 +70,16 @@ CASES = [(items, gold) for items in range(1, 6) for gold in sequences(items)]
 UNFOLLOWABLE = [(3, ()), (3, (PUSH, JOIN, STOP))]
 
 
-def results(early):
+def results():
     items, golds = zip(*CASES, *UNFOLLOWABLE, strict=True)
     actions = [[*gold, *[NO_STEP] * (STEPS - len(gold))] for gold in golds]
-    return jax.device_get(search(jnp.array(items), jnp.array(actions), early))
+    return jax.device_get(search(jnp.array(items), jnp.array(actions)))
 
 
-@pytest.mark.parametrize("early", [False, True])
-def test_both_losses_equal_those_of_a_plain_search(early):
-    listed, likelihoods, margins = results(early)
+def test_both_losses_equal_those_of_a_plain_search():
+    listed, likelihoods, margins = results()
     for row, (items, actions) in enumerate(CASES):
-        gold, rivals, survived = plain_contest(items, actions, early)
+        gold, rivals, survived = plain_contest(items, actions)
         assert listed.gold.survived[row] == survived
         assert listed.gold.score[row] == pytest.approx(score(items, actions), abs=1e-5)
         assert likelihoods[row] == pytest.approx(np.logaddexp.reduce([gold, *rivals]) - gold, 1e-4)
@@ -89,18 +87,13 @@ def test_both_losses_equal_those_of_a_plain_search(early):
     assert 0 < listed.gold.survived.sum() < len(CASES)
 
 
-def test_early_update_and_max_violation_differ():
-    (_, furthest, _), (_, first, _) = results(False), results(True)
-    assert (furthest != first).any()
-
-
 def test_a_missing_or_infeasible_gold_sequence_costs_nothing():
-    listed, *losses = results(False)
+    listed, *losses = results()
     assert listed.gold.found.tolist() == [True] * len(CASES) + [False, False]
     assert not np.any([loss[len(CASES) :] for loss in losses])
 
 
 def test_a_sequence_s_score_is_the_sum_of_its_actions():
-    listed, *_ = results(False)
+    listed, *_ = results()
     sums = listed.log_probabilities.sum(axis=-1)
     np.testing.assert_allclose(sums, np.where(listed.found, listed.scores, 0), atol=1e-5)

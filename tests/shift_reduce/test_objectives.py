@@ -8,12 +8,12 @@ from jax.flatten_util import ravel_pytree
 from tests.shift_reduce.test_search import parse
 from tests.shift_reduce.twin import Twin
 from tests.shift_reduce.world import CONFIG, sample_world
-from xccg.ccg.stages import expected_f1_stage
+from xccg.ccg.expected_f1 import expected_f1_stage
 from xccg.grammar.derivation import is_complete
 from xccg.metrics.dependency_scores import analyse, count
 from xccg.search.lattice import NO_STEP
+from xccg.shift_reduce.greedy import GreedyExample, GreedyLoss
 from xccg.shift_reduce.inventory import max_steps
-from xccg.shift_reduce.objectives import GreedyExample, GreedyLoss
 from xccg.shift_reduce.tables import padded
 from xccg.shift_reduce.whole import Search
 from xccg.training.batching import Plan
@@ -163,18 +163,14 @@ def test_the_step_makes_no_host_callback(step):
     assert "callback" not in program
 
 
-def test_fixed_lists_and_an_unlabelled_f2_reward(lists):
+def test_fixed_lists_need_no_derivations(lists):
     """The lists are those of the first weights, and the scores those of the current ones."""
     world = sample_world()
-    changes = {"lists": "fixed", "reward": "unlabelled", "recall_weight": 2.0, "dropout": False}
+    changes = {"lists": "fixed", "dropout": False}
     settings = dataclasses.replace(CONFIG.xf1, beam=4, whole=False, **changes)
     conventions = world.design.conventions
-    # The stage needs no derivations, and this reward no right labels.
     examples = [
-        example._replace(
-            derivation=None,
-            dependencies=[d._replace(slot=9) for d in example.gold(conventions).dependencies],
-        )
+        example._replace(derivation=None, dependencies=example.gold(conventions).dependencies)
         for example in world.examples
     ]
     stage = expected_f1_stage(world.design, settings, world.params, world.tagged, examples, None)
@@ -188,6 +184,6 @@ def test_fixed_lists_and_an_unlabelled_f2_reward(lists):
             Twin(world.design, moved, world.sentence(index)),
         )
         counts = [count(gold, analyse(world.derivation(index, a), conventions)) for a in sequences]
-        f2 = [5 * c.correct_pairs / (c.predicted_pairs + 4 * c.gold_pairs) for c in counts]
-        assert total == pytest.approx(-softmax(list(map(twin.score, sequences))) @ f2, abs=1e-5)
+        f1 = [2 * c.correct / (c.predicted + c.gold) for c in counts]
+        assert total == pytest.approx(-softmax(list(map(twin.score, sequences))) @ f1, abs=1e-5)
     assert loss.total.sum() < -0.1

@@ -8,9 +8,10 @@ import numpy as np
 
 from xccg.ccg.corpus import read_examples
 from xccg.ccg.design import Tagged
+from xccg.ccg.expected_f1 import expected_f1_stage
 from xccg.ccg.paper.config import Config
 from xccg.ccg.paper.train import make_design
-from xccg.ccg.stages import expected_f1_stage, gold_tags
+from xccg.ccg.stages import gold_tags
 from xccg.shift_reduce.inventory import Kind
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.tagging import Ranking

@@ -13,7 +13,6 @@ import numpy as np
 
 from tests.commands import ROOT
 from tests.training.worker import reranking_task
-from xccg.ccg.joint.stages import global_stage
 from xccg.ccg.joint.train import Training
 from xccg.experiments.training import configure
 from xccg.tagger.shared import read_words
@@ -31,12 +30,11 @@ def collectives(lowered):
 if __name__ == "__main__":
     config = configure(ROOT / "tests/ccg/joint/tiny.toml", ["parser.bracket_size=4"])
     run = Training(config, SAMPLE / "dev.auto", SAMPLE / "dev.auto")
-    (lessons, draw), params, design = run.lessons(None, 1, 1), run.model.params, run.design
-    plan = Plan(np.flatnonzero(lessons.words.lengths <= 8)[:8], 8, 8)
-    data = lessons, run.mixture.examples, draw
-    stage = global_stage(design, config.xf1, config.greedy, params, *data, None)
+    (data, _), params, design = run.data(None, 1, 1), run.model.params, run.design
+    plan = Plan(np.flatnonzero(data.words.lengths <= 8)[:8], 8, 8)
+    stage = run.whole_model_stage(None)
     step = *replicate((stage.objective, params)), distribute(stage.batch(plan)), jax.random.key(0)
-    words = everywhere(params["tagger"]), shard_locally(lessons.spelling.pad(plan))
+    words = everywhere(params["tagger"]), shard_locally(data.spelling.pad(plan))
     with tempfile.TemporaryDirectory() as folder:
         task = reranking_task(Path(folder))
     lists = *replicate((task.objective, task.params)), distribute(task.batch(np.arange(7)))

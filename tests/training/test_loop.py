@@ -281,3 +281,10 @@ def test_a_path_is_not_taken_for_a_pattern(tmp_path, name):
     unbroken = fit(stage(), SCHEDULE, tmp_path / "plain", seed=0, epochs=2)
     terminated(tmp_path / name / "stage", "batch", 5)
     assert fit(stage(), SCHEDULE, tmp_path / name / "stage", seed=0, epochs=2)["w"] == unbroken["w"]
+
+
+def test_a_checkpoint_with_other_weights_is_not_resumed(tmp_path):
+    fit(stage(), SCHEDULE, tmp_path, epochs=1)
+    grown = dataclasses.replace(stage(), params=stage().params | {"new": np.zeros(1, "f")})
+    with pytest.raises(InputError, match="1: lacks the weight new"):
+        fit(grown, SCHEDULE, tmp_path, epochs=2)

@@ -7,11 +7,13 @@ import jax
 import numpy as np
 import pytest
 
-from tests.commands import training
+import xccg
+from tests.commands import ROOT, training
 from xccg.ccg.model import load_model
 from xccg.errors import InputError
 from xccg.training import history
 from xccg.treebank.corpora import SAMPLE
+from xccg.workspace import storage
 from xccg.workspace.models import BUNDLED_MODELS, find_model
 
 
@@ -75,3 +77,23 @@ def test_a_folder_hides_a_bundled_model_only_if_it_holds_one(workdir, tmp_path, 
     shutil.copytree(workdir / "xf1", "ccg")
     assert find_model("ccg").directory.resolve() == tmp_path / "ccg"
     assert find_model(None).directory == BUNDLED_MODELS / "ccg"
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda own: own.update(extra=np.ones(2)), "holds the weight NAME/params/extra, which"),
+        (lambda own: own.popitem(), "lacks the weight NAME/params/"),
+        (lambda own: own.update(jax.tree.map(lambda x: x[None], own)), "its weight NAME/params/"),
+    ],
+    ids=["unread", "missing", "misshapen"],
+)
+@pytest.mark.parametrize(("model", "network"), [("format-2", "parser"), ("cvg", "scorer")])
+def test_weights_must_be_those_that_the_network_declares(model, network, change, cause, tmp_path):
+    home = BUNDLED_MODELS if model == "cvg" else ROOT / "tests" / "released"
+    path = shutil.copytree(home / model, tmp_path / model) / storage.WEIGHTS
+    weights = storage.read_arrays(path)
+    change(weights[network]["params"])
+    storage.write_arrays(path, weights)
+    with pytest.raises(InputError, match=cause.replace("NAME", network)):
+        xccg.load(path.parent)

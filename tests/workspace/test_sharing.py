@@ -25,6 +25,7 @@ from xccg.training.loop import Stage
 from xccg.training.optimiser import Schedule
 from xccg.treebank.corpora import SAMPLE
 from xccg.workspace import driver, storage
+from xccg.workspace import workdir as stored_stages
 from xccg.workspace.identity import Checksum, comparable, matches
 from xccg.workspace.records import claim, starts
 from xccg.workspace.settings import RunSettings
@@ -42,7 +43,17 @@ class Defaults(RunSettings):
     added_later: int = 0
 
 
-def run(root, start_from="", first=1, second=1, schedule=TWO, scored=None, config=None, **settings):
+def run(
+    root,
+    start_from="",
+    first=1,
+    second=1,
+    schedule=TWO,
+    scored=None,
+    config=None,
+    code=("1", "1"),
+    **settings,
+):
     """Trains two stages, and returns the names of those that it had to train itself."""
     trained, params = [], {"w": np.float32(0)}
 
@@ -56,8 +67,17 @@ def run(root, start_from="", first=1, second=1, schedule=TWO, scored=None, confi
         params.update(session.fit(task))
 
     stages = [
-        driver.Stage("a", {"first": first, **settings}, [], schedule, train=train),
-        driver.Stage("b", {"second": second}, ["a"], Schedule(1), train=train),
+        driver.Stage(
+            "a", {"first": first, **settings}, [], schedule, source={"m": code[0]}, train=train
+        ),
+        driver.Stage(
+            "b",
+            {"second": second},
+            ["a"],
+            Schedule(1),
+            source=dict(zip("mn", code, strict=True)),
+            train=train,
+        ),
     ]
     config = Defaults(start_from=str(start_from), **config or {})
     driver.run(stages, config, SAMPLE / "dev.auto", SAMPLE / "dev.auto", root)
@@ -80,6 +100,9 @@ def first_run(tmp_path_factory):
         ({"schedule": Schedule(1, 0)}, ["a", "b"]),
         ({"schedule": Schedule(3, 0)}, ["a", "b"]),
         ({"config": {"keep_checkpoints": "all"}}, ["a"]),
+        ({"code": ("1", "2")}, ["b"]),
+        ({"code": ("2", "1")}, ["a", "b"]),
+        ({"xf1.options.weight": 1}, ["a", "b"]),
         ({"added_later": 0}, []),
         ({"added_later": 1}, ["a", "b"]),
     ],
@@ -98,6 +121,35 @@ def test_a_stage_that_ran_out_of_patience_serves_a_run_with_more_epochs(tmp_path
 def test_a_record_older_than_a_key_had_its_default(first_run):
     with pytest.raises(InputError, match="a stage was run with added_later = 0, not 1"):
         run(first_run, added_later=1)
+
+
+def test_an_edit_to_the_source_is_refused_unless_it_is_to_be_ignored(first_run, caplog):
+    with pytest.raises(InputError, match="b stage was run with other code for n; "):
+        run(first_run, code=("1", "2"))
+    assert run(first_run, code=("1", "2"), config={"ignore_edits": True}) == []
+    assert "another version of xccg's source began these stages: b" in caplog.text
+    assert run(first_run) == []
+
+
+def test_an_upgrade_resumes_a_stage_that_is_then_never_copied(tmp_path, monkeypatch, caplog):
+    scores = iter([1, 2, 3])
+    with pytest.raises(ZeroDivisionError):
+        run(old := tmp_path / "old", scored=lambda _: 1 / (2 - next(scores)))
+    monkeypatch.setattr(stored_stages, "_version", lambda: "next")
+    assert run(old, code=("2", "2")) == ["a", "b"]
+    assert "another version of xccg's source began these stages: a" in caplog.text
+    assert run(tmp_path / "new", old, code=("2", "2")) == ["a", "b"]
+    with pytest.raises(InputError, match="a stage was run with other code for m"):
+        run(old, code=("3", "2"))
+
+
+def test_only_a_run_of_another_version_supplies_its_settings(tmp_path, monkeypatch):
+    run(tmp_path, config={"added_later": 5, "keep_checkpoints": "all"}, added_later=5)
+    assert not stored_stages.recorded_settings(tmp_path, Defaults(), ())
+    monkeypatch.setattr(stored_stages, "_version", lambda: "next")
+    found = stored_stages.recorded_settings(tmp_path, Defaults(), ())
+    assert {key: value for key, (value, _) in found.items()} == {"added_later": 5}
+    assert not stored_stages.recorded_settings(tmp_path, Defaults(), ["added_later"])
 
 
 def test_a_missing_source_is_an_error_only_for_a_new_run(first_run, tmp_path):

@@ -1,7 +1,7 @@
 """The settings of decoding, and of the parser's own stages."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
 
 from xccg.bounds import RANKED, Beam, Bounds, Positive, Probability
 from xccg.training.schedule import Schedule
@@ -44,8 +44,6 @@ class GreedySettings(Schedule):
     bptt: int = 0
     """Gradients are cut every so many actions. 0 never cuts them."""
     max_words: Positive = 64
-    pretrain_tags: bool = False
-    """Start POS and category embeddings from their contexts in the treebank, not at random."""
     watch_beam: Annotated[int, Bounds(0, 1024)] = 0
     """Unless 0, each epoch also logs dev LF at this beam. Beam 1 still chooses the epoch."""
 
@@ -53,8 +51,10 @@ class GreedySettings(Schedule):
 @dataclass(frozen=True)
 class ExpectedF1Settings(Schedule):
     epochs: int = 3
-    learning_rate: float = 0.0012
+    learning_rate: float = 0.0002
+    """It starts from a trained model, whose dev LF a higher rate lowers for several epochs."""
     decay: Probability = 0.7
+    embedding_rate: float = 1.0
     beta: Probability = 0.09
     """Also the trained model's default."""
     candidates: Candidates = 4
@@ -67,15 +67,12 @@ class ExpectedF1Settings(Schedule):
     max_words: Positive = 48
     loss: str = "expected_f1"
     """Or `likelihood`, `margin`, or a function of your own as `module:function`."""
-    violation: Literal["max", "early"] = "max"
-    """Once the gold sequence is off the beam, it is compared where furthest behind, or at once."""
+    options: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The keyword arguments of your own loss, such as `xf1.options.weight`."""
     force_gold: bool = False
     """Put the gold supertag among the candidates, as `likelihood` and `margin` always do."""
     lists: Literal["fresh", "fixed"] = "fresh"
     """`fixed` keeps the k-best lists of the greedy model, which is reranking."""
-    reward: Literal["labelled", "unlabelled"] = "labelled"
-    recall_weight: float = 1.0
-    """The β of the reward's Fβ."""
     fragment_weight: Probability = 1.0
     """Multiplies the reward of a parse that has several roots."""
     whole_weight: float = 0.0

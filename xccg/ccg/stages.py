@@ -1,40 +1,42 @@
-"""The parser's two training stages: greedy, then expected F1."""
+"""What the parser's training stages share, and the stage that trains the parser alone greedily."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from jaxtyping import Int, PyTree
 
-from xccg.ccg.config import Decoding, ExpectedF1Settings, GreedySettings
-from xccg.ccg.corpus import Example, oracles
+from xccg.ccg.config import Decoding, GreedySettings
+from xccg.ccg.corpus import Example
 from xccg.ccg.decoding import search
 from xccg.ccg.design import Design, Tagged
 from xccg.errors import InputError
-from xccg.grammar.category import argument_positions
-from xccg.grammar.coindexation import Dependency
 from xccg.metrics.dependency_scores import Analysis, Counts, analyse, count, percent, scores
 from xccg.search.lattice import NO_STEP
-from xccg.search.losses import LOSSES, GlobalLoss, expected_reward, likelihood, margin
-from xccg.shift_reduce.inventory import max_steps
-from xccg.shift_reduce.links import compile_links, encode_gold
-from xccg.shift_reduce.objectives import (
-    ExpectedF1Example,
-    ExpectedF1Loss,
+from xccg.shift_reduce.greedy import (
     GreedyExample,
     GreedyLoss,
-    Reference,
 )
+from xccg.shift_reduce.inventory import max_steps
 from xccg.shift_reduce.tables import NO_ACTION
-from xccg.shift_reduce.whole import Search
 from xccg.tagger.tagging import NO_TAG, Ranking, force_gold
-from xccg.training.batching import Lengths, Plan, Ragged, fitted_widths, plan_batches
+from xccg.training.batching import (
+    Indices,
+    Lengths,
+    Plan,
+    Ragged,
+    fill_batches,
+    fitted_widths,
+    plan_batches,
+)
 from xccg.training.loop import Stage
 from xccg.training.sharding import summed
-from xccg.workspace.plugins import resolve
 
 Evaluate = Callable[[PyTree], dict[str, float]]
+Draw = Callable[[np.random.Generator], Indices]
+"""Chooses an epoch's sentences."""
+Planner = Callable[[np.random.Generator], list[Plan]]
 _log = logging.getLogger(__name__)
 
 
@@ -82,13 +84,33 @@ def offered(name: str, tagged: Tagged, beta: float, cap: int) -> Ragged:
     return tokens
 
 
-def usable_widths(name: str, lengths: Lengths, among: Sequence[int], limit: int) -> Lengths:
-    widths = fitted_widths(lengths, limit)
-    if not widths[among].any():
+def planner(
+    name: str, settings: Any, lengths: Lengths, draw: Draw, fine: bool = False, fill: bool = False
+) -> Planner:
+    """Makes the function that plans each epoch's batches.
+
+    Args:
+        name: The stage's name, for messages.
+        settings: The stage's settings, which have `max_words` and `batch_words`.
+        lengths: The width that each sentence needs in a batch.
+        draw: Chooses an epoch's sentences.
+        fine: Whether to pad less, at the cost of compiling more shapes.
+        fill: Whether the network skips padding, so that its batches are filled by real words.
+    """
+    limit = settings.max_words
+    widths = fitted_widths(lengths, limit, fine)
+    if not widths.any():
         raise InputError(f"{name}.max_words", f"no usable tree has {limit} words or fewer")
-    if left_out := np.sum(widths[among] == 0):
+    if left_out := np.sum(widths == 0):
         _log.info("%s: leaving out %d sentences of over %d words", name, left_out, limit)
-    return widths
+
+    def plan(rng: np.random.Generator) -> list[Plan]:
+        drawn = draw(rng)
+        if fill:
+            return fill_batches(lengths, settings.batch_words, drawn[widths[drawn] > 0], rng)
+        return plan_batches(widths, settings.batch_words, drawn, rng)
+
+    return plan
 
 
 def gold_sequences(oracles: dict[int, list[int]], sentences: int) -> Ragged:
@@ -96,6 +118,10 @@ def gold_sequences(oracles: dict[int, list[int]], sentences: int) -> Ragged:
     sequences = [oracles.get(sentence, []) for sentence in range(sentences)]
     actions = np.array([action for sequence in sequences for action in sequence], np.int32)
     return Ragged(actions, [len(sequence) for sequence in sequences])
+
+
+def pad_actions(actions: Ragged, plan: Plan) -> Any:
+    return actions.pad(plan, max_steps(plan.width), NO_STEP)
 
 
 def greedy_stage(
@@ -110,128 +136,12 @@ def greedy_stage(
     tokens = offered("greedy", tagged, settings.beta, settings.candidates)
     tokens = with_gold(tokens, tagged.supertags, supertags)
     actions = gold_sequences(oracles, len(tagged.lengths))
-    widths = usable_widths("greedy", tagged.lengths, list(oracles), settings.max_words)
     return Stage(
         name="greedy",
         params=params,
         objective=GreedyLoss(design.parser, settings.bptt),
-        plan=lambda rng: plan_batches(widths, settings.batch_words, oracles, rng),
-        batch=lambda plan: GreedyExample(
-            tokens.pad(plan), actions.pad(plan, max_steps(plan.width), NO_STEP)
-        ),
+        plan=planner("greedy", settings, tagged.lengths, lambda _: np.array(list(oracles))),
+        batch=lambda plan: GreedyExample(tokens.pad(plan), pad_actions(actions, plan)),
         evaluate=evaluate,
         from_scratch=True,
-    )
-
-
-def find_loss(name: str) -> GlobalLoss:
-    """A built-in loss, or a user's `module:function`. Only training ever imports one."""
-    if name in LOSSES:
-        return LOSSES[name]
-    if ":" not in name:
-        raise InputError(
-            "xf1.loss", f"must be {', '.join(LOSSES)} or module:function, not {name!r}"
-        )
-    function = resolve(name, "xf1.loss")
-    if not callable(function):
-        raise InputError("xf1.loss", f"{name} is not a function")
-    return function
-
-
-def _under_every_label(
-    design: Design, pairs: Iterable[tuple[int, int]], candidates: Int[np.ndarray, "words shifts"]
-) -> list[Dependency]:
-    """Every labelled dependency that a parse could give for these predicates and arguments."""
-    return [
-        Dependency(predicate, category, slot, argument)
-        for predicate, argument in pairs
-        for category in (design.inventory.supertags[c] for c in candidates[predicate] if c >= 0)
-        for slot in range(1, len(argument_positions(category)) + 1)
-    ]
-
-
-class References:
-    """What scores the parses of some sentences, a batch at a time."""
-
-    def __init__(
-        self, design: Design, gold: Iterable[Analysis], unlabelled_among: Ragged | None = None
-    ) -> None:
-        """An unlabelled reward needs the candidates, whose labels all count as correct."""
-        sentences, dependencies = zip(
-            *((each.words, each.dependencies) for each in gold), strict=True
-        )
-        words = (word for sentence in sentences for word in sentence)
-        self.links, kinds = compile_links(design.inventory, design.conventions, words)
-        self._kinds, wanted = Ragged(kinds, list(map(len, sentences))), list(map(len, dependencies))
-        if tokens := unlabelled_among:
-            pairs = [sorted({(d.predicate, d.argument) for d in each}) for each in dependencies]
-            candidates = np.split(tokens.values.candidates, tokens.starts[1:])
-            dependencies = tuple(
-                _under_every_label(design, *x) for x in zip(pairs, candidates, strict=True)
-            )
-            wanted = list(map(len, pairs))
-        self._gold = Ragged(
-            encode_gold(design.inventory, dependencies), list(map(len, dependencies))
-        )
-        self._wanted = Ragged(np.array(wanted, np.int32), [1] * len(wanted))
-
-    def example(self, plan: Plan, tokens: Any, actions: Any) -> ExpectedF1Example:
-        most = self._gold.lengths.max(initial=1, where=self._kinds.lengths <= plan.width)
-        reference = Reference(self._kinds.pad(plan), self._gold.pad(plan, int(most)))
-        return ExpectedF1Example(tokens, reference, self._wanted.pad(plan, 1)[:, 0], actions)
-
-
-def global_loss(
-    design: Design, settings: ExpectedF1Settings, references: References, params: PyTree
-) -> ExpectedF1Loss:
-    return ExpectedF1Loss(
-        design.parser,
-        references.links,
-        Search(settings.beam, settings.whole),
-        scale=settings.scale,
-        dropout=settings.dropout,
-        loss=find_loss(settings.loss),
-        recall_weight=settings.recall_weight,
-        fragment_weight=settings.fragment_weight,
-        whole_weight=settings.whole_weight,
-        early=settings.violation == "early",
-        searcher=params if settings.lists == "fixed" else None,
-    )
-
-
-def expected_f1_stage(
-    design: Design,
-    settings: ExpectedF1Settings,
-    params: PyTree,
-    tagged: Tagged,
-    examples: Sequence[Example],
-    evaluate: Evaluate,
-) -> Stage:
-    """The global stage of the parser alone. The paper's loss reads only gold dependencies."""
-    loss, tokens = (
-        find_loss(settings.loss),
-        offered("xf1", tagged, settings.beta, settings.candidates),
-    )
-    among, actions = list(range(len(examples))), None
-    if loss is not expected_reward:
-        sequences, _ = oracles(design.inventory, examples)
-        actions = gold_sequences(sequences, len(examples))
-        among = list(sequences) if loss in (likelihood, margin) else among
-    if settings.force_gold or loss in (likelihood, margin):
-        tokens = with_gold(tokens, tagged.supertags, gold_tags(design, "supertagger", examples))
-    gold = (example.gold(design.conventions) for example in examples)
-    references = References(design, gold, None if settings.reward == "labelled" else tokens)
-    widths = usable_widths("xf1", tagged.lengths, among, settings.max_words)
-
-    def batch(plan: Plan) -> ExpectedF1Example:
-        followed = actions and actions.pad(plan, max_steps(plan.width), NO_STEP)
-        return references.example(plan, tokens.pad(plan), followed)
-
-    return Stage(
-        name="xf1",
-        params=params,
-        objective=global_loss(design, settings, references, params),
-        plan=lambda rng: plan_batches(widths, settings.batch_words, among, rng),
-        batch=batch,
-        evaluate=evaluate,
     )

@@ -23,7 +23,7 @@ from xccg.formats.penn import read_penn
 from xccg.text.forms import is_peculiar, normalise
 from xccg.text.words import WordSettings, choose_vectors
 from xccg.workspace import storage
-from xccg.workspace.identity import comparable
+from xccg.workspace.identity import comparable, training_source
 from xccg.workspace.locks import lead, locked
 from xccg.workspace.settings import part
 
@@ -147,7 +147,8 @@ def _home(config: Config, root: Path, name: str) -> Path:
 
 def cached_lists(config: Config, train_path: Path, dev_path: Path, root: Path) -> Cached:
     """Makes whichever lists the cache lacks, a fold at a time, and reads them all."""
-    key = repr((FORMAT, list_settings(config, train_path, dev_path)))
+    source = training_source(__name__, without=["xccg.constituency.config"])
+    key = repr((FORMAT, list_settings(config, train_path, dev_path), source))
     directory = _home(config, root, short(key))
     folds = [directory / f"fold-{i}.npz" for i in range(1, max(config.lists.folds, 1) + 1)]
     dev = directory / "dev.npz"

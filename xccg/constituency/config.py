@@ -57,7 +57,7 @@ class MarginSettings(RerankerSchedule):
 @dataclass(frozen=True)
 class ExpectedF1Settings(RerankerSchedule):
     epochs: int = 2
-    learning_rate: float = 0.002
+    learning_rate: float = 0.001
     decay: Probability = 0.7
     scale: float = 1.0
     """Multiplies the scores of a list before they are renormalised."""

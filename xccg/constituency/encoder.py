@@ -19,6 +19,7 @@ from xccg.tagger.shared import EncoderShape, LightEncoder, Table
 from xccg.text.subwords import Speller, Spelling, vector_table
 from xccg.text.vocabulary import WordEncoder
 from xccg.training.batching import Ragged, pack_batches
+from xccg.training.weights import check_weights
 from xccg.workspace import storage
 from xccg.workspace.models import Source, writing
 from xccg.workspace.settings import restore
@@ -60,6 +61,12 @@ class FrozenEncoder:
             pack_batches(data.lengths, _BATCH_WORDS),
         )
 
+    def declared(self) -> PyTree:
+        """The shapes of the weights that its network reads."""
+        word = jax.tree.map(lambda leaf: leaf[None], self._speller(["word"]))
+        init = functools.partial(LightEncoder(self.shape, len(self.words.words)).init, train=False)
+        return jax.eval_shape(init, jax.random.key(0), word, self._table)["params"]
+
     def save(self, directory: Path) -> None:
         """Under the names that a CCG model gives it."""
         manifest = {"shapes": {"encoder": dataclasses.asdict(self.shape)}}
@@ -78,6 +85,8 @@ def load_encoder(source: Source) -> FrozenEncoder:
     with storage.reading(path := source.directory / storage.WEIGHTS):
         stored = storage.read_arrays(path)["tagger"]["params"]["encoder"]
     weights = jax.device_put(jax.tree.map(np.float32, stored))
-    return FrozenEncoder(
+    frozen = FrozenEncoder(
         restore(EncoderShape(), shape, source.manifest), source.encoder(manifest), weights
     )
+    check_weights(stored, frozen.declared(), path)
+    return frozen

@@ -29,7 +29,7 @@ from xccg.errors import InputError
 from xccg.text.vocabulary import WordEncoder
 from xccg.text.words import choose_vectors
 from xccg.workspace.driver import Session, Stage
-from xccg.workspace.identity import Checksum, comparable
+from xccg.workspace.identity import Checksum, comparable, training_source
 from xccg.workspace.models import find_model
 from xccg.workspace.settings import Setting, apply, part
 
@@ -158,18 +158,20 @@ def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
         "guide": {key: settings["guide"].pop(key) for key in ("weight", "threshold", "folds")}
     }
     xf1, guide = {"xf1": settings["xf1"]}, {"guide": settings["guide"]}
-    unguided, folds = not config.guide.epochs, fold_files(config)
-    first = Stage("lists", lists, train=run.lists)
-    guiding = Stage("guide", guide, ["lists"], config.guide, skipped=unguided, train=run.guide)
+    stage, folds = functools.partial(Stage, source=training_source(__name__)), fold_files(config)
+    first = stage("lists", lists, train=run.lists)
+    guiding = stage("guide", guide, ["lists"], config.guide, train=run.guide)
     reranking = [
-        Stage(
+        stage(
             "margin", margin, ["jackknife" if folds else "lists"], config.margin, train=run.margin
         ),
-        Stage("xf1", xf1, ["margin"], config.xf1, skipped=not config.xf1.epochs, train=run.xf1),
+        stage("xf1", xf1, ["margin"], config.xf1, train=run.xf1),
     ]
     if folds:
         mixing["scorer.contextual"] = settings["scorer"]["contextual"]
-        folding = Stage("jackknife", mixing, ["guide"], None, folds, train=run.jackknife)
+        folding = stage("jackknife", mixing, ["guide"], None, folds, train=run.jackknife)
         return [first, guiding, folding, *reranking]
-    joining = Stage("guided", {}, ["xf1", "guide"], skipped=unguided, train=run.guided)
+    joining = stage(
+        "guided", {}, ["xf1", "guide"], skipped=not config.guide.epochs, train=run.guided
+    )
     return [first, *reranking, guiding, joining]

@@ -19,6 +19,7 @@ class ScalarTagger:
         self._rows = {
             name: each["embedding"] for name, each in encoder.items() if "embedding" in each
         }
+        self._shape = shape
         self._input = ScalarDense(encoder["input"])
         self._layers = [ScalarBiLstm(encoder[f"lstm_{layer}"]) for layer in range(shape.layers)]
         self._output = ScalarDense(encoder["output"]) if shape.output_size else None
@@ -39,7 +40,7 @@ class ScalarTagger:
         ]
         if "pair" in rows:
             before = np.where(begins[:-1], PADDING, word[np.arange(-1, len(word) - 1)])
-            parts.append(rows["pair"][pair_bucket(before, word, len(rows["pair"]))])
+            parts.append(rows["pair"][pair_bucket(before, word, self._shape)])
         states = self._input(np.concatenate(parts, axis=1, dtype=np.float32))
         for layer in self._layers:
             states = layer(states, begins)

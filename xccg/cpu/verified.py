@@ -13,7 +13,9 @@ _PACKAGE = Path(__file__).parents[1]
 _RECORD = Path(__file__).with_suffix(".json")
 _FOLDERS = "cpu", "layers", "search", "shift_reduce", "tagger"
 _FILES = "ccg/decoding.py", "ccg/design.py", "ccg/joint/design.py", "kernels.py"
-_NOT_IN_THE_LOOPS = re.compile(r".*/(candidates|counts|links|losses|network|objectives?|rules)\.py")
+_NOT_IN_THE_LOOPS = re.compile(
+    r".*/(candidates|counts|greedy|links|losses|network|objectives?|rules)\.py"
+)
 _COMMENTS = re.compile(r'^\s*(r?"""(?s:.*?)"""|#.*|)[ \t]*\n', re.MULTILINE)
 
 

@@ -12,7 +12,7 @@ from xccg.errors import InputError
 from xccg.workspace import driver
 from xccg.workspace.bucket import url_of, working_in
 from xccg.workspace.settings import Setting, read_settings
-from xccg.workspace.workdir import earlier_settings
+from xccg.workspace.workdir import recorded_settings
 
 # Each has `configure` and `stages`, and is imported only when used: the CVG needs Numba.
 SYSTEMS = {
@@ -58,7 +58,7 @@ def train(
     """Trains or resumes in `workdir`."""
     settings = _checked(given := _read(config, overrides, named))
     with working_in(workdir) as root:
-        if earlier := earlier_settings(root, settings):
+        if earlier := recorded_settings(root, settings, given):
             settings = _checked(earlier | given)
         paths = Path(train), Path(dev), root
         driver.run(_system(settings.system).stages(settings, *paths), settings, *paths)

@@ -60,12 +60,11 @@ def gold_path(
     scores: Float[Array, "steps beam"],
     pool: KBest,
     scale: float = 1.0,
-    early: bool = False,
 ) -> GoldPath:
     """Compares the gold sequence, as `follow` gives it, with a search whose edges have `scores`.
 
-    If it survives, its rivals are the k-best list. If it falls off, they are the beam at that step
-    with `early`; otherwise that beam, a later one or the list, whichever is furthest ahead of it.
+    If it survives, its rivals are the k-best list. If it falls off, they are the beam at that step,
+    a later one or the list, whichever is furthest ahead of it.
     """
     actions = followed.edges.action[:, 0]
     taken = actions != NO_STEP
@@ -81,8 +80,8 @@ def gold_path(
 
     leads = scores.max(axis=1, where=live, initial=IMPOSSIBLE) - prefixes
     final_lead = pool.of(scores).max(where=listed, initial=IMPOSSIBLE) - prefixes[-1]
-    step = jnp.argmax(fallen if early else jnp.where(fallen, leads, IMPOSSIBLE))
-    midway = fallen.any() & (early | (leads[step] > final_lead))
+    step = jnp.argmax(jnp.where(fallen, leads, IMPOSSIBLE))
+    midway = fallen.any() & (leads[step] > final_lead)
     violation = Contest(
         gold=jnp.where(midway, prefixes[step], prefixes[-1]),
         rivals=jnp.concatenate([scores[step], pool.of(scores)]),

@@ -1,5 +1,6 @@
 """Objectives over one k-best list. `found` marks the entries that hold a parse."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -9,8 +10,13 @@ from jaxtyping import Array, Bool, Float, Real
 
 from xccg.search.candidates import Candidates, Contest
 
-GlobalLoss = Callable[[Candidates], Any]
-"""One sentence's loss, or that and its metrics. A config names it as `module:function`."""
+GlobalLoss = Callable[..., Any]
+"""Maps one sentence's `Candidates` to its loss, or to that and its metrics."""
+
+
+def takes_key(loss: GlobalLoss) -> bool:
+    """Whether a loss asks for a random key, which it does by an argument named `key`."""
+    return "key" in inspect.signature(loss).parameters
 
 
 def f1_score(

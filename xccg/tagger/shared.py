@@ -41,6 +41,8 @@ class EncoderShape:
     pairs: int = 0
     """Unless 0, a word and the one before it are also hashed to so many embeddings."""
     pair_size: Positive = 24
+    paired_words: int = 0
+    """Unless 0, words from this id on are unknown in pairs. An adapted model gained them."""
     output_size: int = 0
     """Unless 0, the states pass through a last layer of so many rectifiers."""
     dropout: Share = 0.2
@@ -51,12 +53,16 @@ class EncoderShape:
 
 
 def pair_bucket(
-    before: Int[Array | np.ndarray, "*words"], word: Int[Array | np.ndarray, "*words"], buckets: int
+    before: Int[Array | np.ndarray, "*words"],
+    word: Int[Array | np.ndarray, "*words"],
+    shape: EncoderShape,
 ) -> Any:
     """Before a sentence's first word comes padding, wherever in its row the sentence lies."""
+    if known := shape.paired_words:
+        before, word = (ids + (ids >= known) * (UNKNOWN - ids) for ids in (before, word))
     bits = before.astype(np.uint32) * np.uint32(0x9E3779B1) + word.astype(np.uint32)
     bits *= np.uint32(0x85EBCA6B)
-    return ((bits ^ (bits >> 16)) % buckets).astype(np.int32)
+    return ((bits ^ (bits >> 16)) % shape.pairs).astype(np.int32)
 
 
 class LightEncoder(nn.Module):
@@ -86,7 +92,7 @@ class LightEncoder(nn.Module):
             sum(affix(pieces[..., i]) for i in range(pieces.shape[-1])),
         ]
         if shape.pairs:
-            pair = pair_bucket(jnp.pad(word, ((1, 0), (0, 0)))[:-1], word, shape.pairs)
+            pair = pair_bucket(jnp.pad(word, ((1, 0), (0, 0)))[:-1], word, shape)
             parts.append(embed(shape.pairs, shape.pair_size, name="pair")(pair))
         drop = functools.partial(dropout, self, rate=shape.dropout * train)
         states = Dense(shape.input_size, name="input")(drop(jnp.concatenate(parts, -1)))

@@ -24,6 +24,7 @@ from orbax.checkpoint import checkpoint_managers
 from xccg.errors import InputError
 from xccg.training.history import PARTIAL
 from xccg.training.sharding import barrier, is_leader, poll
+from xccg.training.weights import check_weights
 
 SCORE = "score"
 _OUT_OF_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)))
@@ -187,7 +188,8 @@ class Checkpoints:
             self._manager.reload()
 
     def restore(self, epoch: int, like: PyTree) -> PyTree:
-        with _reading(self.directory / str(epoch)):
+        check_weights(read_weights(path := self.directory / str(epoch)), like.averaged, path)
+        with _reading(path):
             args = ocp.args.StandardRestore(jax.device_get(like))
             return jax.device_put(self._manager.restore(epoch, args=args))
 
@@ -209,6 +211,8 @@ class Checkpoints:
         directory = self.directory / f"{PARTIAL}{epoch}"
         if not has_checkpoint(directory):
             return state, Progress()
+        path = directory / str(saved_epochs(directory)[-1])
+        check_weights(read_weights(path), state.averaged, path)
         args = ocp.args.Composite(
             state=ocp.args.StandardRestore(jax.device_get(state)), progress=ocp.args.JsonRestore()
         )

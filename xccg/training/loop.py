@@ -57,21 +57,28 @@ class Stage:
 def fit(
     stage: Stage,
     schedule: Schedule,
-    directory: Path,
-    seed: int,
-    epochs: int,
+    directory: str | Path,
+    seed: int = 0,
+    epochs: int | None = None,
     frozen: bool = False,
     keep_all: bool = False,
 ) -> PyTree:
-    """Trains up to `epochs`, resuming from `directory`, and returns the best weights on dev.
+    """Trains or resumes a stage, and returns the best weights on dev, which may be its first.
 
-    Those may be the weights that it started from. An epoch depends only on the seed and on the
-    checkpoint before it, so a run that is killed and resumed ends with the same weights as an
-    unbroken one. SIGTERM saves within the epoch, and then raises `SystemExit`. A `frozen` stage is
-    only loaded.
+    An epoch depends only on the seed and on the checkpoint before it, so a run that is killed and
+    resumed ends with the same weights as an unbroken one. SIGTERM saves within the epoch, and then
+    raises `SystemExit`. Training uses every device, and all processes evaluate together.
 
-    Training uses every device. All processes evaluate together, each with its own weights.
+    Args:
+        stage: What to train.
+        schedule: The optimiser's settings.
+        directory: Where the checkpoints and the log are kept.
+        seed: Fixes the batches and the objective's random keys.
+        epochs: Where to stop, if not after all the schedule's epochs.
+        frozen: Only load the result, since later stages were built on it.
+        keep_all: Keep every epoch's checkpoint, and not only the best and the latest.
     """
+    directory, epochs = Path(directory), schedule.epochs if epochs is None else epochs
     state = start(schedule, stage.params)
     if not frozen:
         discard_damaged(directory)
@@ -166,7 +173,8 @@ def _epoch(
     if before.batches:
         _log.info("%s: resuming epoch %d after batch %d", stage.name, epoch, before.batches)
     state, rate = replicate(state), rates(schedule, epoch - 1 + np.arange(len(plans)) / len(plans))
-    objective = replicate(stage.objective)
+    is_plain = jax.tree_util.all_leaves([stage.objective])
+    objective = replicate(jax.tree_util.Partial(stage.objective) if is_plain else stage.objective)
     block = stage.words and is_online(schedule) and blocks(plans, stage.batch, stage.words)
     stride, done = BLOCK if block else 1, before.batches
     losses: list[Loss] = []

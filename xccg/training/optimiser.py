@@ -15,7 +15,7 @@ from xccg.training.schedule import Schedule
 from xccg.training.sharding import keep_whole, split_rows
 
 Objective = Callable[[PyTree, Any, Any], Loss]
-"""Maps weights, a batch and a key to each example's loss. It must itself be a pytree."""
+"""Maps weights, a batch and a key to each example's loss. It is a function or a callable pytree."""
 
 
 def rates(schedule: Schedule, elapsed: Float[Array | np.ndarray, " updates"]) -> list[float]:

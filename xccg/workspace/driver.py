@@ -56,6 +56,14 @@ class Session:
     def key(self, name: str) -> PRNGKeyArray:
         return random_key(self.seed, name)
 
+    @property
+    def foreign_start(self) -> Path | None:
+        """The model that the stage began with, if other source made it, and so we could not."""
+        start = self.directory / START
+        return (
+            start if start.is_dir() and not self.workdir.has_our_source(self.stage.name) else None
+        )
+
     def fit(
         self, task: loop.Stage, start: Model | None = None, schedule: Schedule | None = None
     ) -> PyTree:
@@ -86,7 +94,9 @@ def run(stages: Sequence[Stage], config: RunSettings, train: Path, dev: Path, ro
     workdir = Workdir(root, stages, config)
     _log.debug("Settings: %s", config)
     with records.claim(root, config, train, dev), _precision(config.compute.precision):
-        for stage in (stage for stage in stages if not stage.skipped):
+        for stage in stages:
+            if stage.skipped or (stage.schedule and not stage.schedule.epochs):
+                continue
             with workdir.open(stage):
                 model = stage.train(Session(workdir, stage))
             if model:

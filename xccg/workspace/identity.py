@@ -15,6 +15,14 @@ from xccg.workspace.plugins import code_checksum, imported_names
 
 _TREEBANK_SUFFIXES = {".auto", ".parg", ".mrg"}
 _PACKAGE = Path(__file__).parents[1]
+_BOOKKEEPING = (
+    *("xccg.caches", "xccg.cpu.engine", "xccg.errors"),
+    *("xccg.training.termination", "xccg.training.weights"),
+    *(f"xccg.workspace.{name}" for name in ("bucket", "identity", "locks", "records", "workdir")),
+)
+"""Training runs these modules, but they have no say in the weights that it ends with."""
+_FREE = "epochs", "start_from", "keep_checkpoints", "ignore_edits", "compute"
+"""A run may resume under other values of these."""
 
 
 @functools.cache
@@ -26,15 +34,22 @@ def _module(name: str) -> tuple[str, list[str]] | None:
     if top != "xccg" or not parts or not path.is_file():
         return None
     tree = ast.parse(path.read_bytes())
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = [line for line in node.body if not _is_docstring(line)]
     package = ".".join(path.relative_to(_PACKAGE.parent).parent.parts)
-    return short(ast.unparse(tree)), list(imported_names(tree, package))
+    return short(repr(_meaning(tree))), list(imported_names(tree, package))
 
 
-def _is_docstring(line: ast.stmt) -> bool:
-    return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+def _meaning(node: Any) -> Any:
+    """A syntax tree without its docstrings, in a form that each version of Python gives alike."""
+    if isinstance(node, list):
+        return [_meaning(item) for item in node if not _is_docstring(item)]
+    if isinstance(node, ast.AST):
+        fields = ((name, value) for name, value in ast.iter_fields(node) if value not in (None, []))
+        return type(node).__name__, [(name, _meaning(value)) for name, value in fields]
+    return node
+
+
+def _is_docstring(node: Any) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def source_modules(*roots: str, without: Collection[str] = ()) -> dict[str, str]:
@@ -60,6 +75,11 @@ def source_modules(*roots: str, without: Collection[str] = ()) -> dict[str, str]
 def source_checksum(*roots: str, without: Collection[str] = ()) -> str:
     """One checksum for all the `source_modules`, to key a cache with."""
     return short(repr(source_modules(*roots, without=without)))
+
+
+def training_source(root: str, without: Collection[str] = ()) -> dict[str, str]:
+    """The `source_modules` that can change what the module `root` trains."""
+    return source_modules(root, without=(*_BOOKKEEPING, *without))
 
 
 def _files(path: Path) -> list[Path]:
@@ -105,7 +125,7 @@ def matches(stored: Any, value: Any) -> bool:
 
 def comparable(config: Any, train: Path, dev: Path) -> dict[str, Any]:
     """A config's settings and data, with checksums for files and for the user's own code."""
-    settings = dataclasses.asdict(config)
+    settings = {key: value for key, value in dataclasses.asdict(config).items() if key not in _FREE}
     if (vectors := Path(config.words.vectors)).is_file():
         settings["words"]["vectors"] = (
             _combined([sha256(vectors)]) if is_archive(vectors) else Checksum.of(vectors)

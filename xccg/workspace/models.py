@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,10 +12,12 @@ import numpy as np
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg import checksums
+from xccg.caches import cache_folder
 from xccg.errors import BadType, InputError
 from xccg.formats.vectors import read_vectors, write_vectors
 from xccg.text.vocabulary import Vocabulary, WordEncoder
 from xccg.training import history
+from xccg.training.weights import check_weights
 from xccg.workspace import bucket, records, storage
 from xccg.workspace.storage import MANIFEST, VECTORS, WEIGHTS
 
@@ -24,6 +26,8 @@ STAGES = ("guided", "xf1", "greedy", "margin")
 """The models that a run may leave, last first. Each is at least as good on dev as its start."""
 START = "start"
 """The model that a stage begins with, which lies beside its checkpoints and describes them."""
+_SOURCE = checksums.crc32(*sorted(Path(__file__).parents[1].rglob("*.py")))
+"""Taken at import, or a process that outlives an edit would vouch for code that it never ran."""
 _log = logging.getLogger(__name__)
 
 
@@ -69,20 +73,37 @@ class Source(NamedTuple):
     def params(
         self, initialise: Callable[[str, PRNGKeyArray], PyTree], networks: Iterable[str], main: str
     ) -> dict[str, PyTree]:
-        """A stage trains whole `networks`, or the one that it is named after, or else `main`."""
-        with storage.reading(self.manifest):  # Tracing would slow the start of a bundled model.
-            checked = () if self.is_bundled else networks
-            like = jax.eval_shape(lambda: {n: initialise(n, jax.random.key(0)) for n in checked})
-        params = storage.read_arrays(self.directory / WEIGHTS, like)
+        """The stored weights, which must be just those that the networks declare.
+
+        Args:
+            initialise: Makes fresh weights for a network, given its name and a key.
+            networks: The names of the model's networks.
+            main: The network of a checkpoint that holds only one, unless its stage is named
+                after another.
+        """
+        params = storage.read_arrays(path := self.directory / WEIGHTS)
         if self.checkpoint:
             from xccg.training.checkpoints import read_weights  # Orbax is slow to import.
 
-            weights, stage = read_weights(self.checkpoint), _stage_of(self.checkpoint).name
-            params |= (
-                {stage if stage in like else main: weights} if "params" in weights else weights
-            )
-            with storage.reading(self.checkpoint):
-                storage.check_arrays(params, like)
+            weights, stage = read_weights(path := self.checkpoint), _stage_of(self.checkpoint).name
+            name = stage if stage in params else main
+            params |= {name: weights} if "params" in weights else weights
+        # Tracing the networks would slow each start of a bundled model, so a pass is remembered.
+        cache = self.is_bundled and cache_folder("checked")
+        shapes = jax.tree.map(np.shape, params)
+        key = checksums.short(repr((_SOURCE, checksums.crc32(self.manifest), shapes)))
+        if not (cache and (cache / f"weights-{key}").exists()):
+            with storage.reading(self.manifest):
+                like = jax.eval_shape(
+                    lambda: {n: initialise(n, jax.random.key(0)) for n in networks}
+                )
+            check_weights(params, like, path)
+            with storage.reading(path):
+                if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(params)):
+                    raise ValueError("some of its weights are not finite")
+            if cache:
+                with suppress(OSError):
+                    (cache / f"weights-{key}").touch()
         return jax.device_put(jax.tree.map(lambda x: np.asarray(x, np.float32), params))
 
 

@@ -43,7 +43,7 @@ def _commit() -> str | None:
         return None
 
 
-def _versions() -> dict[str, str]:
+def versions_in_use() -> dict[str, str]:
     versions = {"python": platform.python_version()}
     for package in _PACKAGES:
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
@@ -85,7 +85,7 @@ def _describe(config: Any, train: Path, dev: Path) -> dict[str, Any]:
     return {
         "time": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         "commit": _commit(),
-        "versions": _versions(),
+        "versions": versions_in_use(),
         "devices": [device.device_kind for device in jax.devices()],
         "data": {name: {"path": str(p), "checksum": Checksum.of(p)} for name, p in data.items()},
         "config": dataclasses.asdict(config),

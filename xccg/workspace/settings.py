@@ -46,6 +46,8 @@ class RunSettings:
     """Caps the epochs of every stage, and so shortens an annealed rate."""
     start_from: str = ""
     """A work directory, or a folder of them, from which to copy the stages that would be alike."""
+    ignore_edits: bool = False
+    """Resume even though xccg's source has been edited since the run began."""
     keep_checkpoints: Literal["best", "all"] = "best"
     """`best` keeps a stage's best checkpoint and its latest."""
     compute: Compute = Compute()
@@ -105,7 +107,7 @@ def apply(defaults: T, settings: Mapping[str, Setting]) -> T:
     """A copy of a dataclass of defaults with the settings in place."""
     known = _keys(defaults)
     for key, (value, source) in settings.items():
-        if key not in known:
+        if key not in known and f"{key.rpartition('.')[0]}.*" not in known:
             close = difflib.get_close_matches(key, known, 1)
             hint = f"; did you mean '{close[0]}'?" if close else ""
             raise InputError(source, f"unknown config key '{key}'{hint}")
@@ -131,7 +133,8 @@ def _keys(config: Any) -> list[str]:
     keys = []
     for name in _kinds(config.__class__):
         own = getattr(config, name)
-        keys += [f"{name}.{key}" for key in _keys(own)] if dataclasses.is_dataclass(own) else [name]
+        inner = _keys(own) if dataclasses.is_dataclass(own) else ["*"] * isinstance(own, dict)
+        keys += [f"{name}.{key}" for key in inner] or [name]
     return keys
 
 
@@ -143,6 +146,10 @@ def _kinds(config: Any) -> dict[str, Any]:
 
 def _replace(config: Any, path: list[str], value: Any) -> Any:
     name, *rest = path
+    if isinstance(config, dict):  # A table whose keys are the user's own.
+        if type(value) not in (bool, int, float, str):
+            raise ValueError("a number, a string, true or false")
+        return config | {name: value}
     if rest:
         value = _replace(getattr(config, name), rest, value)
     else:

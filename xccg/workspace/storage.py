@@ -98,16 +98,7 @@ def write_arrays(path: Path, tree: PyTree) -> None:
         np.savez(file, **traverse_util.flatten_dict(jax.device_get(tree), sep="/"))
 
 
-def read_arrays(path: Path, like: PyTree | None = None) -> PyTree:
+def read_arrays(path: Path) -> PyTree:
     """The inverse of `write_arrays`."""
     with reading(path), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-        tree = traverse_util.unflatten_dict(dict(archive), sep="/")
-        check_arrays(tree, like or {})
-        return tree
-
-
-def check_arrays(tree: PyTree, like: PyTree) -> None:
-    arrays = traverse_util.flatten_dict(tree, sep="/")
-    for name, wanted in traverse_util.flatten_dict(like, sep="/").items():
-        if arrays[name].shape != wanted.shape or not np.isfinite(arrays[name]).all():
-            raise ValueError(f"{name} is not a finite array of shape {wanted.shape}")
+        return traverse_util.unflatten_dict(dict(archive), sep="/")

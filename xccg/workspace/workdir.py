@@ -5,7 +5,7 @@ import dataclasses
 import json
 import logging
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from xccg.errors import InputError
 from xccg.training import history
 from xccg.training.checkpoints import has_checkpoint, saved_epochs
 from xccg.training.schedule import Schedule
-from xccg.workspace import storage
+from xccg.workspace import records, storage
 from xccg.workspace.identity import matches
 from xccg.workspace.locks import lead, locked
 from xccg.workspace.settings import RunSettings, Setting, flatten
@@ -22,8 +22,15 @@ from xccg.workspace.settings import RunSettings, Setting, flatten
 FORMAT = 1
 _RECORD = "settings.json"
 _MAY_CHANGE = (".epochs", ".patience")
-_EARLIER = {"xf1.whole": False}
-"""What runs did before a key existed, where that is not the key's default."""
+_ADDED = {"xf1.whole": False}
+"""What the parser's stages did before a key existed, where that is not the key's default."""
+_REMOVED = {
+    "greedy.pretrain_tags": False,
+    "xf1.recall_weight": 1.0,
+    "xf1.reward": "labelled",
+    "xf1.violation": "max",
+}
+"""Keys that stored runs may hold, and what training now always does."""
 _log = logging.getLogger(__name__)
 
 
@@ -39,16 +46,54 @@ class Spec:
     files: Sequence[str] = ()
     """What it leaves when it is finished, if it has no schedule. With neither, it keeps nothing."""
     skipped: bool = False
+    """A stage whose schedule has no epochs is skipped too."""
+    source: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """The checksums of those of xccg's own modules that can change its result."""
 
 
-def earlier_settings(root: Path, config: RunSettings) -> dict[str, Setting]:
-    """The defaults for resuming a run whose parser began before these keys existed."""
-    known, found = flatten(dataclasses.asdict(config)), dict[str, Setting]()
-    for directory in (root / "checkpoints" / stage for stage in ("greedy", "xf1")):
-        if has_checkpoint(directory):
-            with storage.reading(path := directory / _RECORD):
-                missing = known.keys() - storage.read_json(path, FORMAT)["settings"].keys()
-            found |= {key: Setting(_EARLIER[key], str(path)) for key in _EARLIER.keys() & missing}
+def _started(directory: Path) -> bool:
+    """Whether a stage has left anything to resume from. A failed first epoch has not."""
+    parts = directory, *directory.glob("*/")
+    return any(directory.glob("*.npz")) or any(map(has_checkpoint, parts))
+
+
+def _read_record(directory: Path) -> dict[str, Any]:
+    """A stage's record. Its `sources` lists each version of the code that has trained it."""
+    with storage.reading(path := directory / _RECORD):
+        record = {"sources": [{"version": "", "modules": None}]} | storage.read_json(path, FORMAT)
+        added = _ADDED if directory.name in ("greedy", "xf1") else {}
+        return record | {"settings": added | record["settings"]}
+
+
+def _version() -> str | None:
+    return records.versions_in_use().get("xccg")
+
+
+def recorded_settings(
+    root: Path, config: RunSettings, given: Collection[str]
+) -> dict[str, Setting]:
+    """The settings under which another version of xccg began a run, where they are not ours.
+
+    Defaults may change between versions. Within one, any difference is the user's doing.
+
+    Args:
+        root: The work directory.
+        config: The settings of this start.
+        given: The keys that the user has set, which are left out.
+    """
+    fixed = set[str]()
+    for directory in filter(_started, root.glob("checkpoints/[!.]*/")):
+        if (record := _read_record(directory))["sources"][0]["version"] != _version():
+            fixed |= {*record["settings"], *(directory.name + key for key in _MAY_CHANGE)}
+    last = records.starts(root)[-1:] if fixed else []
+    recorded = _ADDED | (flatten(last[0].get("config", {})) if last else {})
+    found = {
+        key: Setting(recorded[key], str(root / records.RECORD))
+        for key, value in flatten(dataclasses.asdict(config)).items()
+        if key in fixed - {"system", *given} and recorded.get(key, value) != value
+    }
+    for key, (value, _) in found.items():
+        _log.warning("%s: keeping %s = %s, with which it began", root, key, value)
     return found
 
 
@@ -56,14 +101,17 @@ class Workdir:
     """Keeps each stage in `checkpoints/<stage>`, with a record of the settings that it depends on.
 
     A stage resumes only under the same ones, except that it may be given more epochs until
-    another is built on it.
+    another is built on it. The record also says which source of xccg trained the stage. Other
+    source under the same version is an edit, which is refused. Under another version it is an
+    upgrade, and the stage resumes. A stage is copied only if our source alone has trained it.
     """
 
     def __init__(self, root: Path, stages: Sequence[Spec], config: RunSettings) -> None:
         self.root, self.config, self.keeps_all = root, config, config.keep_checkpoints == "all"
         # For a record that is older than a key.
-        self._defaults = flatten(dataclasses.asdict(type(config)())) | _EARLIER
+        self._defaults = flatten(dataclasses.asdict(type(config)()))
         self._source = Path(config.start_from) if config.start_from else None
+        self._stages = {stage.name: stage for stage in stages}
         self._settings: dict[str, dict[str, Any]] = {}
         self._ancestors: dict[str, set[str]] = {}
         for stage in stages:
@@ -74,8 +122,11 @@ class Workdir:
                 *(self._ancestors[name] for name in stage.needs)
             )
             self._check(stage)
-        fresh = not any(map(self._started, self._settings))
-        if fresh and self._source and not self._source.is_dir() and not self._has_siblings():
+        started = list(filter(self._started, self._stages))
+        if foreign := [name for name in started if not self.has_our_source(name)]:
+            message = "%s: resuming, though another version of xccg's source began these stages: %s"
+            _log.warning(message, root, ", ".join(foreign))
+        if not started and self._source and not self._source.is_dir() and not self._has_siblings():
             raise InputError(self._source, "start_from names no such folder")
 
     def directory(self, stage: str, root: Path | None = None) -> Path:
@@ -107,39 +158,61 @@ class Workdir:
             yield
 
     def _begin(self, stage: Spec) -> None:
-        if not (self._started(stage.name) or self._copy(stage)):
+        directory = self.directory(stage.name)
+        source = {"version": _version(), "modules": stage.source}
+        if self._started(stage.name):
+            record = _read_record(directory)
+            is_over = self.is_built_on(stage) or self._is_finished(stage, directory)
+            if not is_over and record["sources"][-1]["modules"] != stage.source:
+                record["sources"].append(source)
+                storage.write_json(directory / _RECORD, record)
+        elif not self._copy(stage):
             epochs = stage.schedule and self.capped(stage.schedule).epochs
             record = {"format": FORMAT, "epochs": epochs, "settings": self._settings[stage.name]}
-            storage.write_json(self.directory(stage.name) / _RECORD, record)
+            storage.write_json(directory / _RECORD, record | {"sources": [source]})
 
     def _started(self, stage: str) -> bool:
-        """Whether it has left anything to resume from. A failed first epoch has not."""
-        directory = self.directory(stage)
-        return any(directory.glob("*.npz")) or any(
-            map(has_checkpoint, (directory, *directory.glob("*/")))
-        )
+        return _started(self.directory(stage))
+
+    def has_our_source(self, stage: str, root: Path | None = None) -> bool:
+        """Whether no other source has trained any of this stage."""
+        directory = self.directory(stage, root)
+        sources = _read_record(directory)["sources"] if _started(directory) else []
+        return all(source["modules"] == self._stages[stage].source for source in sources)
 
     def _difference(self, stage: str, root: Path) -> str | None:
         """The first setting in which the stage of the run in `root` differs from ours."""
-        path = self.directory(stage, root) / _RECORD
-        with storage.reading(path):
-            stored = self._defaults | dict(storage.read_json(path, FORMAT)["settings"])
-        for key, value in self._settings[stage].items():
-            if not matches(stored.get(key, value), value):
+        ours = self._settings[stage]
+        stored = self._defaults | _read_record(self.directory(stage, root))["settings"]
+        for key in ours | stored:
+            if ".options." in key:  # These have no defaults, so either side may lack one.
+                theirs, value = stored.get(key, "its default"), ours.get(key, "its default")
+            elif key in ours:
+                theirs, value = stored.get(key, ours[key]), ours[key]
+            else:
+                continue
+            if not matches(theirs, value):
                 if key.endswith("_code"):
                     return f"other code for {key.removesuffix('_code')}"
-                return f"{key} = {stored[key]}, not {value}"
+                return f"{key} = {theirs}, not {value}"
         return None
 
     def _check(self, stage: Spec) -> None:
-        name = stage.name
+        name, directory = stage.name, self.directory(stage.name)
         if self._started(name):
+            advice = f"use another work directory, or remove {directory} and later ones"
             if difference := self._difference(name, self.root):
-                raise InputError(
-                    self.root,
-                    f"its {name} stage was run with {difference}; "
-                    f"use another work directory, or remove {self.directory(name)} and later ones",
-                )
+                raise InputError(self.root, f"its {name} stage was run with {difference}; {advice}")
+            record = _read_record(directory)
+            last = record["sources"][-1]
+            if last["version"] == _version() and not self.config.ignore_edits:
+                changed = set(last["modules"].items()) ^ set(stage.source.items())
+                if edited := ", ".join(sorted(dict(changed))[:3]):
+                    cause = f"its {name} stage was run with other code for {edited}; {advice}"
+                    raise InputError(self.root, f"{cause}, or go on with --set ignore_edits=true")
+            for key, value in _REMOVED.items():
+                if key.startswith(f"{name}.") and record["settings"].get(key, value) != value:
+                    _log.warning("%s: the key %s is gone, and now is always %s", name, key, value)
         elif stage.schedule and (self.root / name / storage.MANIFEST).exists():
             cause = "this model has no checkpoints; move it, or use another work directory"
             raise InputError(self.root / name, cause)
@@ -163,6 +236,9 @@ class Workdir:
         """Why another run's stage is not the one that this run would train."""
         if difference := self._difference(stage.name, run):
             return f"it has {difference}"
+        for name in (stage.name, *sorted(self._ancestors[stage.name])):
+            if not (self.has_our_source(name, run) and self.has_our_source(name)):
+                return f"another version of xccg's source trained the {name} stage"
         for earlier in sorted(self._ancestors[stage.name]):
             ours, theirs = (saved_epochs(self.directory(earlier, r))[-1:] for r in (None, run))
             if ours != theirs:

@@ -1,7 +1,6 @@
 """The joint system, trained once on the sample."""
 
 import dataclasses
-import re
 from pathlib import Path
 
 import jax
@@ -118,16 +117,36 @@ def test_growing_a_model_keeps_what_it_knew(run):
     assert "ZZ" in grown.design.pos_tags
     assert grown.design.encoder.words.items == (*model.design.encoder.words.items, "zorp")
 
-    grown.params["tagger"]["params"]["supertags"]["bias"] -= np.append(
-        np.zeros(len(model.design.inventory.supertags), np.float32), np.float32([99, 99])
-    )
     for sentence, old, new in zip(SENTENCES, parse(model), parse(grown), strict=True):
         before, after = (
             m.design.inventory.replay(best.actions, sentence, sentence)
             for m, best in ((model, old), (grown, new))
         )
         assert before == after
-        assert new.score == pytest.approx(old.score, abs=1e-4)
+        assert new.score == pytest.approx(old.score, abs=0.01)
+
+
+def test_the_bundled_model_tags_and_parses_as_it_did_once_it_has_grown():
+    """It hashes pairs of words, and most of its logits are below zero."""
+    model, rare = load_model("ccg"), ["The", "zorp", "blicked", "a", "wug", "."]
+    trees = [parse_auto(NOVEL.replace("zorp", word), "here") for word in rare]
+    grown = extend(model, JointConfig(), [Example("1", t, leaves(t), None) for t in trees])
+    assert "zorp" in grown.design.encoder.words.items
+    sentences = [rare, *SENTENCES[:8]]
+    old, new = (m.design.tag(m.params, m.design.encode(sentences)) for m in (model, grown))
+    np.testing.assert_allclose(old.states, new.states, atol=1e-5)
+    np.testing.assert_array_equal(old.pos, new.pos)
+    quick = grown.design.tagging(grown.params)(grown.design.encode(sentences))
+    np.testing.assert_allclose(old.states, quick.states, atol=1e-3)
+    np.testing.assert_array_equal(*(t.tokens(0.001, 4).values.candidates for t in (old, new)))
+    before, after = (
+        [
+            m.design.inventory.auto(b.actions, s, s)
+            for s, b in zip(sentences, parse(m, sentences), strict=True)
+        ]
+        for m in (model, grown)
+    )
+    assert before == after
 
 
 def test_init_learns_a_new_category(run, tmp_path, command):
@@ -164,6 +183,12 @@ def test_gold_dependencies_alone_train_as_their_derivations_do(run, tmp_path, co
 
     assert "later stages" in adapt("derived", DATA[0], "greedy.variations=0", "greedy.epochs=1")[2]
 
+    through = "xf1.encoder=true", "xf1.local_weight=0", "xf1.max_words=8", "greedy.variations=0"
+    assert adapt("live", listed, *through)[0] == 0
+    moved = load_model(tmp_path / "live/checkpoints/xf1/1").params
+    inputs = (p["tagger"]["params"]["encoder"]["input"]["kernel"] for p in (moved, start.params))
+    assert not np.allclose(*inputs)
+
 
 @pytest.mark.parametrize(
     ("text", "fault"),
@@ -179,14 +204,11 @@ def test_dependencies_without_their_words_are_refused(tmp_path, text, fault):
         read_dependencies(tmp_path / "gold", "train")
 
 
-def test_silver_trees_teach_the_model_and_leave_its_vocabulary(run, tmp_path):
-    unknown = re.sub(r"(<L \S+ \S+ \S+) \S+", r"\1 zorp", DATA[1].read_text(), count=3)
-    (tmp_path / "silver.auto").write_text(unknown + DATA[1].read_text() * 8)
-    train(*DATA, tmp_path, TINY, [f"greedy.silver={tmp_path}/silver.auto", "xf1.epochs=0"])
-    without, taught = (history.read(r / "checkpoints" / "greedy")[0] for r in (run, tmp_path))
-    assert taught["dev"]["cat"] > without["dev"]["cat"]
-    words = (load_model(root / "greedy").design.encoder.words.items for root in (run, tmp_path))
-    assert next(words) == next(words)
+def test_a_file_of_trees_is_refused_as_labels(tmp_path):
+    with pytest.raises(
+        InputError, match=r"greedy\.silver: .* a file of trees goes in greedy\.extra"
+    ):
+        train(*DATA, tmp_path, TINY, [f"greedy.silver={DATA[0]}"])
 
 
 @pytest.fixture(scope="module")

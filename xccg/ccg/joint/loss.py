@@ -1,4 +1,4 @@
-"""The losses that reach the encoder: the local one of every part, and expected F1."""
+"""The local loss of the joint design, which trains every part of it."""
 
 from typing import Any, NamedTuple
 
@@ -12,10 +12,9 @@ from xccg.ccg.labels import Beliefs
 from xccg.search.objective import Loss
 from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.contextual import Criticised
-from xccg.shift_reduce.objectives import ExpectedF1Example, ExpectedF1Loss, GreedyLoss
+from xccg.shift_reduce.greedy import GreedyLoss
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.state import ShiftReduce
-from xccg.shift_reduce.tables import NO_ACTION
 from xccg.tagger.shared import Reading, SharedTagger
 from xccg.tagger.tagging import cross_entropy, force_gold, top_tags
 from xccg.text.subwords import Spelling
@@ -32,13 +31,14 @@ class JointExample(NamedTuple):
     """A teacher's. They are half of the supertagger's target."""
 
 
-def _tokens(batch: JointExample, reading: Reading, k: int, forced: bool) -> Tokens:
+def parser_input(batch: JointExample, reading: Reading, k: int, forced: bool) -> Tokens:
     """The parser's input: the k best supertags, with the gold one last if it is `forced` in."""
     candidates: Any = top_tags(jax.lax.stop_gradient(reading.supertags), k).tags
     candidates = force_gold(candidates, batch.supertags) if forced else candidates
     scores = jnp.take_along_axis(reading.supertags, candidates, axis=-1)
     ratio: Any = jnp.exp(scores - scores[..., :1])
-    return Tokens(batch.words, batch.pos, candidates, ratio, reading.states)  # type: ignore[arg-type]
+    pos: Any = jnp.where(batch.words.word == PADDING, 0, 1 + reading.pos.argmax(axis=-1))
+    return Tokens(batch.words, pos, candidates, ratio, reading.states)  # type: ignore[arg-type]
 
 
 def _supertag_loss(
@@ -66,7 +66,7 @@ class JointLoss(struct.PyTreeNode):
             return GreedyLoss(self.parser).sentence(system, policy.local(), actions).total
 
         present = jnp.asarray(batch.words.word != PADDING)
-        tokens = _tokens(batch, reading, self.candidates, forced=True)
+        tokens = parser_input(batch, reading, self.candidates, forced=True)
         tokens = tokens._replace(ratio=jax.lax.stop_gradient(tokens.ratio))
         losses = {
             "supertags": _supertag_loss(reading.supertags, batch).sum(axis=-1, where=present),
@@ -80,39 +80,3 @@ class JointLoss(struct.PyTreeNode):
         tagger_key, parser_key = jax.random.split(key)
         reading = self.tagger(params["tagger"], batch.words, tagger_key)
         return self.of_reading(params, batch, reading, parser_key)
-
-
-class WholeModelLoss(struct.PyTreeNode):
-    """A global loss whose gradient reaches the supertagger and the encoder, beside the local one.
-
-    A sentence counts for as many as it has words, as it does in a corpus's F1.
-    """
-
-    local: JointLoss
-    local_weight: float
-    objective: ExpectedF1Loss | None
-    """None leaves the local loss alone, which is the control."""
-    candidates: int = struct.field(pytree_node=False)
-    beta: float
-    forced: bool = struct.field(pytree_node=False)
-    dropout: bool = struct.field(pytree_node=False)
-
-    def __call__(
-        self, params: PyTree, both: tuple[JointExample, ExpectedF1Example], key: PRNGKeyArray
-    ) -> Loss:
-        (batch, example), (tagger_key, *keys) = both, jax.random.split(key, 3)
-        reading = self.local.tagger(
-            params["tagger"], batch.words, tagger_key if self.dropout else None
-        )
-        local = self.local.of_reading(params, batch, reading, keys[0])
-        if self.objective is None:
-            return local
-        tokens = _tokens(batch, reading, self.candidates, self.forced)
-        offered = (tokens.ratio >= self.beta) | self.forced  # type: ignore[operator]
-        tokens = tokens._replace(candidates=jnp.where(offered, tokens.candidates, NO_ACTION))  # type: ignore[arg-type]
-        loss = self.objective(params["parser"], example._replace(tokens=tokens), keys[1])
-        statistics = {
-            k: local.decisions * x for k, x in {"global": loss.total, **loss.statistics}.items()
-        }
-        total = statistics["global"] + self.local_weight * local.total
-        return Loss(total, local.decisions, local.statistics | statistics)

@@ -30,7 +30,7 @@ class Mixture(NamedTuple):
     interval: Float[np.ndarray, "examples 2"]
     """The numbers that pick each example."""
     basis: list[Example]
-    """Those that give the vocabulary and the grammar: not restyled, varied or silver trees."""
+    """Those that give the vocabulary and the grammar: not restyled or varied trees."""
 
     def draw(self, rng: np.random.Generator) -> Int[np.ndarray, " drawn"]:
         low, high = self.interval.T
@@ -54,8 +54,6 @@ def varied(treebank: Sequence[Example], settings: JointSettings, seed: int) -> l
 
 def mix(treebank: Sequence[Example], settings: JointSettings, seed: int) -> Mixture:
     extra = read_examples(settings.extra, "train") if settings.extra else []
-    has_trees = settings.silver and not settings.has_labels
-    silver = read_examples(settings.silver, "train") if has_trees else []
     # A stock takes seconds to gather, and is of no use if nothing is to be made.
     wanted = (
         settings.questions or settings.constructions or settings.restyled or settings.variations
@@ -75,7 +73,6 @@ def mix(treebank: Sequence[Example], settings: JointSettings, seed: int) -> Mixt
     ]
     in_basis = len(sources)
     sources += pool(restyled, settings.restyled, _POOL) + pool(variations, settings.variations, 1)
-    sources += [(example, 1.0) for example in silver]
     forms: list[tuple[Example, int, tuple[float, float]]] = []
     for number, (example, share) in enumerate(sources):
         joined = join_hyphens(example.derivation) if settings.joined_hyphens else example.derivation

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import jax
 import numpy as np
+from jaxtyping import Float, Int
 
 from xccg.ccg.corpus import Example, design_basis, tag_dictionary
 from xccg.ccg.design import Design
@@ -17,16 +18,21 @@ from xccg.ccg.joint.config import JointConfig, JointSettings
 from xccg.ccg.joint.design import JointDesign, JointShapes, Pretrained
 from xccg.ccg.labels import read_labels
 from xccg.ccg.model import Model, load_model
+from xccg.ccg.stages import gold_tags
 from xccg.pretrained.base import adopt
 from xccg.pretrained.source import load_pretrained
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories, number_units
+from xccg.tagger.tagging import Ranking
 from xccg.text import forms
 from xccg.text.vocabulary import UNKNOWN, Vocabulary, WordEncoder, by_frequency
+from xccg.training.weights import check_weights
 from xccg.workspace.driver import random_key
 
 T = TypeVar("T", bound=Hashable)
 _NEW = -1
+_MARGIN = 7.0
+"""A new supertag starts so many logits below the best, which is just outside a β of 0.001."""
 
 
 def _union(old: Sequence[T], new: Sequence[T]) -> tuple[T, ...]:
@@ -52,42 +58,78 @@ def _units(design: Design) -> list[Hashable]:
     return [*number_units(design.inventory), None]
 
 
-def extend(model: Model, config: JointConfig, examples: Sequence[Example]) -> Model:
-    """A new word starts as an unknown one, a new category as a rare one, and new outputs at 0."""
-    old = model.design
-    assert isinstance(old, JointDesign)
-    no_vectors = dataclasses.replace(config.words, vectors="none")
-    encoder, pos_tags, inventory, _ = design_basis(
-        dataclasses.replace(config, words=no_vectors), examples
-    )
+def _mixtures(
+    guesses: Ranking, gold: Int[np.ndarray, " words"], old: int, new: int
+) -> Float[np.ndarray, "new old"]:
+    """Each tag as a mixture of the old tags. A new tag mixes those that its words now get.
+
+    A mixture of logits is never above their maximum, yet comes close where the new tag belongs.
+    """
+    mixtures, is_new = np.eye(new, old, dtype=np.float32), gold >= old
+    np.add.at(mixtures, (gold[is_new, None], guesses.tags[is_new]), guesses.probability[is_new])
+    return mixtures / mixtures.sum(axis=1, keepdims=True)
+
+
+def _grown_design(
+    old: JointDesign, config: JointConfig, examples: Sequence[Example]
+) -> JointDesign:
+    replace = dataclasses.replace
+    no_vectors = replace(config, words=replace(config.words, vectors="none"))
+    encoder, pos_tags, inventory, _ = design_basis(no_vectors, examples)
     words = Vocabulary(_union(old.encoder.words.items, encoder.words.items))
     productions = _union(old.inventory.productions, inventory.productions)
     inventory = Inventory(sorted(productions, key=lambda p: bool(p.children)))
     pos_tags, seen = _union(old.pos_tags, pos_tags), tag_dictionary(inventory, examples)
-    new = dataclasses.replace(
+    paired = old.shapes.encoder.paired_words or len(old.encoder.words)
+    return replace(
         old,
         encoder=WordEncoder(words, old.encoder.suffixes, old.encoder.vectors),
         pos_tags=pos_tags,
         inventory=inventory,
+        shapes=replace(old.shapes, encoder=replace(old.shapes.encoder, paired_words=paired)),
         dictionary={t: _union(old.dictionary.get(t, ()), seen.get(t, ())) for t in pos_tags},
     )
+
+
+def extend(model: Model, config: JointConfig, examples: Sequence[Example]) -> Model:
+    """Adds the words, tags and rules of new trees to a model, which goes on parsing as it did.
+
+    A new word is read as an unknown one, and a new category as a rare one. A new tag starts just
+    behind the tags that stand in for it, from where a short run can bring it to the front.
+
+    Args:
+        model: A trained joint model.
+        config: Says which words, categories and rules are common enough to add.
+        examples: The new trees.
+    """
+    old = model.design
+    assert isinstance(old, JointDesign)
+    new = _grown_design(old, config, examples)
     params = copy.deepcopy(jax.device_get(model.params))
     tagger, parser = params["tagger"]["params"], params["parser"]["params"]
 
-    def move(layer: dict, sources: np.ndarray, **axes: int) -> None:
-        for name, axis in axes.items():
-            rows = np.moveaxis(layer[name], axis, 0)
-            rows = np.concatenate([rows, np.zeros_like(rows[:1])])  # Which `_NEW` selects.
-            layer[name] = np.moveaxis(rows[sources], 0, axis)
+    added = {*new.pos_tags, *new.inventory.supertags} - {*old.pos_tags, *old.inventory.supertags}
+    novel = [e for e in examples if any({x.pos, x.category} & added for x in e.leaves)]
+    examples = novel or examples[:1]  # The other trees need not be tagged.
+    pos, supertags = (gold_tags(new, name, examples) for name in ("pos", "supertagger"))
+    tags, shifts = len(old.pos_tags), len(old.inventory.supertags)
+    tagged = old.tag(model.params, old.encode([example.words for example in examples]))
+    best_pos = Ranking(tagged.pos[:, None], np.ones((len(pos), 1)))
+    like_pos = _mixtures(best_pos, pos, tags, len(new.pos_tags))
+    like = _mixtures(tagged.supertags, supertags, shifts, len(new.inventory.supertags))
+    for name, mixtures in (("pos", like_pos), ("supertags", like)):
+        tagger[name] = {key: weights @ mixtures.T for key, weights in tagger[name].items()}
+    tagger["pos"]["bias"][tags:] -= 1
+    tagger["supertags"]["bias"][shifts:] -= _MARGIN
+    parser |= {name: like @ parser[name] for name in ("V_shift", "bias_shift")}
 
-    supertags = _sources(old.inventory.supertags, new.inventory.supertags)
-    if "word" in tagger["encoder"]:
-        move(tagger["encoder"]["word"], _sources(_words(old), _words(new), UNKNOWN), embedding=0)
-    move(tagger["pos"], _sources(old.pos_tags, new.pos_tags), kernel=1, bias=0)
-    move(tagger["supertags"], supertags, kernel=1, bias=0)
-    move(parser, supertags, V_shift=0, bias_shift=0)
-    move(parser, _sources(_units(old), _units(new)), V=1, bias=0)
-    move(parser, _sources(_categories(old), _categories(new), RARE_CATEGORY), category_embedding=0)
+    if words := tagger["encoder"].get("word"):
+        words["embedding"] = words["embedding"][_sources(_words(old), _words(new), UNKNOWN)]
+    categories = _sources(_categories(old), _categories(new), RARE_CATEGORY)
+    parser["category_embedding"] = parser["category_embedding"][categories]
+    for name in ("V", "bias"):  # A new unit is the mean of all, most of which are seldom right.
+        columns = np.concatenate([parser[name], parser[name].mean(-1, keepdims=True)], axis=-1)
+        parser[name] = columns[..., _sources(_units(old), _units(new))]
     return Model(new, jax.device_put(params), model.decoding)
 
 
@@ -100,11 +142,12 @@ def _reopen(config: JointConfig) -> Model:
         prior_weight=wanted.prior_weight,
         bracket_weight=wanted.bracket_weight,
         bracket_size=shapes.parser.bracket_size or wanted.bracket_size,
+        network=shapes.parser.network or wanted.network,
     )
     design = replace(model.design, shapes=replace(shapes, encoder=encoder, parser=parser))
     fresh = design.initialise("parser", random_key(config.seed, "parser"))["params"]
-    params = model.params | {"parser": {"params": fresh | model.params["parser"]["params"]}}
-    return Model(design, params, config.decoding)
+    check_weights(kept := fresh | model.params["parser"]["params"], fresh, config.init)
+    return Model(design, model.params | {"parser": {"params": kept}}, config.decoding)
 
 
 def _with_silver_words(encoder: WordEncoder, settings: JointSettings) -> WordEncoder:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import itertools
 import logging
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,29 +9,36 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import PyTree
 
-from xccg.ccg.corpus import read_dependencies, read_examples
+from xccg.ccg.corpus import oracles, read_dependencies, read_examples, usable_oracles
+from xccg.ccg.expected_f1 import LiveEncoder, expected_f1_stage, find_loss
 from xccg.ccg.joint.config import JointConfig
+from xccg.ccg.joint.data import TrainingData, from_labels, from_trees
 from xccg.ccg.joint.design import JointDesign
-from xccg.ccg.joint.lessons import Lessons, from_labels, from_trees
+from xccg.ccg.joint.loss import JointLoss
 from xccg.ccg.joint.mixture import Mixture, mix, varied
-from xccg.ccg.joint.stages import CONTROL, Draw, global_stage, local_stage
 from xccg.ccg.joint.start import first_model
-from xccg.ccg.labels import Labelled, read_labels
-from xccg.ccg.model import Model
-from xccg.ccg.stages import Evaluate, dev_scorer, expected_f1_stage, find_loss
+from xccg.ccg.joint.whole_model import WholeModelLoss
+from xccg.ccg.labels import RECORD, Labelled, read_labels
+from xccg.ccg.model import Model, load_model
+from xccg.ccg.stages import Draw, Evaluate, Planner, dev_scorer, planner
 from xccg.errors import InputError
+from xccg.shift_reduce.objectives import ExpectedF1Loss
+from xccg.training import loop
 from xccg.training.batching import Indices
 from xccg.training.checkpoints import has_checkpoint
 from xccg.training.sharding import own_share
 from xccg.workspace import storage
 from xccg.workspace.driver import Session, Stage
-from xccg.workspace.identity import Checksum, comparable
+from xccg.workspace.identity import Checksum, comparable, training_source
 from xccg.workspace.models import find_model
 from xccg.workspace.settings import Setting, apply, bundled_config, flatten, read_settings
 
 ADJUSTABLE = "parser.prior_weight", "parser.bracket_weight"
-"""The shapes of a model that may change as it goes on training. It may also gain a bracketer."""
-BRACKETER = "parser.bracket_size"
+"""The shapes of a model that may change as it goes on training."""
+GAINABLE = "parser.bracket_size", "parser.network"
+"""Those that it may gain if it lacks them."""
+CONTROL = "local"
+_ONLY_XF1 = "xccg.ccg.expected_f1", "xccg.ccg.joint.whole_model", "xccg.shift_reduce.objectives"
 _log = logging.getLogger(__name__)
 
 
@@ -46,8 +52,7 @@ def configure(settings: Mapping[str, Setting]) -> JointConfig:
                 raise InputError(config.init, "is not a joint model, which --init needs")
             shapes, decoding = flatten(stored["shapes"]), flatten({"decoding": stored["decoding"]})
         kept = {key: value for key, value in shapes.items() if key not in ADJUSTABLE}
-        if not shapes.get(BRACKETER):
-            kept.pop(BRACKETER, None)
+        kept = {key: value for key, value in kept.items() if value or key not in GAINABLE}
         for key, (value, source) in settings.items():
             if kept.get(key, value) != value:
                 _log.warning("%s: %s stays %s, as in the model of --init", source, key, shapes[key])
@@ -71,13 +76,14 @@ def _check(config: JointConfig) -> None:
         raise InputError(
             "greedy.epochs", "0 needs --init, some xf1.epochs and no unused greedy.silver"
         )
-    for key in ("silver_unseen", "silver_words"):
-        if getattr(greedy, key) and not greedy.has_labels:
-            raise InputError(f"greedy.{key}", "needs a folder of labels as greedy.silver")
-    if xf1.encoder and (xf1.reward, xf1.lists) != ("labelled", "fresh"):
-        raise InputError("xf1.encoder", "needs a labelled reward and fresh lists")
+    has_labels = greedy.silver and Path(greedy.silver, RECORD).exists()
+    if (greedy.silver or greedy.silver_unseen or greedy.silver_words) and not has_labels:
+        cause = "must name a teacher's folder of labels; a file of trees goes in greedy.extra"
+        raise InputError("greedy.silver", cause)
+    if xf1.encoder and xf1.lists != "fresh":
+        raise InputError("xf1.encoder", "needs fresh lists")
     if not (xf1.encoder and xf1.loss == CONTROL):
-        find_loss(xf1.loss)  # A wrong name should not wait for the last stage.
+        find_loss(xf1)  # A wrong name should not wait for the last stage.
 
 
 class Training:
@@ -118,61 +124,83 @@ class Training:
             Path(self.config.greedy.silver), self.config.greedy.silver_unseen, unseen
         )
 
-    def lessons(
-        self, labelled: Labelled | None, own_share: float, share: float
-    ) -> tuple[Lessons, Draw]:
+    def data(
+        self, labelled: Labelled | None, gold_share: float, labelled_share: float
+    ) -> tuple[TrainingData, Draw]:
         """The mixture and then any labels, and how an epoch draws these shares of them."""
-        lessons, own = from_trees(self.design, self.mixture.examples), len(self.mixture.examples)
+        design, examples = self.design, self.mixture.examples
+        if self.config.greedy.epochs:
+            data = from_trees(
+                design, examples, usable_oracles(design.inventory, examples, "--train")
+            )
+        else:  # Dependencies without derivations are enough.
+            data = from_trees(design, examples, oracles(design.inventory, examples)[0])
         if labelled:
-            lessons = lessons.with_teacher(from_labels(self.design, labelled))
+            data = data.with_teacher(from_labels(design, labelled))
+        taught = np.arange(len(examples), len(data.words.lengths))
 
         def draw(rng: np.random.Generator) -> Indices:
-            parts = (
-                (self.mixture.draw(rng), own_share),
-                (np.arange(own, len(lessons.words.lengths)), share),
-            )
+            parts = (self.mixture.draw(rng), gold_share), (taught, labelled_share)
             return np.concatenate([x if p == 1 else x[rng.random(len(x)) < p] for x, p in parts])
 
-        return lessons, draw
+        return data, draw
+
+    def plan(self, stage: str, data: TrainingData, draw: Draw) -> Planner:
+        settings, room = getattr(self.config, stage), self.design.room(data.spelling)
+        return planner(stage, settings, room, draw, stage == "greedy", bool(self.design.base))
+
+    def local_loss(self) -> JointLoss:
+        design, settings = self.design, self.config.greedy
+        return JointLoss(design.tagger, design.parser, settings.candidates, settings.pos_weight)
 
     def greedy(self, session: Session) -> Model:
-        settings = self.config.greedy
-        data = self.lessons(
-            self.labels(False) if settings.has_labels else None, 1, settings.silver_share
+        settings, is_new = self.config.greedy, not self.config.init
+        if start := session.foreign_start:  # Made sentences, and so the vocabulary, may differ now.
+            stored = load_model(start, self.config.base)
+            self.model = Model(stored.design, stored.params, self.config.decoding)
+        labelled = self.labels(unseen=False) if settings.silver else None
+        data, draw = self.data(labelled, 1, settings.silver_share)
+        loss, plan = self.local_loss(), self.plan("greedy", data, draw)
+        task = loop.Stage(
+            "greedy", self.model.params, loss, plan, data.batch, self.evaluate, is_new
         )
-        task = local_stage(self.design, settings, self.model.params, *data, self.evaluate)
-        task = dataclasses.replace(task, from_scratch=not self.config.init)
         self.model = dataclasses.replace(self.model, params=session.fit(task, self.model))
         return self.model
 
-    def xf1(self, session: Session) -> Model:
-        design, greedy, settings, params = (
-            self.design,
-            self.config.greedy,
-            self.config.xf1,
-            self.model.params,
-        )
-        unseen = self.labels(True) if greedy.silver_unseen else None
-        if settings.encoder:
-            lessons, draw = self.lessons(unseen, settings.seen_share, 1)
-            both = itertools.chain(self.mixture.examples, unseen.examples() if unseen else ())
-            task = global_stage(
-                design, settings, greedy, params, lessons, both, draw, self.evaluate
+    def whole_model_stage(self, unseen: Labelled | None) -> loop.Stage:
+        """Expected F1 through the encoder, or its control."""
+        settings, (data, draw) = self.config.xf1, self.data(unseen, self.config.xf1.seen_share, 1)
+        is_control, local = settings.loss == CONTROL, self.local_loss()
+
+        def objective(loss: ExpectedF1Loss, forced: bool) -> WholeModelLoss:
+            search = settings.candidates, settings.beta, forced, settings.dropout
+            return WholeModelLoss(
+                local, settings.local_weight, None if is_control else loss, *search
             )
-            return dataclasses.replace(self.model, params=session.fit(task, self.model))
-        examples = (
-            list(unseen.examples())
-            if unseen
-            else self.examples + varied(self.examples, greedy, self.config.seed)
-        )
-        # On trees that the encoder has seen, its dropout stands in for the jackknife.
-        words = design.encode([example.words for example in examples])
-        tagged = design.tag(params, words, None if unseen else session.key("xf1"))
-        task = expected_f1_stage(
-            design, settings, params["parser"], tagged, examples, self.scorer(params)
-        )
+
+        if is_control:
+            settings = dataclasses.replace(settings, loss="expected_f1")
+        encoder = LiveEncoder(self.plan("xf1", data, draw), data.batch, objective)
+        examples = [*self.mixture.examples, *(unseen.examples() if unseen else ())]
+        params = self.model.params
+        return expected_f1_stage(self.design, settings, params, encoder, examples, self.evaluate)
+
+    def xf1(self, session: Session) -> Model:
+        design, model, greedy = self.design, self.model, self.config.greedy
+        unseen = self.labels(unseen=True) if greedy.silver_unseen else None
+        if self.config.xf1.encoder:
+            params = session.fit(self.whole_model_stage(unseen), model)
+            return dataclasses.replace(model, params=params)
+        if unseen:
+            examples, noise = list(unseen.examples()), None
+        else:  # On trees that the encoder has seen, its dropout stands in for the jackknife.
+            examples = self.examples + varied(self.examples, greedy, self.config.seed)
+            noise = session.key("xf1")
+        tagged = design.tag(model.params, design.encode([each.words for each in examples]), noise)
+        parser, evaluate = model.params["parser"], self.scorer(model.params)
+        task = expected_f1_stage(design, self.config.xf1, parser, tagged, examples, evaluate)
         return dataclasses.replace(
-            self.model, params=params | {"parser": session.fit(task, self.model)}
+            model, params=model.params | {"parser": session.fit(task, model)}
         )
 
 
@@ -185,11 +213,12 @@ def stages(config: JointConfig, train: Path, dev: Path, root: Path) -> list[Stag
             settings["greedy"][name] = Checksum.of(path)
     if config.init:
         settings["init"] = find_model(config.init).checksum()
-    for free in ("epochs", "decoding", "start_from", "keep_checkpoints", "base", "compute"):
-        del settings[free]
     settings["xf1.whole"] = config.xf1.whole  # It is the search of every dev score.
-    xf1, greedy = {"xf1": settings.pop("xf1")}, config.greedy
+    xf1 = {"xf1": settings.pop("xf1")}
+    for free in ("decoding", "base"):
+        del settings[free]
+    local = training_source(__name__, without=_ONLY_XF1)
     return [
-        Stage("greedy", settings, [], greedy, skipped=not greedy.epochs, train=run.greedy),
-        Stage("xf1", xf1, ["greedy"], config.xf1, skipped=not config.xf1.epochs, train=run.xf1),
+        Stage("greedy", settings, [], config.greedy, source=local, train=run.greedy),
+        Stage("xf1", xf1, ["greedy"], config.xf1, source=training_source(__name__), train=run.xf1),
     ]

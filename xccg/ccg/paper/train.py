@@ -11,27 +11,30 @@ from jaxtyping import PyTree
 from xccg.ccg.config import Decoding
 from xccg.ccg.corpus import Example, design_basis, read_examples, usable_oracles
 from xccg.ccg.design import Tagged
+from xccg.ccg.expected_f1 import expected_f1_stage, find_loss
 from xccg.ccg.model import Model
 from xccg.ccg.paper.config import Config
 from xccg.ccg.paper.design import PaperDesign, Shapes
-from xccg.ccg.paper.tag_vectors import with_pretrained_tags
 from xccg.ccg.paper.taggers import TaggerTrainer, fold_names
-from xccg.ccg.stages import Evaluate, dev_scorer, expected_f1_stage, find_loss, greedy_stage
+from xccg.ccg.stages import Evaluate, dev_scorer, greedy_stage
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.network import TaggerShape
 from xccg.training import loop
 from xccg.training.schedule import Schedule
 from xccg.training.sharding import own_share
 from xccg.workspace.driver import Session, Stage
-from xccg.workspace.identity import comparable
+from xccg.workspace.identity import comparable, training_source
 from xccg.workspace.settings import Setting, apply, part
 
+_ONLY_XF1 = ("xccg.ccg.expected_f1",)
+_ONLY_PARSER = "xccg.ccg.decoding", "xccg.shift_reduce.greedy", "xccg.shift_reduce.network"
+"""An edit to these modules, or to those that only they import, leaves earlier stages valid."""
 _log = logging.getLogger(__name__)
 
 
 def configure(settings: Mapping[str, Setting]) -> Config:
     config = apply(Config(), settings)
-    find_loss(config.xf1.loss)  # A wrong name should not wait for the last stage.
+    find_loss(config.xf1)  # A wrong name should not wait for the last stage.
     return config
 
 
@@ -94,8 +97,6 @@ class Training:
             return narrow(weights) | ({"beam_lf": wide(weights)["lf"]} if wide else {})
 
         fresh = design.initialise("parser", session.key("greedy"))
-        if settings.pretrain_tags:
-            fresh = with_pretrained_tags(design, fresh, tags, self.tagged.lengths)
         gold = tags["supertagger"], self.oracles
         task = greedy_stage(design, settings, fresh, self.tagged, *gold, evaluate)
         self.params["parser"] = self.fit(session, task, self.model(fresh, decoding), schedule)
@@ -121,23 +122,16 @@ def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
     # The last stage's β and search are those of every dev score.
     greedy = keys("conventions", "parser_seed", "parser", "greedy")
     greedy |= {"xf1.beta": config.xf1.beta, "xf1.whole": config.xf1.whole}
-    taggers, seed = ["pos", "supertagger"], config.parser_seed
+    tagging = functools.partial(Stage, source=training_source(__name__, _ONLY_XF1 + _ONLY_PARSER))
+    parsing = functools.partial(Stage, seed=config.parser_seed)
+    local, whole = training_source(__name__, _ONLY_XF1), training_source(__name__)
+    supertagger, taggers = keys("grammar", "supertagger"), ["pos", "supertagger"]
     return [
-        Stage("pos", keys("pos"), [], config.pos, train=run.tagger),
-        Stage(
-            "supertagger", keys("grammar", "supertagger"), [], config.supertagger, train=run.tagger
-        ),
-        Stage(
+        tagging("pos", keys("pos"), [], config.pos, train=run.tagger),
+        tagging("supertagger", supertagger, [], config.supertagger, train=run.tagger),
+        tagging(
             "jackknife", keys("folds"), taggers, None, folds, len(folds) < 2, train=run.jackknife
         ),
-        Stage("greedy", greedy, ["jackknife"], config.greedy, train=run.greedy, seed=seed),
-        Stage(
-            "xf1",
-            keys("xf1"),
-            ["greedy"],
-            config.xf1,
-            skipped=not config.xf1.epochs,
-            train=run.xf1,
-            seed=seed,
-        ),
+        parsing("greedy", greedy, ["jackknife"], config.greedy, source=local, train=run.greedy),
+        parsing("xf1", keys("xf1"), ["greedy"], config.xf1, source=whole, train=run.xf1),
     ]

@@ -30,7 +30,7 @@ def training(bench: Bench) -> Figures:
 
     from xccg.ccg.config import ExpectedF1Settings, Schedule
     from xccg.ccg.corpus import read_examples
-    from xccg.ccg.stages import expected_f1_stage
+    from xccg.ccg.expected_f1 import expected_f1_stage
     from xccg.training.batching import plan_batches
     from xccg.training.sharding import local_scale
     from xccg.workspace.settings import part

@@ -6,19 +6,17 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from xccg.ccg.corpus import Example, usable_oracles
+from xccg.ccg.corpus import Example
 from xccg.ccg.joint.design import JointDesign
 from xccg.ccg.joint.loss import JointExample
 from xccg.ccg.labels import Beliefs, Labelled
-from xccg.ccg.stages import gold_sequences, gold_tags
-from xccg.search.lattice import NO_STEP
-from xccg.shift_reduce.inventory import max_steps
+from xccg.ccg.stages import gold_sequences, gold_tags, pad_actions
 from xccg.tagger.tagging import NO_TAG
 from xccg.text.forms import respell_negations
 from xccg.training.batching import Plan, Ragged
 
 
-class Lessons(NamedTuple):
+class TrainingData(NamedTuple):
     words: Ragged
     """Of a `JointExample` without its actions."""
     actions: Ragged
@@ -28,10 +26,9 @@ class Lessons(NamedTuple):
         return Ragged(self.words.values.words, self.words.lengths)
 
     def batch(self, plan: Plan) -> JointExample:
-        actions = self.actions.pad(plan, max_steps(plan.width), NO_STEP)
-        return self.words.pad(plan)._replace(actions=actions)
+        return self.words.pad(plan)._replace(actions=pad_actions(self.actions, plan))
 
-    def with_teacher(self, taught: "Lessons") -> "Lessons":
+    def with_teacher(self, taught: "TrainingData") -> "TrainingData":
         """These, which are then sure of their own supertags, followed by a teacher's."""
         own = self.words.values
         kept = taught.words.values.beliefs.tags.shape[1]
@@ -43,17 +40,20 @@ class Lessons(NamedTuple):
             values = jax.tree.map(lambda *both: np.concatenate(both), a.values, b.values)
             return Ragged(values, np.append(a.lengths, b.lengths))
 
-        return Lessons(*map(joined, ours, taught))
+        return TrainingData(*map(joined, ours, taught))
 
 
-def from_trees(design: JointDesign, examples: Sequence[Example]) -> Lessons:
-    actions = gold_sequences(usable_oracles(design.inventory, examples, "--train"), len(examples))
+def from_trees(
+    design: JointDesign, examples: Sequence[Example], oracles: dict[int, list[int]]
+) -> TrainingData:
+    """`oracles` has the gold actions of those examples that have a usable derivation."""
+    actions = gold_sequences(oracles, len(examples))
     words = design.encode([example.words for example in examples])
     pos, supertags = (gold_tags(design, name, examples) for name in ("pos", "supertagger"))
-    return Lessons(Ragged(JointExample(words.values, pos, supertags), words.lengths), actions)
+    return TrainingData(Ragged(JointExample(words.values, pos, supertags), words.lengths), actions)
 
 
-def from_labels(design: JointDesign, labelled: Labelled) -> Lessons:
+def from_labels(design: JointDesign, labelled: Labelled) -> TrainingData:
     """What the student lacks, it does not learn: a tag, or the actions of a whole sentence."""
     labels, teacher, student = labelled.labels, labelled.inventory, design.inventory
     known = (student.action(each.parent, each.children) for each in teacher.productions)
@@ -66,6 +66,6 @@ def from_labels(design: JointDesign, labelled: Labelled) -> Lessons:
     believed = ids[labels.tags].astype(np.int16)
     beliefs = Beliefs(believed, labels.probability * (believed != NO_TAG))
     values = JointExample(words, pos, ids[labels.supertags], None, beliefs)
-    return Lessons(
+    return TrainingData(
         Ragged(values, labels.lengths), Ragged(actions[usable[sentence]], labels.steps * usable)
     )
