@@ -29,7 +29,7 @@ _DATIVE = wordset(
 _PREDICATES = {
     "that": wordset(
         "show suggest indicate prove explain reflect illustrate demonstrate confirm raise "
-        "surprise worry bother amaze shock impress please"
+        "surprise worry bother amaze shock impress"
     ),
     "whether": wordset("depend determine affect influence"),
     "why": wordset("puzzle interest concern"),
