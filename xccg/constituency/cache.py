@@ -104,9 +104,8 @@ def read_lists(path: Path) -> list[KBestList]:
         names = "roots", "scores", "correct", "predicted"
         columns = [np.split(arrays[name], tree_ends) for name in names]
         if "states" in arrays:
-            columns.append(
-                np.split(arrays["states"], np.cumsum([*map(len, sentences["words"])])[:-1])
-            )
+            word_ends = np.cumsum([len(words) for words in sentences["words"]])
+            columns.append(np.split(arrays["states"], word_ends[:-1]))
         rows = zip(sentences["words"], np.split(arrays["nodes"], node_ends), *columns, strict=True)
         return [KBestList(row[0], Forest(*row[1:4]), *row[4:]) for row in rows]
 

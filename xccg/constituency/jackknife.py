@@ -68,10 +68,8 @@ def jackknife(
             _log.info("%s: already finished", path.stem)
             continue
         start, end = (len(train) * edge // len(paths) for edge in (number, number + 1))
-        others, fresh = (
-            train[:start] + train[end:],
-            design.initialise("guide", session.key("guide")),
-        )
+        others = train[:start] + train[end:]
+        fresh = design.initialise("guide", session.key("guide"))
         task = guide_stage(design, fresh, others, cached.dev, config.guide.batch_words)
         guide = session.fit(dataclasses.replace(task, name=path.stem), schedule=config.guide)
         narrow = dataclasses.replace(config.pcfg, k=config.lists.k)

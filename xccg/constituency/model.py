@@ -132,7 +132,5 @@ def load_model(name: str | Path | Source = "cvg") -> Model:
         weighting = restore(Weighting(), manifest["weighting"], path)
         networks = sorted({"scorer", *manifest["networks"]})
     base = source.dev_figures().get("pcfg_weight", weighting.base)
-    weighting = (
-        dataclasses.replace(weighting, base=base) if "guide" in networks else Weighting(base)
-    )
+    weighting = dataclasses.replace(weighting if "guide" in networks else Weighting(), base=base)
     return Model(design, source.params(design.initialise, networks, "scorer"), weighting, source)

@@ -99,9 +99,8 @@ class CvgParser(StreamingParser[Parse]):
         return apply(Search(), settings)
 
     def write(self, parses: NBest[Parse], name: str, search: Search) -> str:
-        return "".join(p.format(name) for p in parses) + "\n" * (
-            name == "penn" and search.nbest > 1
-        )
+        gap = "\n" if name == "penn" and search.nbest > 1 else ""
+        return "".join(parse.format(name) for parse in parses) + gap
 
     def parse_chunks(
         self, sentences: Iterable[InputSentence], search: Search
@@ -145,9 +144,8 @@ class CvgParser(StreamingParser[Parse]):
                 order = np.argsort(-scores, kind="stable")[:nbest]
                 trees = unbinarise(select(forest, order), design.pcfg.labels, words)
                 complete = not design.pcfg.is_fallback(forest)
-                yield [
-                    Scored(t, float(scores[i]), complete) for t, i in zip(trees, order, strict=True)
-                ]
+                ranked = zip(trees, scores[order].tolist(), strict=True)
+                yield [Scored(tree, score, complete) for tree, score in ranked]
 
     def phrase_vectors(self, tree: Tree) -> list[Phrase]:
         """The vector of each phrase of a tree, inner phrases first. Spans count tokens from 0."""

@@ -71,21 +71,9 @@ def slot_states(scorer: Scorer, params: PyTree, words: Words, steps: Steps) -> A
 
 
 @compiled(static_argnames="scorer")
-def _subtree_scores(scorer: Scorer, params: PyTree, words: Words, steps: Steps) -> Array:
-    return slot_states(scorer, params, words, steps)[:, -1]
-
-
-@compiled(static_argnames="scorer")
-def _divided_scores(scorer: Scorer, params: PyTree, parts: tuple[Words, Steps]) -> Array:
-    return map_parts(lambda own, part: _subtree_scores(scorer, own, *part), params, parts)
-
-
-def _slot_scores(scorer: Scorer, params: PyTree, batches: Sequence[Packed]) -> np.ndarray:
-    """A row for each batch, of which each of this process's devices takes one."""
-    if (devices := jax.local_device_count()) == 1:
-        return np.asarray(_subtree_scores(scorer, params, batches[0].words, batches[0].steps))[None]
-    parts = stack_parts([(batch.words, batch.steps) for batch in batches], devices)
-    return np.asarray(_divided_scores(scorer, params, shard_locally(parts)))
+def _slot_scores(scorer: Scorer, params: PyTree, parts: tuple[Words, Steps]) -> Array:
+    """A row for each part, of which each of this process's devices takes one."""
+    return map_parts(lambda own, part: slot_states(scorer, own, *part)[:, -1], params, parts)
 
 
 def network_scores(
@@ -99,7 +87,8 @@ def network_scores(
     todo, k = runs(map(len, sentences), BATCH_WORDS, BATCH_WORDS), design.shapes.pcfg.k
     while group := list(itertools.islice(todo, jax.local_device_count())):
         batches = [pack(design, sentences[r], forests[r], BATCH_WORDS, k, states[r]) for r in group]
-        rows = _slot_scores(design.scorer, params, batches)
+        parts = stack_parts([(b.words, b.steps) for b in batches], jax.local_device_count())
+        rows = np.asarray(_slot_scores(design.scorer, params, shard_locally(parts)))
         for run, batch, scores in zip(group, batches, rows, strict=False):
             for forest, slots in zip(forests[run], batch.slots, strict=True):
                 yield scores[slots[forest.roots]]
@@ -127,11 +116,8 @@ def guide_logits(
     for plan in plan_batches(coarse_widths(data.lengths), _GUIDE_BATCH_WORDS):
         tags, spans, states = jax.device_get(_guide_logits(guide, params, data.pad(plan)))
         for row, index in enumerate(plan.sentences):
-            length = data.lengths[index]
-            yield (
-                index,
-                Logits(tags[row, :length], spans[row, :length, :length], states[row, :length]),
-            )
+            own = slice(data.lengths[index])
+            yield index, Logits(tags[row, own], spans[row, own, own], states[row, own])
 
 
 def propose(

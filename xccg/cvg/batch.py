@@ -13,7 +13,7 @@ import numpy as np
 from jaxtyping import Int
 
 from xccg.cvg.binarisation import NO_CHILD
-from xccg.cvg.forest import Forest
+from xccg.cvg.forest import Forest, union
 from xccg.kernels import Kernel
 
 TILES, LANES = 16, 8
@@ -33,16 +33,15 @@ class Steps(NamedTuple):
     @classmethod
     def empty(cls, size: int, used: int = 0) -> "Steps":
         left, right = np.full((2, size, TILES, LANES), ABSENT, np.int32)
-        return cls(
-            left, right, np.full((size, TILES), FALLBACK, np.int32), np.array(used, np.int32)
-        )
+        matrix = np.full((size, TILES), FALLBACK, np.int32)
+        return cls(left, right, matrix, np.array(used, np.int32))
 
 
 def child_labels(nodes: np.ndarray) -> Int[np.ndarray, "2 phrase"]:
     """The labels of each phrase's children. An absent one is `NO_CHILD`."""
     labels = np.append(nodes["label"], NO_CHILD)
-    phrases = nodes[nodes["left"] != NO_CHILD]
-    return labels[np.stack([phrases["left"], phrases["right"]])]
+    phrases = np.flatnonzero(nodes["left"] != NO_CHILD)
+    return labels[np.stack([nodes["left"][phrases], nodes["right"][phrases]])]
 
 
 def frequent_pairs(trees: Iterable[Forest], min_count: int) -> list[tuple[int, int]]:
@@ -62,15 +61,15 @@ def schedule(
     forests: Sequence[Forest], table: Int[np.ndarray, "left right"], words: int, min_steps: int
 ) -> tuple[Steps, list[Int[np.ndarray, " node"]]]:
     """Also gives the slot of each forest's nodes. The sentences lie end to end in `words` slots."""
-    node_starts = np.cumsum([0, *(len(forest.nodes) for forest in forests)])
-    word_starts = np.cumsum([0, *(int(f.nodes["end"][f.roots[0]]) for f in forests)])
-    left, right, matrix, height, slot = np.empty((5, node_starts[-1]), np.int32)
-    for forest, first, word in zip(forests, node_starts, word_starts, strict=False):
-        _describe(forest.nodes, table, first, word, left, right, matrix, height, slot)
+    nodes, sizes = union(forests).nodes, [len(forest.nodes) for forest in forests]
+    word_starts = np.cumsum([0, *(int(f.nodes["end"][f.roots[0]]) for f in forests[:-1])])
+    slot = 1 + np.repeat(word_starts, sizes) + nodes["start"]  # That of a phrase is set below.
 
+    height, matrix = _heights(nodes), table[*child_labels(nodes)]
     phrases = np.flatnonzero(height)
-    phrases = phrases[np.argsort(height[phrases] * (table.max() + 1) + matrix[phrases])]
-    tile = _gather_into(LANES, height[phrases], matrix[phrases])
+    order = np.argsort(height[phrases] * (table.max() + 1) + matrix)
+    phrases, matrix = phrases[order], matrix[order]
+    tile = _gather_into(LANES, height[phrases], matrix)
     tile_height = np.zeros(tile[-1] // LANES + 1, np.int32)
     tile_height[tile // LANES] = height[phrases]
     place = _gather_into(TILES, tile_height)[tile // LANES] * LANES + tile % LANES
@@ -78,10 +77,10 @@ def schedule(
 
     used = int(place[-1]) // (TILES * LANES) + 1
     steps = Steps.empty(1 << (max(used, min_steps) - 1).bit_length(), used)
-    steps.left.flat[place] = slot[left[phrases]]
-    steps.right.flat[place] = np.append(slot, ABSENT)[right[phrases]]
-    steps.matrix.flat[place // LANES] = matrix[phrases]
-    return steps, np.split(slot, node_starts[1:-1])
+    steps.left.flat[place] = slot[nodes["left"][phrases]]
+    steps.right.flat[place] = np.append(slot, ABSENT)[nodes["right"][phrases]]
+    steps.matrix.flat[place // LANES] = matrix
+    return steps, np.split(slot, np.cumsum(sizes[:-1], dtype=int))
 
 
 def _gather_into(size: int, *keys: Int[np.ndarray, " item"]) -> Int[np.ndarray, " item"]:
@@ -93,26 +92,9 @@ def _gather_into(size: int, *keys: Int[np.ndarray, " item"]) -> Int[np.ndarray, 
 
 
 @Kernel
-def _describe(
-    nodes: np.ndarray,
-    table: np.ndarray,
-    first: int,
-    first_word: int,
-    left: np.ndarray,
-    right: np.ndarray,
-    matrix: np.ndarray,
-    height: np.ndarray,
-    slot: np.ndarray,
-) -> None:
-    """Fills in one forest's part of the batch's arrays, which starts at `first`."""
+def _heights(nodes: np.ndarray) -> np.ndarray:
+    """A tag's is 0, and a phrase's is one more than its higher child's."""
+    height = np.full(len(nodes) + 1, -1, np.int32)  # NO_CHILD indexes the extra place.
     for i in range(len(nodes)):
-        node, here = nodes[i], first + i
-        if node.left == NO_CHILD:
-            height[here], slot[here] = 0, 1 + first_word + node.start
-            continue
-        left[here], right[here], sister = first + node.left, NO_CHILD, NO_CHILD
-        height[here] = height[left[here]] + 1
-        if node.right != NO_CHILD:
-            right[here], sister = first + node.right, nodes[node.right].label
-            height[here] = max(height[here], height[right[here]] + 1)
-        matrix[here] = table[nodes[node.left].label, sister]
+        height[i] = 1 + max(height[nodes[i].left], height[nodes[i].right])
+    return height[:-1]

@@ -70,12 +70,11 @@ def index_by_children(rules: Rules) -> Uses:
     slot = np.where(parent < rules.first_unary, rules.right.astype(int) + 1, 0)
     keys = rules.left.astype(int) * (size + 1) + slot
     order = np.argsort(keys, kind="stable")
-    pairs = np.union1d(keys, symbols[:-1] * (size + 1))
+    unary_keys = symbols * (size + 1)
+    pairs = np.union1d(keys, unary_keys[:-1])
     return Uses(
-        first_pair=np.searchsorted(pairs, symbols * (size + 1)).astype(np.uint32),
-        first_wide_pair=np.searchsorted(pairs, symbols[:-1] * (size + 1) + rules.tags + 1).astype(
-            np.uint32
-        ),
+        first_pair=np.searchsorted(pairs, unary_keys).astype(np.uint32),
+        first_wide_pair=np.searchsorted(pairs, unary_keys[:-1] + rules.tags + 1).astype(np.uint32),
         right=np.maximum(pairs % (size + 1) - 1, 0).astype(np.uint32),
         first_rule=np.append(np.searchsorted(keys[order], pairs), len(keys)).astype(np.uint32),
         parent=parent[order].astype(np.uint32),

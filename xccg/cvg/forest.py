@@ -33,7 +33,8 @@ def union(forests: Sequence[Forest]) -> Forest:
     """The trees of all the forests, in order."""
     sizes = [len(forest.nodes) for forest in forests]
     offsets = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
-    nodes = np.concatenate([forest.nodes for forest in forests], dtype=NODE)
+    # As plain bytes, since NumPy would copy records field by field.
+    nodes = np.concatenate([forest.nodes.view(np.uint8) for forest in forests]).view(NODE)
     shift = np.repeat(offsets, sizes)
     for side in ("left", "right"):
         nodes[side] += np.where(nodes[side] == NO_CHILD, 0, shift)

@@ -150,10 +150,8 @@ def _search(
     table = np.empty(len(nodes), NODE)
     for i in range(len(nodes)):
         table[i].left, table[i].right, table[i].label, table[i].start, table[i].end = nodes[i]
-    roots, scores = (
-        np.empty(len(derivations[0]), np.int32),
-        np.empty(len(derivations[0]), np.float32),
-    )
+    roots = np.empty(len(derivations[0]), np.int32)
+    scores = np.empty(len(roots), np.float32)
     for i in range(len(roots)):
         scores[i], roots[i], _ = derivations[0][i]
     return table, roots, scores

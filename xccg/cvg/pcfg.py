@@ -136,15 +136,13 @@ class Pcfg:
         affinity[0] *= frequency[0] + 0.1
         self._affinity = np.log(affinity, dtype=np.float32)
 
-    def _pruning(self, tags: Float[np.ndarray, "word tag"], is_open: np.ndarray) -> Pruning:
+    def _outside(self, tags: Float[np.ndarray, "word tag"]) -> tuple[np.ndarray, np.ndarray]:
         """Guesses outside scores from the tags around a span (Caraballo and Charniak 1998)."""
         likeliest = np.argsort(-tags, axis=1)[:, :_NEIGHBOUR_TAGS]
         weights = np.take_along_axis(tags, likeliest, axis=1)[:, :, None]
         before, after = ((side[likeliest] + weights).max(1) for side in self._affinity)
         opening, closing = self._affinity[:, -1:]
-        return Pruning(
-            is_open, np.vstack([opening, before]), np.vstack([after, closing]), self.beam
-        )
+        return np.vstack([opening, before]), np.vstack([after, closing])
 
     def parse(
         self,
@@ -168,8 +166,8 @@ class Pcfg:
             if name in self.tag_ids:
                 tags[word] = np.where(np.arange(tags.shape[1]) == self.tag_ids[name], 0, IMPOSSIBLE)
         likely = np.where(tags > tags.max(1, keepdims=True) - _TAG_BEAM, tags, IMPOSSIBLE)
-        narrow = self._pruning(tags, is_open)._replace(beam=beam)
-        wide = narrow._replace(is_open=everywhere, beam=2 * narrow.beam)
+        narrow = Pruning(is_open, *self._outside(tags), beam)
+        wide = narrow._replace(is_open=everywhere, beam=2 * beam)
         for allowed, pruning in ((likely, narrow), (tags, wide)):
             chart = viterbi(self.rules, self._uses, allowed[:, self._tag_of] + rest, bonus, pruning)
             forest = k_best(self.rules, chart, bonus, self.is_bracket, k)
