@@ -98,13 +98,8 @@ def _clause(phrase: Phrase, head: Phrase) -> Category:
         return own_category(head)
     if phrase.label in ("SQ", "SBARQ") and head.word:
         return Atom("S", "q")
-    if (
-        phrase.label == "SINV"
-        and head.word
-        and not any(
-            Tag.COMPLEMENT in child.tags for child in phrase.children[: phrase.children.index(head)]
-        )
-    ):
+    before = phrase.children[: phrase.children.index(head)]
+    if phrase.label == "SINV" and head.word and not any(Tag.COMPLEMENT in c.tags for c in before):
         return Atom("S", "inv")
     form = _verb_form(head)
     # A bare verb with a subject is more often a mistagged present tense than a subjunctive.

@@ -116,11 +116,8 @@ def _is_left_complement(phrase: Phrase, child: Phrase) -> bool:
         subjects = [other for other in phrase.children if "SBJ" in other.tags]
         return fronted or (child in subjects[-1:] and (is_verbal or is_small_clause(phrase)))
     # A measure phrase, as in "two years ago" and "five feet tall".
-    return (
-        phrase.label in ("ADVP", "ADJP", "PP", "SBAR")
-        and child.label == "NP"
-        and bool(phrase.head.word)
-    )
+    takes_measure = phrase.label in ("ADVP", "ADJP", "PP", "SBAR") and bool(phrase.head.word)
+    return takes_measure and child.label == "NP"
 
 
 def is_small_clause(phrase: Phrase) -> bool:

@@ -37,11 +37,8 @@ def is_flat(phrase: Phrase) -> bool:
     for child in phrase.content:
         if child.label in NOUNS or (child.label == "QP" and phrase.children[-1].is_adverbial):
             return True
-        if (
-            child.label in ("NP", "WHNP")
-            and not _is_possessive(child)
-            and Tag.ASIDE not in child.tags
-        ):
+        is_spare = _is_possessive(child) or Tag.ASIDE in child.tags
+        if child.label in ("NP", "WHNP") and not is_spare:
             return False
     content = phrase.content
     return not all(child.children or is_coordinator(child) for child in content) or any(

@@ -9,14 +9,13 @@ PARENTHETICAL = "PRN"
 SET_OFF = "SET-OFF"
 """The label of a phrase with the comma that it absorbs as it changes type."""
 
+_WRAPPERS = frozenset({"SBAR", "FRAG", "UCP", SET_OFF})
 _ADVERBIAL_NOUNS = frozenset({"TMP", "LOC", "DIR", "MNR", "EXT"})
 
 
 def core(phrase: Phrase) -> Phrase:
     """The phrase that gives a fragment, or a clause without an opener, its category."""
-    while phrase.label in ("SBAR", "FRAG", "UCP", SET_OFF) and Tag.COORDINATION not in phrase.tags:
-        if phrase.head is None:
-            break
+    while phrase.head and phrase.label in _WRAPPERS and Tag.COORDINATION not in phrase.tags:
         phrase = phrase.head
     return phrase
 

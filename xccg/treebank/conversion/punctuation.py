@@ -49,12 +49,9 @@ def hoist_punctuation(phrase: Phrase) -> None:
     children: list[Phrase] = []
     for child in phrase.children:
         inner = child.children
-        kept = [i for i, grandchild in enumerate(inner) if not grandchild.mark]
-        if not inner:
-            children.append(child)
-        elif not kept:
-            children += inner
-        else:
+        if kept := [i for i, grandchild in enumerate(inner) if not grandchild.mark]:
             child.children = inner[kept[0] : kept[-1] + 1]
             children += [*inner[: kept[0]], child, *inner[kept[-1] + 1 :]]
+        else:
+            children += inner or [child]
     phrase.children = children
