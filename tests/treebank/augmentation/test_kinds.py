@@ -8,7 +8,7 @@ from tests.treebank.augmentation.test_sentences import BOOK, KIM, LEE, TREEBANK,
 from xccg.formats.penn import parse_penn
 from xccg.grammar.derivation import Node, leaves, postorder
 from xccg.treebank.augmentation import Stock, arguments, telegraphic
-from xccg.treebank.augmentation.sentences import careless_question
+from xccg.treebank.augmentation.sentences import attempt, careless_question
 from xccg.treebank.conversion import convert_tree
 from xccg.treebank.conversion.rules import rule_name
 
@@ -44,7 +44,7 @@ TREES = TREEBANK + [converted(f"(S (NP-SBJ {s}) (VP {p}) (. .))") for s, p in CL
 
 def made(kind):
     stock = Stock(TREES * 4, seed=0)  # Pruning shortens each copy in its own way.
-    drawn = filter(None, (kind(stock) for _ in range(300_000)))
+    drawn = attempt(stock, kind, 300_000)
     unfinished = kind.__module__ == arguments.__name__ and kind is not arguments.verbal_subject
     return map(stock.sentence, drawn) if unfinished else drawn
 
@@ -176,7 +176,7 @@ def test_a_made_derivation_is_the_one_that_the_converter_gives(kind, tree):
 
 def test_a_careless_question_lacks_its_capital_or_its_mark():
     stock = Stock(TREES, seed=0)
-    drawn = [text(d) for d in (careless_question(stock) for _ in range(40)) if d]
+    drawn = [text(d) for d in attempt(stock, careless_question, 40)]
     forms = {(question[0].isupper(), question[-1] in "?.") for question in drawn}
     assert forms == {(False, False), (False, True), (True, False)}
 

@@ -7,6 +7,7 @@ import pytest
 from xccg.formats.penn import parse_penn
 from xccg.grammar.derivation import postorder
 from xccg.treebank.augmentation import Stock, news
+from xccg.treebank.augmentation.sentences import CONSTRUCTIONS, attempt
 from xccg.treebank.conversion import convert_tree
 
 KIM, FEE = "(NNP Dr.) (NNP Kim)", "(DT the) (NN fee)"
@@ -41,7 +42,7 @@ def shape(derivation):
 @functools.cache
 def shapes(kind):
     stock = Stock([convert_tree(parse_penn(tree)) for tree in TREES], 0)
-    return {shape(made) for _ in range(1000) if (made := kind(stock))}
+    return set(map(shape, attempt(stock, kind, 1000)))
 
 
 @pytest.mark.parametrize(
@@ -72,4 +73,5 @@ def test_a_made_sentence_is_derived_as_the_converter_derives_it(kind, tree):
 
 def test_a_treebank_without_figures_or_names_gives_none():
     stock = Stock([convert_tree(parse_penn(clause("(PRP he)", SOLD)))], 0)
-    assert not any(kind(stock) for kind in news.NEWS for _ in range(20))
+    kinds = [kind for kind in CONSTRUCTIONS if kind.__module__ == news.__name__]
+    assert [list(attempt(stock, kind, 20)) for kind in kinds] == [[]] * 5

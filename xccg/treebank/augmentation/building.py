@@ -3,10 +3,23 @@
 import functools
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from xccg.grammar.category import Category, Conjunct, Functor, is_modifier, parse_category, spine
 from xccg.grammar.derivation import Derivation, Leaf, Node
+
+T = TypeVar("T")
+
+
+class Unfit(Exception):
+    """The clause or phrase that was drawn cannot make this kind of sentence. Another may."""
+
+
+def require(value: T | None) -> T:
+    """Gives the value back, or raises `Unfit` if it is None, false or empty."""
+    if not value:
+        raise Unfit
+    return value
 
 
 @functools.cache

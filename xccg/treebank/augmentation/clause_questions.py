@@ -1,4 +1,4 @@
-"""Questions about one part of a gold clause. Each gives None if the clause drawn is unfit."""
+"""Questions about one part of a gold clause."""
 
 from dataclasses import replace
 
@@ -10,6 +10,7 @@ from xccg.treebank.augmentation.building import (
     forward,
     gaps,
     prepositional,
+    require,
     word,
 )
 from xccg.treebank.augmentation.clauses import STATIVE, Clause
@@ -36,76 +37,70 @@ _LOCATIVE = wordset("in at near inside outside throughout across")
 _QUANTIFIERS = wordset("some each every all both another such any")
 
 
-def _addressed(stock: Stock, clause: Clause) -> Clause | None:
+def _addressed(stock: Stock, clause: Clause) -> Clause:
     """The clause with a subject that one might ask about."""
     clause = stock.varied(clause, 0.75)
-    if leaves(clause.subject)[0].word.lower() in _QUANTIFIERS:
-        return None
+    require(leaves(clause.subject)[0].word.lower() not in _QUANTIFIERS)
     if key(clause.subject) == "i" and stock.chance(0.7):
         return replace(clause, subject=YOU)
     return clause
 
 
-def about_object(stock: Stock, clause: Clause | None, stranded: bool | None) -> Derivation | None:
+def about_object(stock: Stock, clause: Clause, stranded: bool | None) -> Derivation:
     """A question for the object of a preposition, of a verb, or if `stranded` is None of either."""
-    gap = clause and some_gap(stock, clause.inverted(), stranded)
-    if not gap or (clause and clause.copular and not gap.preposition):
-        return None
-    if stock.lexicon.is_idiomatic(gap.filler):
-        return None
+    gap = require(some_gap(stock, clause.inverted(), stranded))
+    require(gap.preposition or not clause.copular)
+    require(not stock.lexicon.is_idiomatic(gap.filler))
     wh = wh_phrase(stock, gap.filler, OBJECT, 0.3)
     if isinstance(wh, Leaf) and stock.is_place(gap.filler) and gap.preposition:
-        return (
-            None if gap.preposition != "from" else forward(word(OBJECT, "where", "WRB"), gap.rest)
-        )
-    if isinstance(wh, Leaf) and wh.word == "who" and stock.chance(0.2):
+        require(gap.preposition == "from")
+        wh = word(OBJECT, "where", "WRB")
+    elif isinstance(wh, Leaf) and wh.word == "who" and stock.chance(0.2):
         wh = word(OBJECT, "whom", "WP")
-    return wh and forward(wh, gap.rest)
+    return forward(wh, gap.rest)
 
 
-def subject(stock: Stock) -> Derivation | None:
-    clause = stock.varied(stock.clause(), 0)
+def subject(stock: Stock) -> Derivation:
+    clause = stock.varied_clause(0)
+    require(clause.complements or clause.adjuncts)
     # *Who is the cook?* is an inverted clause, whose subject is *the cook*.
-    if (clause.copular and clause.frame == "NP") or not (clause.complements or clause.adjuncts):
-        return None
+    require(not (clause.copular and clause.frame == "NP"))
     wh = wh_phrase(stock, clause.subject, "S[wq]/VP[dcl]", 0.03)
-    if isinstance(wh, Leaf) and stock.chance(0.65):
-        return None
-    return wh and forward(wh, asked_subject(clause, wh).predicate())
+    require(not (isinstance(wh, Leaf) and stock.chance(0.65)))
+    return forward(wh, asked_subject(clause, wh).predicate())
 
 
-def direct_object(stock: Stock) -> Derivation | None:
+def direct_object(stock: Stock) -> Derivation:
     return about_object(stock, _addressed(stock, stock.clause()), stranded=False)
 
 
-def passive_object(stock: Stock) -> Derivation | None:
+def passive_object(stock: Stock) -> Derivation:
     """*What is it called?*, *What is it made of?*"""
     clause = stock.clause()
-    passive = clause.verbs[-1].feature == "pss" and clause.complements
-    return about_object(stock, _addressed(stock, clause), stranded=None) if passive else None
+    require(clause.passive and clause.complements)
+    return about_object(stock, _addressed(stock, clause), stranded=None)
 
 
-def stranded(stock: Stock) -> Derivation | None:
+def stranded(stock: Stock) -> Derivation:
     return about_object(stock, _addressed(stock, stock.clause()), stranded=True)
 
 
-def pied_piped(stock: Stock) -> Derivation | None:
-    if not (clause := _addressed(stock, stock.clause())) or clause.copular:
-        return None
+def pied_piped(stock: Stock) -> Derivation:
+    clause = _addressed(stock, stock.clause())
+    require(not clause.copular)
     if clause.adjuncts:
         phrase, result = clause.adjuncts[-1], ADJUNCT
         rest = replace(clause, adjuncts=clause.adjuncts[:-1]).inverted()
-    elif gap := next(gaps(clause.inverted(), PP), None):
-        phrase, result, rest = gap.filler, "S[wq]/(S[q]/PP)", gap.rest
     else:
-        return None
-    if not (parts := prepositional(phrase)) or parts[0].word not in STRANDED | {"during", "under"}:
-        return None
-    noun = parts[1]
+        gap = require(next(gaps(clause.inverted(), PP), None))
+        phrase, result, rest = gap.filler, "S[wq]/(S[q]/PP)", gap.rest
+    preposition, noun = require(prepositional(phrase))
+    require(preposition.word in STRANDED | {"during", "under"})
     wh = _period(stock, noun, OBJECT) if is_time(noun) else wh_phrase(stock, noun, OBJECT, 0)
     if isinstance(wh, Leaf):
         wh = word(OBJECT, "whom", "WP") if stock.lexicon.is_person(noun) else None
-    return wh and forward(word(f"({result})/({OBJECT})", parts[0].word, parts[0].pos), wh, rest)
+    opener = word(f"({result})/({OBJECT})", preposition.word, preposition.pos)
+    return forward(opener, require(wh), rest)
 
 
 def _period(stock: Stock, time: Derivation, category: str) -> Derivation | None:
@@ -144,45 +139,36 @@ def _wh_adverb(stock: Stock, adjunct: Derivation) -> Derivation | None:
     return None
 
 
-def adverbial(stock: Stock) -> Derivation | None:
+def adverbial(stock: Stock) -> Derivation:
     """*When*, *where*, *why*, *how* or *how often*, for an adjunct that answers it."""
     gold = stock.clause()
-    if not gold.adjuncts or (gold.copular and gold.frame == "NP"):
-        return None
+    require(gold.adjuncts and not (gold.copular and gold.frame == "NP"))
     index = stock.rng.randrange(len(gold.adjuncts))
-    if not (wh := _wh_adverb(stock, gold.adjuncts[index])):
-        return None
-    clause = _addressed(stock, replace(gold, adjuncts=gold.adjuncts[:index]))
-    return forward(wh, clause.inverted()) if clause else None
+    wh = require(_wh_adverb(stock, gold.adjuncts[index]))
+    return forward(wh, _addressed(stock, replace(gold, adjuncts=gold.adjuncts[:index])).inverted())
 
 
-def circumstance(stock: Stock) -> Derivation | None:
+def circumstance(stock: Stock) -> Derivation:
     """Any event has a time, a place, a manner and a cause, though its clause names none."""
     clause = _addressed(stock, stock.clause())
-    if not clause or not nominal(clause.subject):
-        return None
+    require(nominal(clause.subject) and not any(map(is_time, clause.adjuncts)))
     event = clause.verbs[0].pos == "VBD" and not clause.copular and is_name(clause.subject)
-    if not event and stock.chance(0.85):
-        return None
-    text = stock.rng.choice(("when", "when", "where", "how", "why") if event else ("why", "how"))
+    require(event or not stock.chance(0.85))
+    text = stock.pick(("when", "when", "where", "how", "why") if event else ("why", "how"))
     text = "why" if clause.verbs[-1].base in STATIVE else text
-    if any(map(is_time, clause.adjuncts)):
-        return None
     return forward(word(ADJUNCT, text, "WRB"), clause.inverted())
 
 
-def degree(stock: Stock) -> Derivation | None:
-    """*How tall is she?*, from *she is tall* or from *the tall woman*."""
+def degree(stock: Stock) -> Derivation:
+    """*How tall is she?*, from *she is tall*."""
     clause = stock.clause()
-    if clause.frame != ADJECTIVAL.text or not (asked := _addressed(stock, clause)):
-        return None
+    require(clause.frame == ADJECTIVAL.text)
+    require(clause.verbs[-1].base in ("be", "get", "become", "feel", "look", "seem"))
     adjective = leaves(clause.complements[0])[-1]
-    if not (clause.copular or clause.verbs[-1].base in ("get", "become", "feel", "look", "seem")):
-        return None
-    if adjective.pos != "JJ" or adjective.word not in stock.lexicon.gradable:
-        return None
-    gap = next(gaps(replace(asked, adjuncts=()).inverted(), ADJECTIVAL), None)
-    return gap and forward(how_adjective(adjective.word), gap.rest)
+    require(adjective.pos == "JJ" and adjective.word in stock.lexicon.gradable)
+    asked = replace(_addressed(stock, clause), adjuncts=())
+    gap = require(next(gaps(asked.inverted(), ADJECTIVAL), None))
+    return forward(how_adjective(adjective.word), gap.rest)
 
 
 def how_adjective(adjective: str) -> Derivation:
@@ -190,18 +176,15 @@ def how_adjective(adjective: str) -> Derivation:
     return forward(how, word("VP[adj]", adjective, "JJ"))
 
 
-def polar(stock: Stock) -> Derivation | None:
-    clause = _addressed(stock, stock.clause())
-    return clause.inverted() if clause else None
+def polar(stock: Stock) -> Derivation:
+    return _addressed(stock, stock.clause()).inverted()
 
 
-def long_distance(stock: Stock) -> Derivation | None:
-    clause = stock.varied(stock.clause(), 0.3)
-    if not stock.reports or clause.copular or not clause.complements:
-        return None
+def long_distance(stock: Stock) -> Derivation:
+    clause = stock.varied_clause(0.3)
+    require(clause.complements and not clause.copular)
     if stock.chance(0.8):
         return about_object(stock, _addressed(stock, reported(stock, clause, subject=False)), None)
-    if not (wh := wh_phrase(stock, clause.subject, OBJECT, 0.5)):
-        return None
+    wh = wh_phrase(stock, clause.subject, OBJECT, 0.5)
     report = _addressed(stock, reported(stock, asked_subject(clause, wh), subject=True))
-    return forward(wh, next(gaps(report.inverted())).rest) if report else None
+    return forward(wh, next(gaps(report.inverted())).rest)

@@ -83,6 +83,10 @@ class Clause:
     def copular(self) -> bool:
         return self.verbs[-1].base == "be"
 
+    @property
+    def passive(self) -> bool:
+        return self.verbs[-1].feature == "pss"
+
     def verb(self) -> Derivation:
         """The main verb, with its particle unless that must follow a pronoun."""
         main = self.verbs[-1]
@@ -118,9 +122,9 @@ class Clause:
     def untensed(self, feature: str) -> Clause:
         """Without auxiliaries, as a bare verb (`b`), a gerund (`ng`) or an infinitive (`to`)."""
         base = self.verbs[-1].base
-        main = (
-            Verb(inflection(base, "VBG"), "VBG", "ng") if feature == "ng" else Verb(base, "VB", "b")
-        )
+        if feature == "ng":
+            return replace(self, verbs=(Verb(inflection(base, "VBG"), "VBG", "ng"),))
+        main = Verb(base, "VB", "b")
         return replace(self, verbs=(Verb("to", "TO", "to"), main) if feature == "to" else (main,))
 
     def copula(self) -> Verb:
@@ -175,9 +179,8 @@ def read_clause(node: Node) -> Clause | None:
                 return None
             verbs.append(verb)
             auxiliary = verb.pos == "MD" or verb.base in ("be", "have", "do")
-            if not (
-                auxiliary and len(complements) == 1 and complements[0].category in _PARTICIPIAL
-            ):
+            participial = len(complements) == 1 and complements[0].category in _PARTICIPIAL
+            if not (auxiliary and participial):
                 break
             phrase = complements.pop()
             continue

@@ -4,12 +4,15 @@ from xccg.grammar.derivation import Derivation, Leaf, Node, leaves
 from xccg.treebank.augmentation.building import (
     ADJECTIVAL,
     THE,
+    N,
+    Unfit,
     as_complement,
     cat,
     determined,
     forward,
     modified,
     prepositional,
+    require,
     word,
 )
 from xccg.treebank.augmentation.clause_questions import OBJECT, how_adjective
@@ -57,111 +60,94 @@ def _is_description(stock: Stock, phrase: Derivation) -> bool:
     return bool(parts.modifiers) and stock.chance(0.7 if named else 0.12)
 
 
-def description(stock: Stock) -> Derivation | None:
+def description(stock: Stock) -> Derivation:
     """*What is the cause of the delay?*"""
-    phrase = stock.rng.choice(stock.phrases)
-    return _identify(stock, phrase) if _is_description(stock, phrase) else None
+    phrase = stock.pick(stock.phrases)
+    require(_is_description(stock, phrase))
+    return _identify(stock, phrase)
 
 
-def definition(stock: Stock) -> Derivation | None:
+def definition(stock: Stock) -> Derivation:
     """*What is a ledger?*, *What are enzymes?*"""
-    phrase = stock.rng.choice(stock.phrases)
-    parts, noun, leaf = nominal(phrase), plain_noun(phrase), head(phrase)
-    if not parts or not noun or parts.article not in ("", "a", "an") or parts.modifiers:
-        return None
-    if not parts.determiner and leaf.pos == "NN" and not stock.lexicon.is_mass(leaf):
-        return None
+    phrase = stock.pick(stock.phrases)
+    parts, leaf = require(nominal(phrase)), head(phrase)
+    require(parts.article in ("", "a", "an") and not parts.modifiers)
+    require(plain_noun(phrase) == parts.noun and not stock.lexicon.is_idiomatic(phrase))
     # People ask what rare words mean.
-    if noun != parts.noun or not stock.chance(3 / (1 + stock.lexicon.tagged[leaf.word, leaf.pos])):
-        return None
+    require(stock.chance(3 / (1 + stock.lexicon.tagged[leaf.word, leaf.pos])))
     return forward(word(OBJECT, "what", "WP"), _be(stock, phrase, past=0))
 
 
-def name(stock: Stock) -> Derivation | None:
+def name(stock: Stock) -> Derivation:
     """*Who is Kim Lee?*, *Where is Lyon?*, *What is the Hanseatic League?*"""
     if stock.people and stock.chance(0.1):
-        return _identify(stock, stock.rng.choice(stock.people))
+        return _identify(stock, stock.pick(stock.people))
     if stock.places and stock.chance(0.1):
-        place = stock.rng.choice(stock.places)
+        place = stock.pick(stock.places)
         return forward(word(OBJECT, "where", "WRB"), _be(stock, place, past=0.05))
-    phrase = stock.rng.choice(stock.phrases)
-    parts = nominal(phrase)
-    if not parts or parts.article != "the" or not is_name(phrase) or is_time(phrase):
-        return None
-    wh = stock.rng.choice(("what", "what", "where", "when"))
+    phrase = stock.pick(stock.phrases)
+    require(require(nominal(phrase)).article == "the" and is_name(phrase) and not is_time(phrase))
+    wh = stock.pick(("what", "what", "where", "when"))
     rest = _be(stock, phrase, past=0.8 if wh == "when" else 0.1)
     return forward(word(OBJECT, wh, "WP" if wh == "what" else "WRB"), rest)
 
 
-def predicative(stock: Stock) -> Derivation | None:
+def predicative(stock: Stock) -> Derivation:
     """Either side of a gold *X is Y*, or of an apposition, asked for by the other."""
     clause = stock.clause()
-    if not clause.copular or clause.frame != "NP" or len(clause.verbs) > 1:
-        return None
+    require(clause.copular and clause.frame == "NP" and len(clause.verbs) == 1)
     asked, given = clause.subject, clause.complements[0]
     parts = nominal(given)
     if not parts or parts.article != "the" or stock.chance(0.3):
         asked, given = given, asked
-    if not nominal(given) or not (wh := wh_phrase(stock, asked, OBJECT, 0.2)):
-        return None
-    if is_plural(asked) != is_plural(given):
-        return None
+    require(nominal(given) and is_plural(asked) == is_plural(given))
+    wh = wh_phrase(stock, asked, OBJECT, 0.2)
     return forward(wh, _be(stock, given, past=float(clause.verbs[0].pos == "VBD")))
 
 
-def attribute(stock: Stock) -> Derivation | None:
+def attribute(stock: Stock) -> Derivation:
     """*How old is the bridge?*, from *the old bridge*."""
-    parts = nominal(phrase := stock.rng.choice(stock.phrases))
-    if not parts or parts.article not in ("the", "a", "an") or is_time(phrase):
-        return None
+    parts = require(nominal(phrase := stock.pick(stock.phrases)))
+    require(parts.article in ("the", "a", "an") and not is_time(phrase))
     match parts.noun:
-        case Node(_, (Leaf(pos="JJ") as adjective, noun)) if (
-            adjective.word in stock.lexicon.gradable
-        ):
-            if leaves(noun)[0].pos in ("HYPH", "CC"):
-                return None
+        case Node(_, (Leaf(word=adjective, pos="JJ"), noun)) if adjective in stock.lexicon.gradable:
+            require(noun.category == N and leaves(noun)[0].pos not in ("HYPH", "CC"))
             subject = modified(forward(THE, noun), *parts.modifiers)
-            rest = _be(stock, subject, f"({ADJECTIVAL})")
-            return (
-                forward(how_adjective(adjective.word), rest) if noun.category == cat("N") else None
-            )
-    return None
+            return forward(how_adjective(adjective), _be(stock, subject, f"({ADJECTIVAL})"))
+    raise Unfit
 
 
-def location(stock: Stock) -> Derivation | None:
+def location(stock: Stock) -> Derivation:
     """From *the lakes in the park*: *How many lakes are in the park?*, *What park are they in?*"""
-    parts = nominal(phrase := stock.rng.choice(stock.phrases))
-    found = parts and len(parts.modifiers) == 1 and prepositional(parts.modifiers[0])
-    if not parts or not found or found[0].word not in ("in", "on", "at") or is_time(found[1]):
-        return None
-    preposition, place = as_complement(found[0]), found[1]
+    parts = require(nominal(phrase := stock.pick(stock.phrases)))
+    require(len(parts.modifiers) == 1)
+    preposition, place = require(prepositional(parts.modifiers[0]))
+    require(preposition.word in ("in", "on", "at") and not is_time(place))
+    preposition = as_complement(preposition)
     if head(phrase).pos == "NNS" and (noun := plain_noun(phrase)) and stock.chance(0.5):
         how = word("(((S[wq]/PP)/((S[q]/PP)/NP))/N)/(NP/N)", "how", "WRB")
         are: Derivation = word("(S[q]/PP)/NP", "are", "VBP")
         if stock.chance(0.3):
             are = forward(word("((S[q]/PP)/NP)/NP", "are", "VBP"), word("NP", "there", "EX"))
         return forward(how, word("NP/N", "many", "JJ"), noun, are, forward(preposition, place))
+    require(is_name(place) and preposition.word != "on")
     if stock.is_place(place):
-        noun = word("N", stock.rng.choice(("country", "city", "state", "region", "town")), "NN")
-        wh: Derivation | None = forward(word(f"({OBJECT})/N", "what", "WDT"), noun)
+        noun = word("N", stock.pick(("country", "city", "state", "region", "town")), "NN")
+        wh = forward(word(f"({OBJECT})/N", "what", "WDT"), noun)
     else:
-        wh = wh_phrase(stock, place, OBJECT, 0) if is_name(place) else None
-    definite = parts.article == "the" or is_name(phrase)
-    if not isinstance(wh, Node) or not definite or preposition.word == "on":
-        return None
+        wh = wh_phrase(stock, place, OBJECT, 0)
+    require(isinstance(wh, Node) and (parts.article == "the" or is_name(phrase)))
     subject = determined(parts.determiner, parts.noun)
     return forward(wh, Node(cat("S[q]/NP"), (_be(stock, subject, "PP"), preposition)))
 
 
-def request(stock: Stock) -> Derivation | None:
+def request(stock: Stock) -> Derivation:
     """*Name the author of the book.*, *Tell me what she wrote.*"""
+    me = word("NP", "me", "PRP")
     if stock.chance(0.015):
-        question = embedded_question(stock)
-        tell = word("(VP[b]/S[qem])/NP", "tell", "VB")
-        return question and forward(tell, word("NP", "me", "PRP"), question)
-    if not _is_description(stock, phrase := stock.rng.choice(stock.phrases)):
-        return None
-    verb = stock.rng.choice(("name", "name", "list", "describe", "find", "give", "show"))
+        return forward(word("(VP[b]/S[qem])/NP", "tell", "VB"), me, embedded_question(stock))
+    require(_is_description(stock, phrase := stock.pick(stock.phrases)))
+    verb = stock.pick(("name", "name", "list", "describe", "find", "give", "show"))
     if verb in ("give", "show"):
-        return forward(word("(VP[b]/NP)/NP", verb, "VB"), word("NP", "me", "PRP"), phrase)
+        return forward(word("(VP[b]/NP)/NP", verb, "VB"), me, phrase)
     return forward(word("VP[b]/NP", verb, "VB"), phrase)

@@ -16,6 +16,7 @@ from xccg.treebank.augmentation.building import (
     forward,
     gaps,
     modified,
+    require,
     word,
 )
 from xccg.treebank.augmentation.clauses import WAS, Clause, Verb, inflection
@@ -59,14 +60,12 @@ class _Figures:
         first, *others = words = leaves(phrase)
         is_count = len(words) == 2 and first.pos == "CD"
         is_sum = first.category == cat("N/N[num]") and all(w.pos == "CD" for w in others)
-        unit = first.word if is_sum else words[-1].word
+        unit, main = first.word if is_sum else words[-1].word, head(phrase)
         if (is_count or is_sum) and unit in _UNITS and isinstance(noun, Node):
             self.amounts[unit].append(noun)
         elif (is_count or first.word == "a") and len(words) == 2 and key(phrase) in PERIODS:
             self.periods.append(phrase)
-        elif (
-            len(words) <= 6 and head(phrase).word in changing and head(phrase).pos in ("NN", "NNS")
-        ):
+        elif len(words) <= 6 and main.word in changing and main.pos in ("NN", "NNS"):
             self.quantities.append(phrase)
 
 
@@ -80,7 +79,7 @@ def _adjunct(preposition: str, complement: Derivation, modifier: str = r"VP\VP")
 
 def _amounts(stock: Stock, count: int) -> list[Node]:
     """Amounts in one unit. A unit is drawn by the root of its frequency, so rare ones occur too."""
-    pools = list(_figures(stock).amounts.values())
+    pools = require(list(_figures(stock).amounts.values()))
     [pool] = stock.rng.choices(pools, [len(pool) ** 0.5 for pool in pools])
     return stock.rng.choices(pool, k=count)
 
@@ -100,12 +99,9 @@ def _extent(amount: Node) -> Derivation:
     return forward(number, word(r"VP\VP", last.word, last.pos))
 
 
-def _month_and_year(stock: Stock, modifier: str = r"VP\VP") -> Derivation | None:
-    figures = _figures(stock)
-    if not (figures.months and figures.years):
-        return None
-    month = word("N", stock.rng.choice(figures.months), "NNP")
-    date = modified(month, word(r"N\N", stock.rng.choice(figures.years), "CD"))
+def _month_and_year(stock: Stock, modifier: str = r"VP\VP") -> Derivation:
+    month = word("N", stock.pick(_figures(stock).months), "NNP")
+    date = modified(month, word(r"N\N", stock.pick(_figures(stock).years), "CD"))
     [preposition] = stock.rng.choices(("in", "since", "by", "until", "after"), (8, 1, 1, 1, 1))
     return _adjunct(preposition, determined(None, date), modifier)
 
@@ -117,7 +113,7 @@ def _company(stock: Stock) -> Derivation:
     if len(words) == 1 or stock.chance(0.2):
         words.append(word("N", "'s", "POS"))
     if stock.chance(0.5):
-        words.append(word("N", stock.rng.choice(("Co.", "Corp.", "Inc.", "Ltd.")), "NNP"))
+        words.append(word("N", stock.pick(("Co.", "Corp.", "Inc.", "Ltd.")), "NNP"))
     noun: Derivation = Leaf(N, words[-1].word, words[-1].pos)
     for leaf in reversed(words[:-1]):
         noun = forward(word("N/N", leaf.word, leaf.pos), noun)
@@ -127,95 +123,72 @@ def _company(stock: Stock) -> Derivation:
 def _change(stock: Stock, *adjuncts: Derivation) -> Derivation:
     """A clause in which something rises or falls. Its verb is intransitive."""
     named = stock.people and stock.chance(0.1)
-    subject = _company(stock) if named else stock.rng.choice(_figures(stock).quantities)
-    base = stock.rng.choice(_CHANGES)
+    subject = _company(stock) if named else stock.pick(_figures(stock).quantities)
+    base = stock.pick(_CHANGES)
     past = (Verb(inflection(base, "VBD"), "VBD", "dcl"),)
     perfect = Verb("has", "VBZ", "dcl"), Verb(inflection(base, "VBN"), "VBN", "pt")
-    future = Verb(stock.rng.choice(("will", "could")), "MD", "dcl"), Verb(base, "VB", "b")
+    future = Verb(stock.pick(("will", "could")), "MD", "dcl"), Verb(base, "VB", "b")
     [verbs] = stock.rng.choices((past, perfect, future), (6, 1, 1))
     return Clause(subject, verbs, (), adjuncts).statement()
 
 
-def amount_of_change(stock: Stock) -> Derivation | None:
+def amount_of_change(stock: Stock) -> Derivation:
     """*The rate fell 12 % to 80 cents from two years ago.*"""
-    figures = _figures(stock)
-    if not (figures.amounts and figures.quantities):
-        return None
+    periods = _figures(stock).periods
     adjuncts = [_extent(*_amounts(stock, 1))]
     new, old = (determined(None, amount) for amount in _amounts(stock, 2))
     if stock.chance(0.35):
         adjuncts += [_adjunct("to", new), _adjunct("from", old)][: stock.rng.randint(1, 2)]
-    elif figures.periods and stock.chance(0.25):
-        adverb = word(r"VP[adj]\NP", *stock.rng.choice((("earlier", "RBR"), ("ago", "RB"))))
-        earlier = Node(cat("VP[adj]"), (stock.rng.choice(figures.periods), adverb))
+    elif periods and stock.chance(0.25):
+        adverb = word(r"VP[adj]\NP", *stock.pick((("earlier", "RBR"), ("ago", "RB"))))
+        earlier = Node(cat("VP[adj]"), (stock.pick(periods), adverb))
         adjuncts.append(_adjunct("from", earlier))
     elif stock.times and stock.chance(0.7):
-        date = _month_and_year(stock) if stock.chance(0.25) else None
-        adjuncts.append(date or stock.rng.choice(stock.times))
+        adjuncts.append(_month_and_year(stock) if stock.chance(0.25) else stock.pick(stock.times))
     return _change(stock, *adjuncts)
 
 
-def amount_range(stock: Stock) -> Derivation | None:
+def amount_range(stock: Stock) -> Derivation:
     """*The rate was 10 % to 20 %*, or *a fee of $ 5 to $ 8* in a gold clause."""
-    figures = _figures(stock)
-    if not (figures.amounts and figures.quantities):
-        return None
     low, high = _amounts(stock, 2)
-    if not _value(low) < _value(high):
-        return None
+    require(_value(low) < _value(high))
     amounts = determined(None, modified(low, _adjunct("to", high, r"N\N")))
     if stock.chance(0.25):
-        return Clause(stock.rng.choice(figures.quantities), (WAS,), (amounts,)).statement()
-    clause = stock.varied(stock.clause(), 0.3)
-    if clause.frame != "NP" or clause.copular or not (parts := nominal(clause.complements[0])):
-        return None
-    thing = clause.complements[0]
-    if parts.modifiers or (parts.article != "a" and head(thing).pos != "NNS"):
-        return None
+        return Clause(stock.pick(_figures(stock).quantities), (WAS,), (amounts,)).statement()
+    clause = stock.varied_clause(0.3)
+    require(clause.frame == "NP" and not clause.copular)
+    parts = require(nominal(thing := clause.complements[0]))
+    require(not parts.modifiers and (parts.article == "a" or head(thing).pos == "NNS"))
     whole, part = (thing, amounts) if parts.article == "a" else (amounts, thing)
-    return replace(
-        clause, complements=(modified(whole, _adjunct("of", part, r"NP\NP")),)
-    ).statement()
+    phrase = modified(whole, _adjunct("of", part, r"NP\NP"))
+    return replace(clause, complements=(phrase,)).statement()
 
 
-def dated(stock: Stock) -> Derivation | None:
+def dated(stock: Stock) -> Derivation:
     """*Kim sold the firm in March 2003*, or with the date first."""
-    clause, fronted = replace(stock.varied(stock.clause(), 0.5), adjuncts=()), stock.chance(0.3)
-    date = _month_and_year(stock, "S/S" if fronted else r"VP\VP")
-    if not date or clause.verbs[0].pos != "VBD":
-        return None
-    if fronted:
-        return forward(date, Node(CLAUSE, (COMMA, clause.statement())))
-    return replace(clause, adjuncts=(date,)).statement()
+    clause = replace(stock.varied_clause(0.5), adjuncts=())
+    require(clause.verbs[0].pos == "VBD")
+    if stock.chance(0.3):
+        return forward(_month_and_year(stock, "S/S"), Node(CLAUSE, (COMMA, clause.statement())))
+    return replace(clause, adjuncts=(_month_and_year(stock),)).statement()
 
 
-def company(stock: Stock) -> Derivation | None:
+def company(stock: Stock) -> Derivation:
     """*Kim & Lee 's Inc. sold the firm.*"""
-    clause = stock.varied(stock.clause(), 0)
-    if not stock.people or key(clause.subject) not in PERSONAL | {"they"}:
-        return None
+    clause = stock.varied_clause(0)
+    require(stock.people and key(clause.subject) in PERSONAL | {"they"})
     return replace(clause, subject=_company(stock)).statement()
 
 
-def interrupted(stock: Stock) -> Derivation | None:
+def interrupted(stock: Stock) -> Derivation:
     """*The firm , Kim believes , has grown.*"""
-    if not stock.reports:
-        return None
-    clause, report = stock.varied(stock.clause(), 0.5), stock.rng.choice(stock.reports)
-    if not nominal(clause.subject) or len(leaves(report.subject)) > 4:
-        return None
+    clause, report = stock.varied_clause(0.5), stock.pick(stock.reports)
+    require(nominal(clause.subject) and len(leaves(report.subject)) <= 4)
     report = replace(stock.varied(report, 0.4), complements=(clause.statement(),))
-    gap = next(gaps(report.statement(), CLAUSE), None)
-    if gap is None:
-        return None
+    aside = require(next(gaps(report.statement(), CLAUSE), None)).rest
     verb = report.verbs[0]
-    aside = gap.rest
     if verb.base == "say" and isinstance(report.subject, Node):
         inverted = word("(S[dcl]/S[dcl])/NP", *verb.agreeing(report.subject)[:2])
         aside = forward(inverted, report.subject) if stock.chance(0.3) else aside
     predicate = forward(Node(cat("VP/VP"), (aside, COMMA)), clause.agreeing().predicate())
     return Node(CLAUSE, (clause.subject, Node(predicate.category, (COMMA, predicate))))
-
-
-NEWS = {amount_of_change: 14, amount_range: 3, dated: 4, company: 3, interrupted: 3}
-"""Each kind, with its weight among the other constructions."""

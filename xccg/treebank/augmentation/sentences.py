@@ -1,22 +1,24 @@
 """Draws sentences of each kind in its share."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 
 from xccg.grammar.derivation import Derivation, Node, leaves, postorder
 from xccg.treebank.augmentation import (
     arguments,
     clause_questions,
-    clusters,
     coordination,
     copular_questions,
     news,
     relatives,
     telegraphic,
 )
+from xccg.treebank.augmentation.building import Unfit, require
 from xccg.treebank.augmentation.stock import Stock
 from xccg.treebank.conversion.rules import rule_name
 
-Kind = Callable[[Stock], Derivation | None]
+Kind = Callable[[Stock], Derivation]
+"""Draws from the stock and makes one sentence, or raises `Unfit`."""
 PATIENCE = 3000
 """After this many draws without a new sentence, a kind is used up. A tiny stock gets fewer."""
 
@@ -43,9 +45,9 @@ QUESTIONS: dict[Kind, float] = {
 CONSTRUCTIONS: dict[Kind, float] = {
     coordination.right_node_raising: 16,
     coordination.shared_object: 7,
-    clusters.double_objects: 6,
-    clusters.objects_and_obliques: 6,
-    clusters.objects_and_adjuncts: 6,
+    coordination.double_objects: 6,
+    coordination.objects_and_obliques: 6,
+    coordination.objects_and_adjuncts: 6,
     relatives.object_relative: 12,
     relatives.bare_relative: 9,
     relatives.free_relative: 7,
@@ -62,14 +64,17 @@ CONSTRUCTIONS: dict[Kind, float] = {
     arguments.gerund_subject: 8,
     arguments.gerund_question: 4,
     arguments.ditransitive: 7,
-    **news.NEWS,
+    news.amount_of_change: 14,
+    news.amount_range: 3,
+    news.dated: 4,
+    news.company: 3,
+    news.interrupted: 3,
 }
 
 
-def careless_question(stock: Stock) -> Derivation | None:
+def careless_question(stock: Stock) -> Derivation:
     """A made question, in lower case or without its question mark."""
-    question = next(questions(stock, 1), None)
-    return question and telegraphic.careless(stock, question)
+    return telegraphic.careless(stock, require(next(questions(stock, 1), None)))
 
 
 RESTYLED: dict[Kind, float] = {
@@ -91,6 +96,13 @@ def _follows_rules(sentence: Derivation) -> bool:
     return all(rule_name(node.category, *node.child_categories) for node in nodes)
 
 
+def attempt(stock: Stock, kind: Kind, times: int) -> Iterator[Derivation]:
+    """The sentences that come of trying a `kind` so many `times`."""
+    for _ in range(times):
+        with contextlib.suppress(Unfit):
+            yield kind(stock)
+
+
 def draw(
     stock: Stock, kinds: dict[Kind, float], count: int, lengths: range
 ) -> Iterator[Derivation]:
@@ -100,7 +112,7 @@ def draw(
     seen: set[str] = set()
     while shares and len(seen) < count:
         kind = stock.rng.choices(list(shares), list(shares.values()))[0]
-        for sentence in filter(None, (kind(stock) for _ in range(patience))):
+        for sentence in attempt(stock, kind, patience):
             words = [leaf.word.lower() for leaf in leaves(sentence)]
             text = " ".join(words)
             if len(words) in lengths and text not in seen and _follows_rules(sentence):

@@ -3,7 +3,7 @@
 import itertools
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from xccg.grammar.category import target
@@ -14,10 +14,12 @@ from xccg.treebank.augmentation.building import (
     IT,
     NP,
     THE,
+    T,
     cat,
     forward,
     modified,
     prepositional,
+    require,
     word,
 )
 from xccg.treebank.augmentation.clauses import IS, WAS, Clause, read_clause
@@ -90,7 +92,7 @@ class Stock:
             self.index["subject", key(clause.subject)].append(clause)
             self.index[clause.frame, clause.verbs[-1].base].append(clause)
             self.index["frame", clause.frame].append(clause)
-            if clause.complements and clause.verbs[-1].feature != "pss":
+            if clause.complements and not clause.passive:
                 self.index["active", clause.verbs[-1].base].append(clause)
             if clause.complements and not clause.copular:
                 role = "object" if clause.frame.startswith("NP") else "oblique"
@@ -119,7 +121,7 @@ class Stock:
         if head(clause.subject).pos[:2] not in ("NN", "PR", "DT"):
             return
         if clause.frame in ("S[dcl]", "S[em]"):
-            if clause.verbs[-1].base in _BRIDGES and clause.verbs[-1].feature != "pss":
+            if clause.verbs[-1].base in _BRIDGES and not clause.passive:
                 self.reports.append(replace(clause, adjuncts=()))
         elif clause.frame.endswith("S[qem]"):
             if not clause.copular:
@@ -171,17 +173,22 @@ class Stock:
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
+    def pick(self, items: Sequence[T]) -> T:
+        """One of the items. It raises `Unfit` if the treebank gave none."""
+        return self.rng.choice(require(items))
+
     def is_place(self, phrase: Derivation) -> bool:
         return phrase in self._places
 
     def clause(self) -> Clause:
         return self.rng.choices(self.clauses, cum_weights=self._weights)[0]
 
-    def with_verb(self, verbs: frozenset[str]) -> Clause | None:
+    def with_verb(self, verbs: frozenset[str]) -> Clause:
         """An active clause with a complement, whose main verb is one of these."""
-        clauses = self.index["active", self.rng.choice(sorted(verbs))]
+        clauses = self.index["active", self.pick(sorted(verbs))]
         # The few clauses of a rare verb would be drawn again and again.
-        return self.rng.choice(clauses) if self.chance(len(clauses) / 15) else None
+        require(self.chance(len(clauses) / 15))
+        return self.pick(clauses)
 
     def varied(self, clause: Clause, naming: float) -> Clause:
         """With at most two short adjuncts, and by the chance `naming` a name for *he* or *we*."""
@@ -193,8 +200,11 @@ class Stock:
         ]
         clause = replace(clause, adjuncts=tuple(kept[:2])) if clause.adjuncts else clause
         if self.people and key(clause.subject) in PERSONAL and self.chance(naming):
-            return replace(clause, subject=self.rng.choice(self.people))
+            return replace(clause, subject=self.pick(self.people))
         return clause
+
+    def varied_clause(self, naming: float) -> Clause:
+        return self.varied(self.clause(), naming)
 
     def sentence(self, phrase: Derivation) -> Derivation:
         """With a capital and a stop, and without the capitals of the sentences it came from."""
@@ -211,17 +221,11 @@ class Stock:
 
 def _complete(clauses: list[Clause]) -> list[Clause]:
     """Without those like *she said*, whose verb mostly has a complement and here has lost it."""
-    active = [clause for clause in clauses if clause.verbs[-1].feature != "pss"]
+    active = [clause for clause in clauses if not clause.passive]
     uses = Counter(clause.verbs[-1].base for clause in active)
     alone = Counter(clause.verbs[-1].base for clause in active if not clause.complements)
     needy = {base for base in uses if 3 * alone[base] < uses[base]} | _BRIDGES
-    return [
-        clause
-        for clause in clauses
-        if clause.complements
-        or clause.verbs[-1].feature == "pss"
-        or clause.verbs[-1].base not in needy
-    ]
+    return [c for c in clauses if c.complements or c.passive or c.verbs[-1].base not in needy]
 
 
 def _is_date(adjunct: Derivation) -> bool:

@@ -11,6 +11,7 @@ from xccg.treebank.augmentation.building import (
     gaps,
     modified,
     prepositional,
+    require,
     word,
 )
 from xccg.treebank.augmentation.clauses import Clause
@@ -42,16 +43,15 @@ def _noun(stock: Stock, phrase: Derivation) -> Derivation | None:
     return noun
 
 
-def wh_phrase(stock: Stock, phrase: Derivation, category: str, bare: float) -> Derivation | None:
+def wh_phrase(stock: Stock, phrase: Derivation, category: str, bare: float) -> Derivation:
     """A phrase of this category that asks for `phrase`: one word by the chance `bare`."""
-    parts, noun, rng = nominal(phrase), _noun(stock, phrase), stock.rng
+    parts, noun = nominal(phrase), _noun(stock, phrase)
     tags = [leaf.pos for leaf in leaves(parts.noun)] if parts else []
     direct = category.startswith("S[wq]")
     if direct and ("$" in tags or key(phrase) in ("dollar", "cent", "money")):
         return forward(word(f"({category})/NP", "how", "WRB"), word("NP", "much", "JJ"))
     if not (noun and parts) or stock.chance(bare):
-        if head(phrase).pos[:2] not in ("NN", "PR", "DT") or is_time(phrase):
-            return None
+        require(head(phrase).pos[:2] in ("NN", "PR", "DT") and not is_time(phrase))
         unknown = is_name(phrase) and not (parts and parts.determiner) and stock.chance(0.5)
         return word(category, "who" if unknown or stock.lexicon.is_person(phrase) else "what", "WP")
     plural = head(phrase).pos == "NNS"
@@ -61,10 +61,11 @@ def wh_phrase(stock: Stock, phrase: Derivation, category: str, bare: float) -> D
         how = word(f"(({category})/N)/(NP/N)", "how", "WRB")
         return forward(how, word("NP/N", "many" if plural else "much", "JJ"), noun)
     if parts.determiner and leaves(parts.determiner)[-1].pos in ("POS", "PRP$"):
-        return forward(word(f"({category})/N", "whose", "WP$"), noun) if stock.chance(0.4) else None
+        require(stock.chance(0.4))
+        return forward(word(f"({category})/N", "whose", "WP$"), noun)
     if parts.article in ("", "a", "an") and not parts.modifiers and stock.chance(0.15):
         of = forward(word(r"(N\N)/NP", "of", "IN"), Node(NP, (noun,)))
-        noun = modified(word("N", rng.choice(("kind", "kind", "type", "sort")), "NN"), of)
+        noun = modified(word("N", stock.pick(("kind", "kind", "type", "sort")), "NN"), of)
         return forward(word(f"({category})/N", "what", "WDT"), noun)
     return forward(word(f"({category})/N", "what" if stock.chance(0.65) else "which", "WDT"), noun)
 
@@ -82,12 +83,18 @@ def some_gap(stock: Stock, phrase: Derivation, stranded: bool | None = None) -> 
         if stranded in (None, bool(gap.preposition))
         if not gap.preposition or (gap.preposition in STRANDED and not is_time(gap.filler))
     ]
-    return stock.rng.choice(found) if found else None
+    return stock.pick(found) if found else None
+
+
+def object_gap(stock: Stock, clause: Clause) -> Gap | None:
+    """The clause as a statement without an object of its verb or of a preposition."""
+    gap = some_gap(stock, clause.statement())
+    return None if gap and clause.copular and not gap.preposition else gap
 
 
 def reported(stock: Stock, clause: Clause, subject: bool) -> Clause:
     """*She says that* the clause, with only its subject left to extract if that is asked for."""
-    report = stock.varied(stock.rng.choice(stock.reports), 0.4)
+    report = stock.varied(stock.pick(stock.reports), 0.4)
     if subject:
         # The verb takes the predicate and then its subject: `(VP/NP)/VP[dcl]`.
         return replace(report, complements=(clause.agreeing().predicate(), clause.subject))
@@ -97,17 +104,15 @@ def reported(stock: Stock, clause: Clause, subject: bool) -> Clause:
     return replace(report, complements=(statement,))
 
 
-def embedded_question(stock: Stock) -> Derivation | None:
-    clause = stock.varied(stock.clause(), 0.3)
+def embedded_question(stock: Stock) -> Derivation:
+    clause = stock.varied_clause(0.3)
     if stock.chance(0.15):
-        text = stock.rng.choice(("whether", "if", "why", "how", "when", "where"))
+        require(not clause.copular)
+        text = stock.pick(("whether", "if", "why", "how", "when", "where"))
         wh = word("S[qem]/S[dcl]", text, "IN" if text in ("whether", "if") else "WRB")
-        return None if clause.copular else forward(wh, clause.statement())
+        return forward(wh, clause.statement())
     if stock.chance(0.2):
         who = wh_phrase(stock, clause.subject, "S[qem]/VP[dcl]", 0.5)
-        return who and forward(who, asked_subject(clause, who).predicate())
-    gap = some_gap(stock, clause.statement())
-    if not gap or (clause.copular and not gap.preposition):
-        return None
-    what = wh_phrase(stock, gap.filler, "S[qem]/(S[dcl]/NP)", 0.4)
-    return what and forward(what, gap.rest)
+        return forward(who, asked_subject(clause, who).predicate())
+    gap = require(object_gap(stock, clause))
+    return forward(wh_phrase(stock, gap.filler, "S[qem]/(S[dcl]/NP)", 0.4), gap.rest)
