@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from xccg.errors import XccgError
-from xccg.pretrained.base import BASE, adopt
+from xccg.pretrained.source import BASE, adopt
 
 
 @pytest.fixture

@@ -132,9 +132,8 @@ class _Layer(nn.Module):
 
         qkv = packing.unpack(Adaptable(3 * shape.hidden, name="qkv")(x))
         context = packing.pack(_attend(qkv, packing.present, shape.heads))
-        x = add_and_norm(
-            "attention_norm", x, Adaptable(shape.hidden, name="attention_out")(context)
-        )
+        attended = Adaptable(shape.hidden, name="attention_out")(context)
+        x = add_and_norm("attention_norm", x, attended)
         inner = _gelu(Adaptable(shape.intermediate, name="expand")(x))
         return add_and_norm("output_norm", x, Adaptable(shape.hidden, name="contract")(inner))
 

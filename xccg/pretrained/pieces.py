@@ -1,13 +1,14 @@
 """Word pieces: how a pretrained encoder splits words, and its frozen table of embeddings."""
 
 import functools
+import importlib
 import re
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
-from xccg.errors import InputError
-from xccg.pretrained.extra import require
+from xccg.errors import InputError, XccgError
 from xccg.text.forms import plain
 
 MAX_PIECES = 4
@@ -16,6 +17,15 @@ _TOKENIZER = "tokenizer.json"
 _TABLE = "pieces.npy"
 _ATTACHED = re.compile(r"[.,;:!?%)\]}/-]|n't|'(s|re|ve|ll|d|m)?", re.IGNORECASE)
 """Tokens that running text writes with no space before them."""
+
+
+def require(library: str) -> ModuleType:
+    """Imports a library of the optional extra `pretrained`."""
+    try:
+        return importlib.import_module(library)
+    except ImportError as error:
+        advice = "pip install 'xccg[pretrained]'"
+        raise XccgError(f"a pretrained encoder needs {library}: {advice}") from error
 
 
 class Pieces:
@@ -48,15 +58,12 @@ class Pieces:
         specials = ("[CLS]", "[SEP]", "[UNK]") if bert else ("<s>", "</s>", "<unk>")
         self.start, self.end, self._unknown = map(special, specials)
         self._tokenizer = tokenizer
-        self._cached_split = functools.lru_cache(_CACHED_WORDS)(self._split)
+        self.split = functools.lru_cache(_CACHED_WORDS)(self._split)
         if (size := tokenizer.get_vocab_size()) > len(table):
             raise InputError(tokenizer_file, f"has {size} pieces, but {len(table)} have embeddings")
 
-    def split(self, word: str) -> tuple[int, ...]:
-        """One to four pieces. A longer word keeps its last, which holds the inflection."""
-        return self._cached_split(word)
-
     def _split(self, word: str) -> tuple[int, ...]:
+        """One to four pieces. A longer word keeps its last, which holds the inflection."""
         # The tokenizer refuses lone surrogates, and drops control characters.
         text = word.encode(errors="ignore").decode()
         if self._spaced and (text := plain(text)):

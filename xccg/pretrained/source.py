@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,9 +12,10 @@ from flax import traverse_util
 from xccg.errors import InputError
 from xccg.formats.textfile import read_lines
 from xccg.pretrained.bert import BertShape
-from xccg.pretrained.extra import require
-from xccg.pretrained.pieces import Pieces
+from xccg.pretrained.pieces import Pieces, require
 
+BASE = "XCCG_BASE"
+"""The environment variable that names a folder with the base, in place of the Hub."""
 # The values of these settings that `Bert` implements. The first is the default.
 _SUPPORTED: dict[str, tuple[object, ...]] = {
     "model_type": ("bert", "roberta", "xlm-roberta"),
@@ -56,12 +58,40 @@ def load_pretrained(name_or_folder: str | Path, revision: str = "") -> Checkpoin
     return Checkpoint(shape, params, Pieces(tokenizer_file, table))
 
 
-def pin(name_or_folder: str, revision: str) -> tuple[str, str]:
-    """A name and revision that will always mean what these do now, from any working directory."""
-    folder = _find(name_or_folder, revision, "config.json").parent
-    if Path(name_or_folder).expanduser().is_dir():
-        return str(folder.resolve()), ""
-    return name_or_folder, folder.name  # The cache names a snapshot by its commit.
+class Base(NamedTuple):
+    """The frozen encoder under a model's adapters, which the model names and does not hold."""
+
+    name: str
+    """On the Hugging Face Hub, or else the folder from which the model was trained."""
+    revision: str
+    checksum: str
+
+    def fetch(self, folder: str | Path | None = None) -> Checkpoint:
+        """From `folder`, or the one in `XCCG_BASE`, or else from where it first came."""
+        folder = folder or os.environ.get(BASE)
+        wanted = f"{self.name} at revision {self.revision}" if self.revision else self.name
+        advice = (
+            f"put config.json, tokenizer.json and model.safetensors of {wanted} in a folder, "
+            f"and name it with --base or {BASE}"
+        )
+        try:
+            checkpoint = load_pretrained(Path(folder) if folder else self.name, self.revision)
+        except InputError as error:
+            raise InputError(error.place, f"{error.cause.rstrip('.')}; {advice}") from error
+        if checkpoint.checksum() != self.checksum:
+            cause = "these are not the weights that the model was trained over, by their checksum"
+            raise InputError(folder or self.name, f"{cause}; {advice}")
+        return checkpoint
+
+
+def adopt(name: str, revision: str) -> tuple[Base, Checkpoint]:
+    """The base of a new model, by a name and revision that will always mean what these do now."""
+    folder = _find(name, revision, "config.json").parent
+    is_local = Path(name).expanduser().is_dir()
+    # The Hub's cache names a snapshot by its commit.
+    name, revision = (str(folder.resolve()), "") if is_local else (name, folder.name)
+    checkpoint = load_pretrained(name, revision)
+    return Base(name, revision, checkpoint.checksum()), checkpoint
 
 
 def _find(source: str | Path, revision: str, name: str) -> Path:

@@ -15,9 +15,9 @@ from xccg.cpu.engine import Engine, tagger_loops
 from xccg.layers.numerics import Compiled
 from xccg.layers.products import Dtype
 from xccg.pretrained.adapters import AdapterShape, folded, rounded
-from xccg.pretrained.base import Base
 from xccg.pretrained.bert import BertShape
 from xccg.pretrained.pieces import Pieces
+from xccg.pretrained.source import Base
 from xccg.shift_reduce.contextual import ContextualNetwork, ContextualShape
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.tables import Tables

@@ -19,8 +19,7 @@ from xccg.ccg.joint.design import JointDesign, JointShapes, Pretrained
 from xccg.ccg.labels import read_labels
 from xccg.ccg.model import Model, load_model
 from xccg.ccg.stages import gold_tags
-from xccg.pretrained.base import adopt
-from xccg.pretrained.source import load_pretrained
+from xccg.pretrained.source import adopt, load_pretrained
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories, number_units
 from xccg.tagger.tagging import Ranking
