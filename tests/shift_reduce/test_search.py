@@ -11,7 +11,6 @@ from xccg.grammar.derivation import is_complete
 from xccg.metrics.dependency_scores import analyse
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.batched import decode
-from xccg.shift_reduce.chart import Guide
 from xccg.shift_reduce.tables import number_categories
 from xccg.shift_reduce.whole import Search, Spans
 from xccg.training.batching import Plan
@@ -88,7 +87,13 @@ def test_spans_leave_just_the_parses_that_have_them(short):
     free = parse(world, short, 4, EVERYTHING, EVERYTHING)
 
     def nodes(actions):
-        built = Guide.of(world.inventory.productions[a] for a in actions[:-1]).nodes
+        built, starts, end = {}, [], 0
+        for rule in (world.inventory.productions[a] for a in actions[:-1]):
+            if not rule.children:
+                starts, end = [*starts, end], end + 1
+            elif len(rule.children) == 2:
+                starts.pop()
+            built.setdefault((starts[-1], end), []).append(rule)
         return {
             (span, c)
             for span, rules in built.items()
