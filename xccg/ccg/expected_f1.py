@@ -129,8 +129,7 @@ def expected_f1_stage(
         inputs, objective = tokens.pad, parser_loss
 
     def batch(plan: Plan) -> ExpectedF1Example:
-        return ExpectedF1Example(
-            inputs(plan), reference(plan), actions and pad_actions(actions, plan)
-        )
+        followed = pad_actions(actions, plan) if actions else None
+        return ExpectedF1Example(inputs(plan), reference(plan), followed)
 
     return Stage("xf1", params, objective, plan, batch, evaluate)

@@ -60,7 +60,8 @@ def _started(directory: Path) -> bool:
 def _read_record(directory: Path) -> dict[str, Any]:
     """A stage's record. Its `sources` lists each version of the code that has trained it."""
     with storage.reading(path := directory / _RECORD):
-        record = {"sources": [{"version": "", "modules": None}]} | storage.read_json(path, FORMAT)
+        record = storage.read_json(path, FORMAT)
+        record.setdefault("sources", [{"version": "", "modules": None}])  # An older record.
         added = _ADDED if directory.name in ("greedy", "xf1") else {}
         return record | {"settings": added | record["settings"]}
 
