@@ -1,6 +1,8 @@
 """The joint system, trained once on the sample."""
 
 import dataclasses
+import json
+import shutil
 from pathlib import Path
 
 import jax
@@ -11,7 +13,7 @@ from tests.pretrained.conftest import checkpoint, tensors  # noqa: F401
 from xccg.ccg.corpus import Example, read_dependencies, read_examples
 from xccg.ccg.decoding import search
 from xccg.ccg.joint.config import JointConfig
-from xccg.ccg.joint.start import extend
+from xccg.ccg.joint.start import extend, first_model
 from xccg.ccg.model import load_model
 from xccg.errors import InputError
 from xccg.experiments.labelling import label_text
@@ -66,6 +68,26 @@ def test_a_checkpoint_is_a_model(run, stage):
     scores = history.scores(run / "checkpoints" / stage)
     best = load_model(run / "checkpoints" / stage / str(scores.index(max(scores)) or "start"))
     jax.tree.map(np.testing.assert_array_equal, best.params, load_model(run / stage).params)
+
+
+def test_an_upgraded_run_keeps_its_vocabulary_and_names_a_key_that_is_gone(
+    run, tmp_path, monkeypatch, caplog
+):
+    root = shutil.copytree(run, tmp_path / "run")
+    for path in root.glob("checkpoints/*/settings.json"):
+        record = json.loads(path.read_text())
+        record["sources"] = [{"version": "earlier", "modules": {}}]
+        record["settings"]["xf1.recall_weight"] = 2.0
+        path.write_text(json.dumps(record))
+    other = read_examples(DATA[1], "dev")
+    monkeypatch.setattr(
+        "xccg.ccg.joint.train.first_model", lambda config, _: first_model(config, other)
+    )
+    train(*DATA, root, TINY)
+    assert "the key xf1.recall_weight is gone" in caplog.text
+    before, after = load_model(run), load_model(root)
+    assert before.design.encoder.words.items == after.design.encoder.words.items
+    jax.tree.map(np.testing.assert_array_equal, before.params, after.params)
 
 
 def test_a_user_s_encoder_is_named_in_a_config(tmp_path, monkeypatch):
