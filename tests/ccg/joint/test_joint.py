@@ -226,11 +226,14 @@ def test_dependencies_without_their_words_are_refused(tmp_path, text, fault):
         read_dependencies(tmp_path / "gold", "train")
 
 
-def test_a_file_of_trees_is_refused_as_labels(tmp_path):
-    with pytest.raises(
-        InputError, match=r"greedy\.silver: .* a file of trees goes in greedy\.extra"
-    ):
-        train(*DATA, tmp_path, TINY, [f"greedy.silver={DATA[0]}"])
+def test_silver_trees_teach_the_model_and_leave_its_vocabulary(run, tmp_path):
+    unknown = re.sub(r"(<L \S+ \S+ \S+) \S+", r"\1 zorp", DATA[1].read_text(), count=3)
+    (tmp_path / "silver.auto").write_text(unknown + DATA[1].read_text() * 8)
+    train(*DATA, tmp_path, TINY, [f"greedy.silver={tmp_path}/silver.auto", "xf1.epochs=0"])
+    without, taught = (history.read(r / "checkpoints" / "greedy")[0] for r in (run, tmp_path))
+    assert taught["dev"]["cat"] > without["dev"]["cat"]
+    words = (load_model(root / "greedy").design.encoder.words.items for root in (run, tmp_path))
+    assert next(words) == next(words)
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,12 @@
 """Every setting of the joint system. `configs/joint/` has the bundled model's."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from xccg.bounds import Positive, Probability, Share
 from xccg.ccg.config import Candidates, Decoding, ExpectedF1Settings
+from xccg.ccg.labels import RECORD
 from xccg.layers.products import Dtype
 from xccg.pretrained.adapters import AdapterShape
 from xccg.shift_reduce.contextual import ContextualShape
@@ -45,7 +47,7 @@ class JointSettings(Schedule):
     extra_share: Probability = 1.0
     """Each epoch draws this share of it."""
     silver: str = ""
-    """A teacher's folder of labels. It adds no category or rule."""
+    """A teacher's folder of labels, or its AUTO file. It adds no category or rule."""
     silver_words: int = 0
     """A new model also learns so many of the labels' commonest words."""
     silver_share: Probability = 1.0
@@ -54,6 +56,10 @@ class JointSettings(Schedule):
     """The share of them that is kept back for `xf1`."""
     max_words: Positive = 64
     """A pretrained encoder counts word pieces."""
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.silver) and Path(self.silver, RECORD).exists()
 
 
 @dataclass(frozen=True)

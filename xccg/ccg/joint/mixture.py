@@ -30,7 +30,7 @@ class Mixture(NamedTuple):
     interval: Float[np.ndarray, "examples 2"]
     """The numbers that pick each example."""
     basis: list[Example]
-    """Those that give the vocabulary and the grammar: not restyled or varied trees."""
+    """Those that give the vocabulary and the grammar: not restyled, varied or silver trees."""
 
     def draw(self, rng: np.random.Generator) -> Int[np.ndarray, " drawn"]:
         low, high = self.interval.T
@@ -73,6 +73,8 @@ def mix(treebank: Sequence[Example], settings: JointSettings, seed: int) -> Mixt
     ]
     in_basis = len(sources)
     sources += pool(restyled, settings.restyled, _POOL) + pool(variations, settings.variations, 1)
+    if settings.silver and not settings.has_labels:
+        sources += [(example, 1.0) for example in read_examples(settings.silver, "train")]
     forms: list[tuple[Example, int, tuple[float, float]]] = []
     for number, (example, share) in enumerate(sources):
         joined = join_hyphens(example.derivation) if settings.joined_hyphens else example.derivation

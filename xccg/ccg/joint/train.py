@@ -18,7 +18,7 @@ from xccg.ccg.joint.loss import JointLoss
 from xccg.ccg.joint.mixture import Mixture, mix, varied
 from xccg.ccg.joint.start import first_model
 from xccg.ccg.joint.whole_model import WholeModelLoss
-from xccg.ccg.labels import RECORD, Labelled, read_labels
+from xccg.ccg.labels import Labelled, read_labels
 from xccg.ccg.model import Model, load_model
 from xccg.ccg.stages import Draw, Evaluate, Planner, dev_scorer, planner
 from xccg.errors import InputError
@@ -76,10 +76,9 @@ def _check(config: JointConfig) -> None:
         raise InputError(
             "greedy.epochs", "0 needs --init, some xf1.epochs and no unused greedy.silver"
         )
-    has_labels = greedy.silver and Path(greedy.silver, RECORD).exists()
-    if (greedy.silver or greedy.silver_unseen or greedy.silver_words) and not has_labels:
-        cause = "must name a teacher's folder of labels; a file of trees goes in greedy.extra"
-        raise InputError("greedy.silver", cause)
+    for key in ("silver_unseen", "silver_words"):
+        if getattr(greedy, key) and not greedy.has_labels:
+            raise InputError(f"greedy.{key}", "needs a folder of labels as greedy.silver")
     if xf1.encoder and xf1.lists != "fresh":
         raise InputError("xf1.encoder", "needs fresh lists")
     if not (xf1.encoder and xf1.loss == CONTROL):
@@ -158,7 +157,7 @@ class Training:
         if start := session.foreign_start:  # Made sentences, and so the vocabulary, may differ now.
             stored = load_model(start, self.config.base)
             self.model = Model(stored.design, stored.params, self.config.decoding)
-        labelled = self.labels(unseen=False) if settings.silver else None
+        labelled = self.labels(unseen=False) if settings.has_labels else None
         data, draw = self.data(labelled, 1, settings.silver_share)
         loss, plan = self.local_loss(), self.plan("greedy", data, draw)
         task = loop.Stage(
