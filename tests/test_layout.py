@@ -14,6 +14,7 @@ PLAIN = [
     "bounds",
     "checksums",
     "caches",
+    "version",
     "grammar",
     "formats",
     "treebank",

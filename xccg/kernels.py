@@ -19,6 +19,7 @@ from typing import Any
 import jax.numpy as jnp
 import numba
 from numba.core import caching, serialize
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import overload
 
@@ -137,7 +138,9 @@ class Kernel:
             overload(each, self._options, strict=False)(lambda *_, plain=plain: plain)
         function = inspect.unwrap(self._function)
         options = {k: sorted(v) if isinstance(v, set) else v for k, v in self._options.items()}
-        function.fingerprint = short(repr((options, [_content(value) for value in reached])))
+        # Hosts that share a home must not share an index, which Numba writes without a lock.
+        machine = cpu_target.target_context.codegen().magic_tuple()
+        function.fingerprint = short(repr((options, machine, list(map(_content, reached)))))
         compiled: Any = numba.njit(function, nogil=True, **self._options)
         if cache_folder("numba") and not numba.config.BOUNDSCHECK:  # type: ignore[attr-defined]
             compiled._cache = _Cache(function)

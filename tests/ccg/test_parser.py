@@ -64,7 +64,7 @@ def test_one_list_of_tokens_is_not_taken_for_sentences(parser):
 
 def test_settings_reach_the_search(parser, monkeypatch):
     seen = []
-    monkeypatch.setattr(parsing, "search", lambda *a: seen.append(a[3]) or stub.search(*a))
+    monkeypatch.setattr(parser, "_decode", lambda *a: seen.append(a[1]) or stub.search(*a))
     parser.parse("owls", 3, root=["S", "NP"], beam=2, beta=0.5)
     assert seen == [Decoding(beam=2, beta=0.5, nbest=3, root="S NP")]
     with pytest.raises(XccgError, match="nbest"):
@@ -159,15 +159,15 @@ def test_an_endless_stream_is_read_only_a_little_ahead(parser, monkeypatch):
 def test_chunks_overlap_and_still_come_in_order(parser, monkeypatch):
     second_is_done = threading.Event()
 
-    def search(design, params, tagged, *settings):
+    def search(tagged, *settings):
         if tagged.lengths == [1]:
             assert second_is_done.wait(60)
         second_is_done.set()
-        return stub.search(design, params, tagged, *settings)
+        return stub.search(tagged, *settings)
 
     monkeypatch.setattr(parsing, "CHUNK_WORDS", 1)
     monkeypatch.setattr(parsing, "local_scale", lambda: 1)
-    monkeypatch.setattr(parsing, "search", search)
+    monkeypatch.setattr(parser, "_decode", search)
     assert [parses.id for parses in parser.parse([["a"], ["b", "c"]])] == ["1", "2"]
 
 

@@ -163,6 +163,8 @@ def test_another_job_is_not_resumed(parse, monkeypatch, tmp_path):
     assert "another --format" in parse(output, "--resume", "--format=json")[2]
     assert "another search" in parse(output, "--resume", "--beam=2")[2]
     assert "another input" in parse(output, "--resume", stdin=TEXT.replace("owl", "elk"))[2]
+    monkeypatch.setattr("xccg.workspace.models.Source.network_checksums", lambda _: ["edited"])
+    assert "another version of the model's networks" in parse(output, "--resume")[2]
     assert parse(output, stdin="a b")[0] == 0
     assert (tmp_path / "out").read_text() == parse(stdin="a b")[1]
 
@@ -210,11 +212,18 @@ def test_output_does_not_replace_standard_input(parse, monkeypatch, tmp_path, ca
     assert "is an input file" in capsys.readouterr().err
 
 
-def test_output_does_not_replace_the_file_that_a_pipe_brings(parse, tmp_path):
+@pytest.mark.parametrize(("piped", "status"), [(TEXT, 1), ("a a", 0)], ids=["same", "other"])
+def test_output_does_not_replace_the_file_that_a_pipe_brings(
+    parse, monkeypatch, tmp_path, piped, status
+):
     (path := tmp_path / "out").write_text(TEXT)
-    status, _, errors = parse(f"--output={path}")
-    assert (status, path.read_text()) == (1, TEXT) and "is an input file" in errors
-    assert parse(f"--output={path}", stdin="a a")[0] == 0 and path.read_text().startswith("ID=1")
+    reading, writing = os.pipe()
+    os.write(writing, piped.encode())
+    os.close(writing)
+    with os.fdopen(reading) as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        assert main(["parse", "--input=tokens", f"--output={path}"]) == status
+    assert (path.read_text() == TEXT) == bool(status)
 
 
 def test_a_log_behind_a_descriptor_is_added_to(parse, tmp_path):

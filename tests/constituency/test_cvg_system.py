@@ -89,7 +89,8 @@ def test_parsing_streams(root):
 
 
 def test_every_sentence_gets_a_tree_that_can_be_read_back(root):
-    sentences = [[], ["("], [":-)", "a(b", "))"], ["😀"] * 9, [*words_of(TEST[0])] * 60]
+    assert [parses.error for parses in load(root).parse([[]])] == ["it has no tokens"]
+    sentences = [["("], [":-)", "a(b", "))"], ["😀"] * 9, [*words_of(TEST[0])] * 60]
     parses = [best for best, *_ in load(root).parse(sentences)]
     assert [words_of(parse_penn(format_penn(parse.tree))) for parse in parses] == sentences
     assert not any(parse.complete for parse in parses)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import os
 import subprocess
 import sys
@@ -119,6 +120,17 @@ def test_the_chart_finds_the_same_compiled_or_not(root, work, sentences, monkeyp
             outcomes.add(bool(lists))
         assert found[:1] == found[1:]
     assert True in outcomes and (work > 500 or False in outcomes)
+
+
+def test_the_transitions_allow_what_the_chart_builds(sentences):
+    design, params = model("bundled")
+    tagged = design.tag(params, design.encode(sentences[:25]))
+    starts = np.cumsum([0, *tagged.lengths])
+    for start, end in itertools.pairwise(starts):
+        ranking = Ranking(*(column[start:end] for column in tagged.supertags))
+        [found] = repair.repair(design, ranking, None, Constraints(), [])
+        assert repair.transitions_allow(design, found.actions[:-1])
+        assert not repair.transitions_allow(design, found.actions[-2::-1])
 
 
 def test_no_loop_reads_or_writes_outside_its_arrays(sentences):

@@ -1,5 +1,6 @@
 """What a researcher edits is what runs."""
 
+import dataclasses
 import json
 import os
 import pickle
@@ -12,14 +13,18 @@ import pytest
 
 import xccg
 from tests.commands import ROOT
+from xccg.ccg.model import load_model
+from xccg.cpu.engine import beam_loops
 from xccg.cpu.verified import edited_files
 from xccg.formats.auto import read_auto
 from xccg.grammar.derivation import leaves
+from xccg.shift_reduce.contextual import ContextualShape
 from xccg.treebank.corpora import SAMPLE
 
 SENTENCES = [[x.word for x in leaves(s.derivation)][:16] for s in read_auto(SAMPLE / "train.auto")]
 FEW = 12
 PROGRAM = f"""
+import dataclasses
 import json, xccg
 sentences = {SENTENCES}
 def best(parser, batch):
@@ -85,6 +90,31 @@ def test_an_edit_that_numba_could_not_compile_runs_in_the_chart(tmp_path):
     edit = "    offers = [", "    print(f'{type(problem).__name__!r}')\n    offers = ["
     done = run_edited(tmp_path, program, "shift_reduce/chart.py", *edit)
     assert done.stdout.startswith("'Problem'") and "runs as plain Python" in done.stderr
+
+
+def test_the_second_step_obeys_an_edit_to_the_transitions(tmp_path):
+    program = f"""import xccg
+lists = xccg.load().parse({[*SENTENCES[:FEW], ["Owls", "hunt", "mice"]]})
+print(sum(" 0 1> " in parses[0].format("auto") for parses in lists))"""
+    edit = "(state.unary_run < MAX_UNARY_RUN)", "(state.unary_run < 0)"
+    assert run_edited(tmp_path, program, "shift_reduce/state.py", *edit).stdout == "0\n"
+    assert " 0 1> " in xccg.load().parse("Owls hunt mice")[0][0].format("auto")
+
+
+def test_a_setting_or_a_weight_that_the_loops_do_not_read_rules_them_out(caplog):
+    @dataclasses.dataclass(frozen=True)
+    class WithActivation(ContextualShape):
+        activation: str = "relu"
+
+    def loops(params, **settings):
+        shape = WithActivation(**dataclasses.asdict(design.shapes.parser), **settings)
+        return beam_loops("auto", design.parser.network.clone(shape=shape), params, design.grammar)
+
+    model = load_model("ccg")
+    design, params = model.design, model.params["parser"]
+    assert loops(params) and not loops(params, activation="tanh")
+    assert not loops({"params": params["params"] | {"gate": np.ones(3)}})
+    assert "the setting activation" in caplog.text and "the weight gate" in caplog.text
 
 
 def test_jax_can_be_asked_for(command, monkeypatch):

@@ -3,6 +3,7 @@
 import jax
 import numpy as np
 import pytest
+from flax.traverse_util import flatten_dict
 
 from xccg.cpu.layers import ScalarBiLstm, ScalarDense, top_k
 from xccg.layers.lstm import BiLstm
@@ -19,7 +20,11 @@ def test_dense_layers_side_by_side(words, inputs):
     layers = [{"kernel": normal(inputs, size), "bias": normal(size)} for size in (3, 70)]
     x = normal(words, inputs)
     plain = np.hstack([x @ own["kernel"] + own["bias"] for own in layers])
-    np.testing.assert_allclose(ScalarDense(*layers)(x), plain, atol=1e-4)
+    np.testing.assert_allclose(
+        ScalarDense(flatten_dict(dict(zip("ab", layers, strict=True)), sep="/").pop, "a", "b")(x),
+        plain,
+        atol=1e-4,
+    )
 
 
 @pytest.mark.parametrize("scale", [0.01, 1, 30])
@@ -30,7 +35,7 @@ def test_the_lstm_is_flax_s_and_restarts_at_each_sentence(scale):
     padded[present, 0] = x
     plain, params = network.init_with_output(jax.random.key(0), padded, present[:, None])
     begins = np.array([1, 1, 0, 0, 1, 0, 1], bool)
-    found = ScalarBiLstm(jax.device_get(params["params"]))(x, begins)
+    found = ScalarBiLstm(flatten_dict(jax.device_get(params), sep="/").pop, "params")(x, begins)
     np.testing.assert_allclose(found, plain[present, 0], atol=1e-5)
 
 

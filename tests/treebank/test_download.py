@@ -13,7 +13,7 @@ from xccg.errors import InputError
 from xccg.treebank import craft, download, masc
 from xccg.treebank.archives import unpack
 from xccg.treebank.corpora import CORPORA, DOWNLOADS, prepare
-from xccg.treebank.documents import Document
+from xccg.treebank.documents import Document, lay_out
 
 BODY = b"( (S (NP-SBJ (PRP We)) (VP (VBP nap))))\n"
 
@@ -85,11 +85,11 @@ def test_an_archive_is_laid_out(server, tmp_path):
     assert contents(tmp_path / "out") == laid_out("en_ewt")
 
 
-def test_a_second_run_fetches_only_what_the_first_did_not(server, tmp_path, monkeypatch):
+def test_a_second_run_fetches_only_what_the_first_did_not(server, tmp_path):
     remotes = tuple(remote(server, f"{split}.mrg") for split in ("train", "dev", "test"))
     documents = [Document(each.name[:-4], each.name, each.sha256) for each in remotes]
-    monkeypatch.setattr(masc, "DOCUMENTS", documents)
-    corpus = CORPORA["masc"]._replace(remotes=remotes)
+    own = functools.partial(lay_out, documents, masc.normalise)
+    corpus = CORPORA["masc"]._replace(remotes=remotes, lay_out=own)
     server.faults += [None, "cut", *[403] * 5]
     with pytest.raises(InputError, match=r"dev\.mrg: .*run the command again"):
         prepare(corpus, tmp_path)

@@ -135,7 +135,7 @@ def test_an_upgrade_resumes_a_stage_that_is_then_never_copied(tmp_path, monkeypa
     scores = iter([1, 2, 3])
     with pytest.raises(ZeroDivisionError):
         run(old := tmp_path / "old", scored=lambda _: 1 / (2 - next(scores)))
-    monkeypatch.setattr(stored_stages, "_version", lambda: "next")
+    monkeypatch.setattr(stored_stages, "VERSION", "next")
     assert run(old, code=("2", "2")) == ["a", "b"]
     assert "another version of xccg's source began these stages: a" in caplog.text
     assert run(tmp_path / "new", old, code=("2", "2")) == ["a", "b"]
@@ -146,10 +146,24 @@ def test_an_upgrade_resumes_a_stage_that_is_then_never_copied(tmp_path, monkeypa
 def test_only_a_run_of_another_version_supplies_its_settings(tmp_path, monkeypatch):
     run(tmp_path, config={"added_later": 5, "keep_checkpoints": "all"}, added_later=5)
     assert not stored_stages.recorded_settings(tmp_path, Defaults(), ())
-    monkeypatch.setattr(stored_stages, "_version", lambda: "next")
+    monkeypatch.setattr(stored_stages, "VERSION", "next")
     found = stored_stages.recorded_settings(tmp_path, Defaults(), ())
     assert {key: value for key, (value, _) in found.items()} == {"added_later": 5}
     assert not stored_stages.recorded_settings(tmp_path, Defaults(), ["added_later"])
+
+
+def test_an_upgrade_keeps_the_settings_of_a_stage_that_was_only_planned(tmp_path, monkeypatch):
+    @dataclasses.dataclass(frozen=True)
+    class Later(Defaults):
+        planned: Schedule = TWO
+        skipped: Schedule = TWO
+
+    run(tmp_path)
+    plans = {"planned": 2, "skipped": 0}
+    config = {name: {"epochs": epochs, "learning_rate": 9.0} for name, epochs in plans.items()}
+    storage.write_json(tmp_path / "run.json", {"format": 1, "starts": [{"config": config}]})
+    monkeypatch.setattr(stored_stages, "VERSION", "next")
+    assert list(stored_stages.recorded_settings(tmp_path, Later(), ())) == ["planned.learning_rate"]
 
 
 def test_a_missing_source_is_an_error_only_for_a_new_run(first_run, tmp_path):

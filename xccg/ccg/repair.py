@@ -6,15 +6,18 @@ import numpy as np
 
 from xccg.ccg.constraints import Constraints, allowed, matches, span_arrays
 from xccg.ccg.design import Design, Hypothesis
-from xccg.cpu.engine import fastest_chart
+from xccg.cpu.engine import fastest_chart, transitions_are_edited
 from xccg.grammar.category import Category
+from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce import chart
+from xccg.shift_reduce.batched import is_feasible
 from xccg.shift_reduce.contextual import LEAST_RATIO
-from xccg.shift_reduce.inventory import Inventory, production
+from xccg.shift_reduce.inventory import Inventory, max_steps, production
 from xccg.shift_reduce.rules import Lazy, Schema
-from xccg.shift_reduce.tables import NO_ACTION
+from xccg.shift_reduce.tables import NO_ACTION, padded
 from xccg.shift_reduce.whole import Spans
 from xccg.tagger.tagging import Ranking
+from xccg.training.batching import coarse_widths
 
 
 class NoParse(list[Hypothesis]):
@@ -41,6 +44,16 @@ def _with_schema(
     is_root = Lazy(lambda category: _fits(roots, schema.categories[category]))
     spans = problem.spans._replace(categories=fitting)
     return chart.Problem(tags, costs, problem.guide, is_root, spans)
+
+
+def transitions_allow(design: Design, actions: Sequence[int]) -> bool:
+    """Whether the shift-reduce parser could take these `actions` of the design's, and finish."""
+    inventory = design.inventory
+    shifts = [action for action in actions if action < len(inventory.supertags)]
+    width = int(coarse_widths(np.array([len(shifts)]))[0])
+    [steps] = padded([[*actions, inventory.finish]], NO_STEP, max_steps(width))
+    [words] = padded([shifts], NO_ACTION, width)
+    return bool(is_feasible(design.tables, words, len(shifts), steps))
 
 
 def repair(
@@ -76,6 +89,8 @@ def repair(
         actions = list(range(inventory.finish))
     else:
         actions, cost, gave_up = fastest_chart()(design.grammar, design.rarity, problem, work)
+        if actions and transitions_are_edited() and not transitions_allow(design, actions):
+            return NoParse(gave_up=True)
     if not actions:
         return NoParse(gave_up)
     score = (first.score if first else 0.0) - cost

@@ -119,7 +119,7 @@ def _is_same_file(path: Path, other: str | IO[str] | None) -> bool:
 def _is_piped_from(path: Path) -> bool:
     """Whether standard input starts as the file does, as it would in `cat FILE | xccg parse`."""
     pipe: Any = sys.stdin.buffer
-    if not path.is_file() or pipe.isatty():
+    if not path.is_file() or pipe.isatty() or pipe.seekable():
         return False
     with path.open("rb") as file:
         own = file.read(_TELLING)
@@ -137,8 +137,8 @@ def _check_output(args: argparse.Namespace) -> None:
     if args.output.is_dir():
         raise InputError(args.output, "is a folder, and --output needs a file")
     for path, name in itertools.product([args.output, *side_files(args.output)], args.files):
-        is_same = _is_same_file(path, sys.stdin if name == STDIN else name)
-        if is_same or (name == STDIN and _is_piped_from(path)):
+        is_piped = (path, name) == (args.output, STDIN) and _is_piped_from(path)
+        if is_piped or _is_same_file(path, sys.stdin if name == STDIN else name):
             raise InputError(path, "is an input file, which --output would replace")
 
 
@@ -181,6 +181,7 @@ def _job(printer: Printer, args: argparse.Namespace) -> dict[str, Any]:
         "--field": args.field,
         "--spans-field": args.spans_field,
         "--model": printer.parser.source.checksum(),
+        "version of the model's networks": printer.parser.source.network_checksums(),
         "--shard": args.shard,
         "--dtype": args.dtype,
         "--engine": args.engine,

@@ -77,7 +77,7 @@ def _rooted(found: list[Scored], labels: list[str]) -> list[Scored]:
 
 
 class CvgParser(StreamingParser[Parse]):
-    """Within the limits on input a sentence always has a tree, and never more than the model's k.
+    """Within the limits on input a sentence with words has a tree, and at most the model's k.
 
     One of over `MAX_WORDS` tokens gets one, with its pieces joined under `PIECES`.
     """
@@ -118,7 +118,7 @@ class CvgParser(StreamingParser[Parse]):
             for sentence, own in zip(chunk, cut, strict=True):
                 found = next(results) if len(own) == 1 else [_join([next(results)[0] for _ in own])]
                 found = _rooted(found, roots)[: search.nbest] if roots else found
-                parses = [Parse.of(each, sentence) for each in found]
+                parses = [Parse.of(each, sentence) for each in found if sentence.words]
                 yield Refusal("the CVG takes no spans") if sentence.spans else parses
 
         return in_chunks(parse_chunk, sentences, MAX_TOKENS, _CHUNK_WORDS, threads=2)

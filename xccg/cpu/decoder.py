@@ -1,11 +1,11 @@
 """Decoding on a CPU: a contextual network's weights, laid out for `cpu.beam`."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
-import jax
 import numpy as np
-from jaxtyping import Int, PyTree
+from jaxtyping import Int
 
 from xccg.cpu import beam
 from xccg.cpu.layers import aligned, laid_out
@@ -20,24 +20,23 @@ from xccg.shift_reduce.tables import Grammar
 from xccg.shift_reduce.whole import Search, Spans
 
 
-def _weights(shape: ContextualShape, own: dict[str, Any]) -> Weights:
-    last, front = own["U_last"]["kernel"], own["U_front"]["kernel"]
-    size, empty = len(last), {"kernel": np.zeros((2 * len(last), 0)), "bias": np.zeros(0)}
-    edges = own.get("bracket_edges", empty)
-    prior, emphasis = np.exp(own.get("bracket_emphasis", np.zeros(2)))
-    positions = [own[f"U_position_{role}"]["kernel"] for role in POSITIONS]
-    categories = [own[f"U_category_{role}"]["kernel"] for role in CATEGORIES]
+def _weights(shape: ContextualShape, take: Callable[..., Any]) -> Weights:
+    last, front = take("U_last/kernel"), take("U_front/kernel")
+    size, edges = len(last), take("bracket_edges/kernel", np.zeros((2 * len(last), 0)))
+    prior, emphasis = np.exp(take("bracket_emphasis", np.zeros(2)))
+    positions = [take(f"U_position_{role}/kernel") for role in POSITIONS]
+    categories = [take(f"U_category_{role}/kernel") for role in CATEGORIES]
     bracketer = emphasis * shape.bracket_weight if shape.bracket_size else 0
     arrays = {
-        "front": np.hstack([front, edges["kernel"][size:], *positions]),
-        "last": np.hstack([last, edges["kernel"][:size]]),
-        "base": np.hstack([own["U_front"]["bias"], edges["bias"]]),
-        "categories": np.einsum("ce,reh->rch", own["category_embedding"], categories),
-        "w": own["W"],
-        "v": np.vstack([own["V"].T, own["V_shift"], own["critic"]]),
-        "bias": np.hstack([own["bias"], own["bias_shift"]]),
-        "unite": own.get("bracket_output", [0]),
-        "factors": [own["trust"], prior * shape.prior_weight, bracketer],
+        "front": np.hstack([front, edges[size:], *positions]),
+        "last": np.hstack([last, edges[:size]]),
+        "base": np.hstack([take("U_front/bias"), take("bracket_edges/bias", [])]),
+        "categories": np.einsum("ce,reh->rch", take("category_embedding"), categories),
+        "w": take("W"),
+        "v": np.vstack([take("V").T, take("V_shift"), take("critic")]),
+        "bias": np.hstack([take("bias"), take("bias_shift")]),
+        "unite": take("bracket_output", [0]),
+        "factors": [take("trust"), prior * shape.prior_weight, bracketer],
     }
     return Weights(**{name: laid_out(values) for name, values in arrays.items()})
 
@@ -48,8 +47,13 @@ def words_of(tokens: Tokens) -> Words:
 
 
 class ScalarDecoder:
-    def __init__(self, shape: ContextualShape, params: PyTree, grammar: Grammar) -> None:
-        weights = _weights(shape, jax.device_get(params["params"]))
+    """`take(name)` gives one of the network's weights, and takes a default for an optional one."""
+
+    SETTINGS = "hidden_size category_size dropout prior_weight bracket_size bracket_weight"
+    """The fields of the network's shape that these loops obey."""
+
+    def __init__(self, shape: ContextualShape, take: Callable[..., Any], grammar: Grammar) -> None:
+        weights = _weights(shape, take)
         self._search = functools.partial(beam.search, grammar, weights)
         self._hidden, self._terms = len(weights.w), weights.front.shape[1]
         self._rules = grammar.binary.shape[1] + grammar.unary.shape[1] + 1

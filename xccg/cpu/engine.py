@@ -1,11 +1,14 @@
 """The one place that chooses between JAX, which defines the parser, and the loops."""
 
+import dataclasses
 import functools
 import logging
 from typing import Any, Literal
 
 import flax.linen as nn
+import jax
 import numba
+from flax.traverse_util import flatten_dict
 from jaxtyping import PyTree
 
 from xccg.cpu.decoder import ScalarDecoder
@@ -32,37 +35,46 @@ def _say_once(message: str) -> None:
     _log.warning("%s", message)
 
 
-def _may_run(engine: Engine, network: Any, known: type[nn.Module]) -> bool:
-    """Whether the loops may stand in for `network`, given that they implement the class `known`."""
-    if engine == "jax" or not is_one_cpu() or isinstance(network, _NEVER_IN_LOOPS):
-        return False
+def _objection(network: Any, known: type[nn.Module], settings: str) -> str | None:
+    """Why loops that implement the class `known`, with these `settings`, may not stand in."""
     if type(network) is not known:
-        cause = f"they do not know the network {type(network).__name__}"
-    elif edited := [name for name in edited_files() if name != _CHART]:
-        cause = f"xccg/{edited[0]} has been edited since they were checked against JAX"
-    elif numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-        cause = "NUMBA_DISABLE_JIT is set"
-    else:
-        return True
+        return f"they do not know the network {type(network).__name__}"
+    if edited := [name for name in edited_files() if name != _CHART]:
+        return f"xccg/{edited[0]} has been edited since they were checked against JAX"
+    for field in dataclasses.fields(shape := network.shape):
+        if field.name not in settings.split() and getattr(shape, field.name) != field.default:
+            return f"they do not know the setting {field.name}"
+    return "NUMBA_DISABLE_JIT is set" if numba.config.DISABLE_JIT else None  # type: ignore[attr-defined]
+
+
+def _loops(
+    engine: Engine, network: Any, params: PyTree, known: type[nn.Module], kind: Any, fixed: Any
+) -> Any:
+    """The loops of this `kind`, or None where JAX must run."""
+    if engine == "jax" or not is_one_cpu() or isinstance(network, _NEVER_IN_LOOPS):
+        return None
+    if not (cause := _objection(network, known, kind.SETTINGS)):
+        unread = flatten_dict(jax.device_get(params["params"]), sep="/")
+        loops = kind(network.shape, unread.pop, fixed)
+        if not unread:
+            return loops
+        cause = f"they do not read the weight {min(unread)}"
     _say_once(f"JAX runs in place of the faster CPU loops, because {cause}.")
-    return False
+    return None
 
 
 def beam_loops(
     engine: Engine, network: Any, params: PyTree, grammar: Grammar
 ) -> ScalarDecoder | None:
     """What stands in for `decode` with this parser network and its weights, or None for JAX."""
-    if _may_run(engine, network, ContextualNetwork):
-        return ScalarDecoder(network.shape, params, grammar)
-    return None
+    return _loops(engine, network, params, ContextualNetwork, ScalarDecoder, grammar)
 
 
 def tagger_loops(engine: Engine, tagger: SharedTagger, params: PyTree) -> ScalarTagger | None:
     """What stands in for `read_words` with this tagger and its weights, or None for JAX."""
-    encoder: Any = tagger.network.encoder
-    if tagger.dtype == "float32" and _may_run(engine, encoder, LightEncoder):
-        return ScalarTagger(encoder.shape, params, tagger.fixed)
-    return None
+    if tagger.dtype != "float32":
+        return None
+    return _loops(engine, tagger.network.encoder, params, LightEncoder, ScalarTagger, tagger.fixed)
 
 
 @functools.cache
@@ -72,3 +84,9 @@ def fastest_chart() -> Any:
         return Kernel(chart.cheapest)
     _say_once(f"The second step runs as plain Python, because xccg/{_CHART} has been edited.")
     return chart.cheapest
+
+
+@functools.cache
+def transitions_are_edited() -> bool:
+    """If so, the chart, which reads only the rule tables, may build what they now forbid."""
+    return not {"shift_reduce/state.py", "shift_reduce/inventory.py"}.isdisjoint(edited_files())

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -128,10 +129,11 @@ def top_k(values: Matrix, k: int) -> tuple[Matrix, Int[np.ndarray, "_rows k"]]:
 
 
 class ScalarDense:
-    """One `Dense` layer, or several side by side."""
+    """The `Dense` layers with these `names`, side by side. `take` gives a weight by its name."""
 
-    def __init__(self, *layers: dict[str, np.ndarray]) -> None:
-        kernel, bias = (np.hstack([own[name] for own in layers]) for name in ("kernel", "bias"))
+    def __init__(self, take: Callable[[str], np.ndarray], *names: str) -> None:
+        kernel = np.hstack([take(f"{name}/kernel") for name in names])
+        bias = np.hstack([take(f"{name}/bias") for name in names])
         self._run, self._size = functools.partial(_dense, laid_out(kernel), bias), len(bias)
 
     def __call__(self, x: Float[np.ndarray, "words inputs"]) -> Float[np.ndarray, "words outputs"]:
@@ -140,10 +142,11 @@ class ScalarDense:
 
 
 class ScalarBiLstm:
-    def __init__(self, params: dict[str, dict]) -> None:
-        both = params["forward"], params["backward"]
-        self._project, self._size = ScalarDense(*(own["U"] for own in both)), len(both[0]["W"])
-        self._run = functools.partial(_bilstm, laid_out([own["W"] for own in both]))
+    def __init__(self, take: Callable[[str], np.ndarray], name: str) -> None:
+        both = f"{name}/forward", f"{name}/backward"
+        w = laid_out([take(f"{own}/W") for own in both])
+        self._project, self._size = ScalarDense(take, *(f"{own}/U" for own in both)), w.shape[1]
+        self._run = functools.partial(_bilstm, w)
 
     def __call__(
         self, x: Float[np.ndarray, "words dim"], begins: Bool[np.ndarray, " words+1"]

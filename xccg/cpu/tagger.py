@@ -1,8 +1,10 @@
 """What `read_words` gives with a light encoder, for a few sentences on a CPU, without XLA."""
 
-import jax
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
-from jaxtyping import Float, Int, PyTree
+from jaxtyping import Float, Int
 
 from xccg.bounds import RANKED
 from xccg.cpu.layers import ScalarBiLstm, ScalarDense, top_k
@@ -13,17 +15,22 @@ from xccg.text.vocabulary import PADDING
 
 
 class ScalarTagger:
-    def __init__(self, shape: EncoderShape, params: PyTree, table: Fixed) -> None:
-        own = jax.tree.map(np.asarray, params["params"])
-        encoder, self._table = own["encoder"], np.asarray(table)
-        self._rows = {
-            name: each["embedding"] for name, each in encoder.items() if "embedding" in each
-        }
-        self._shape = shape
-        self._input = ScalarDense(encoder["input"])
-        self._layers = [ScalarBiLstm(encoder[f"lstm_{layer}"]) for layer in range(shape.layers)]
-        self._output = ScalarDense(encoder["output"]) if shape.output_size else None
-        self._tags, self._pos = ScalarDense(own["pos"], own["supertags"]), len(own["pos"]["bias"])
+    """`take(name)` gives one of the tagger's weights, and `table` holds its pretrained vectors."""
+
+    SETTINGS = (
+        "layers hidden_size input_size word_size affix_size affixes pairs pair_size paired_words "
+        "output_size dropout word_dropout"
+    )
+    """The fields of the encoder's shape that these loops obey."""
+
+    def __init__(self, shape: EncoderShape, take: Callable[..., Any], table: Fixed) -> None:
+        self._shape, self._table = shape, np.asarray(table)
+        embedded = ["word", "capitalisation", "affix", *["pair"] * bool(shape.pairs)]
+        self._rows = {name: take(f"encoder/{name}/embedding") for name in embedded}
+        self._input = ScalarDense(take, "encoder/input")
+        self._layers = [ScalarBiLstm(take, f"encoder/lstm_{i}") for i in range(shape.layers)]
+        self._output = ScalarDense(take, "encoder/output") if shape.output_size else None
+        self._pos, self._supertags = ScalarDense(take, "pos"), ScalarDense(take, "supertags")
 
     def __call__(
         self, spelling: Spelling, starts: Int[np.ndarray, " sentences"]
@@ -46,11 +53,6 @@ class ScalarTagger:
             states = layer(states, begins)
         if self._output:
             states = np.maximum(self._output(states), 0)
-        logits = self._tags(states)
-        pos = logits[:, : self._pos]
-        best, tags = top_k(logits[:, self._pos :].copy(), RANKED)
-        return (
-            pos.argmax(axis=1).astype(np.int32),
-            Ranking(tags, np.exp(best - best[:, :1])),
-            states,
-        )
+        pos = self._pos(states).argmax(axis=1).astype(np.int32)
+        best, tags = top_k(self._supertags(states), RANKED)
+        return pos, Ranking(tags, np.exp(best - best[:, :1])), states

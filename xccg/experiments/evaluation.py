@@ -10,7 +10,7 @@ from xccg.errors import InputError, XccgError
 from xccg.formats.penn import is_penn
 from xccg.formats.textfile import peek
 from xccg.grammar.conventions import CONVENTIONS
-from xccg.grammar.tree import Tree
+from xccg.grammar.tree import ROOT, Tree
 from xccg.metrics import bracket_report, evaluation
 from xccg.metrics.alignment import read_gold, read_predicted
 
@@ -60,9 +60,9 @@ def _brackets(request: Namespace, path: str) -> str:
         from xccg.workspace.models import BUNDLED_MODELS
 
         for parses in load(request.model or BUNDLED_MODELS / "cvg").parse(sentences):
-            if parses.error:
+            if parses.sentence.fault:
                 raise InputError(path, f"tree {parses.id} cannot be parsed: {parses.error}")
-            yield parses[0].tree
+            yield parses[0].tree if parses else Tree(ROOT, ())
 
     report = trees.evaluate(
         *(path, request.predicted or parse, request.prm),

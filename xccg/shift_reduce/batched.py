@@ -9,8 +9,9 @@ from flax import struct
 from jax.tree_util import Partial
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
-from xccg.layers.numerics import compiled
+from xccg.layers.numerics import Compiled, compiled
 from xccg.layers.parallel import map_rows
+from xccg.search.beam import follow
 from xccg.search.lattice import backtrack, k_best
 from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.policy import Projections, Recurrent, Tokens
@@ -53,6 +54,15 @@ class Parses(NamedTuple):
     score: Float[Array, "*batch k"]
     complete: Bool[Array, "*batch k"]
     found: Bool[Array, "*batch k"]
+
+
+@Compiled
+def is_feasible(
+    tables: Tables, shifts: Int[Array, " words"], length: Any, actions: Int[Array, " steps"]
+) -> Bool[Array, ""]:
+    """Whether the transitions allow these `actions`, over `length` words with one shift each."""
+    system = ShiftReduce(tables, shifts[:, None], length)
+    return jnp.all(follow(system, actions).edges.score > IMPOSSIBLE)
 
 
 @compiled(static_argnames="k")

@@ -8,6 +8,8 @@ from jax._src import compilation_cache
 
 from xccg.caches import cache_folder, prune
 
+_WORTH_KEEPING, _JAX_DEFAULT = "jax_persistent_cache_min_compile_time_secs", 1.0
+
 
 def keep_compiled_code() -> None:
     """Does nothing if the program or the environment has already chosen a folder for JAX."""
@@ -18,6 +20,8 @@ def keep_compiled_code() -> None:
     prune(folder)
     # Without Zstandard, JAX stores its entries through zlib, whose checksum exposes any damage.
     compilation_cache.zstd = compilation_cache.zstandard = None
-    worth_keeping = 0 if os.access(folder, os.W_OK) else math.inf
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", worth_keeping)
+    if not os.access(folder, os.W_OK):
+        jax.config.update(_WORTH_KEEPING, math.inf)
+    elif jax.config.values[_WORTH_KEEPING] == _JAX_DEFAULT:
+        jax.config.update(_WORTH_KEEPING, 0)
     jax.config.update("jax_compilation_cache_dir", str(folder))

@@ -19,6 +19,8 @@ from xccg.text.vocabulary import Vocabulary, WordEncoder
 from xccg.training import history
 from xccg.training.weights import check_weights
 from xccg.workspace import bucket, records, storage
+from xccg.workspace.plugins import code_checksum
+from xccg.workspace.settings import flatten
 from xccg.workspace.storage import MANIFEST, VECTORS, WEIGHTS
 
 BUNDLED_MODELS = Path(__file__).parents[1] / "models"
@@ -59,6 +61,12 @@ class Source(NamedTuple):
         """Tells one model from another, wherever each is kept."""
         saved = sorted(filter(Path.is_file, self.checkpoint.rglob("*"))) if self.checkpoint else []
         return checksums.crc32(self.manifest, self.directory / WEIGHTS, *saved)
+
+    def network_checksums(self) -> list[str]:
+        """Those of the code of any networks of a user's own."""
+        shapes = flatten(storage.read_json(self.manifest)["shapes"])
+        own = {key: name for key, name in shapes.items() if key.endswith(".network") and name}
+        return list(map(code_checksum, own.values(), own))
 
     def dev_figures(self) -> Mapping[str, float]:
         """What its stage logged for the checkpoint."""

@@ -15,13 +15,14 @@ import jax
 
 from xccg.errors import InputError
 from xccg.training.sharding import is_leader
+from xccg.version import VERSION
 from xccg.workspace import storage
 from xccg.workspace.identity import Checksum
 from xccg.workspace.locks import locked
 
 FORMAT = 1
 RECORD = "run.json"
-_PACKAGES = ("xccg", "jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy", "numba")
+_PACKAGES = ("jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy", "numba")
 _CHECKOUT = Path(__file__).parents[2]
 _LAST_STAGES = {"xf1": "xf1", "guide": "guided"}
 """The stages that may follow a run's first model, and the models that they leave."""
@@ -43,8 +44,8 @@ def _commit() -> str | None:
         return None
 
 
-def versions_in_use() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version(), "xccg": VERSION}
     for package in _PACKAGES:
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
             versions[package] = importlib.metadata.version(package)
@@ -85,7 +86,7 @@ def _describe(config: Any, train: Path, dev: Path) -> dict[str, Any]:
     return {
         "time": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         "commit": _commit(),
-        "versions": versions_in_use(),
+        "versions": _versions(),
         "devices": [device.device_kind for device in jax.devices()],
         "data": {name: {"path": str(p), "checksum": Checksum.of(p)} for name, p in data.items()},
         "config": dataclasses.asdict(config),

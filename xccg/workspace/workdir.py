@@ -14,6 +14,7 @@ from xccg.errors import InputError
 from xccg.training import history
 from xccg.training.checkpoints import has_checkpoint, saved_epochs
 from xccg.training.schedule import Schedule
+from xccg.version import VERSION
 from xccg.workspace import records, storage
 from xccg.workspace.identity import matches
 from xccg.workspace.locks import lead, locked
@@ -66,10 +67,6 @@ def _read_record(directory: Path) -> dict[str, Any]:
         return record | {"settings": added | record["settings"]}
 
 
-def _version() -> str | None:
-    return records.versions_in_use().get("xccg")
-
-
 def recorded_settings(
     root: Path, config: RunSettings, given: Collection[str]
 ) -> dict[str, Setting]:
@@ -84,10 +81,12 @@ def recorded_settings(
     """
     fixed = set[str]()
     for directory in filter(_started, root.glob("checkpoints/[!.]*/")):
-        if (record := _read_record(directory))["sources"][0]["version"] != _version():
+        if (record := _read_record(directory))["sources"][0]["version"] != VERSION:
             fixed |= {*record["settings"], *(directory.name + key for key in _MAY_CHANGE)}
     last = records.starts(root)[-1:] if fixed else []
     recorded = _ADDED | (flatten(last[0].get("config", {})) if last else {})
+    # A stage that it planned, but had not reached, counts too.
+    fixed |= {key for key in recorded if recorded.get(f"{key.partition('.')[0]}.epochs")}
     found = {
         key: Setting(recorded[key], str(root / records.RECORD))
         for key, value in flatten(dataclasses.asdict(config)).items()
@@ -160,7 +159,7 @@ class Workdir:
 
     def _begin(self, stage: Spec) -> None:
         directory = self.directory(stage.name)
-        source = {"version": _version(), "modules": stage.source}
+        source = {"version": VERSION, "modules": stage.source}
         if self._started(stage.name):
             record = _read_record(directory)
             is_over = self.is_built_on(stage) or self._is_finished(stage, directory)
@@ -206,7 +205,7 @@ class Workdir:
                 raise InputError(self.root, f"its {name} stage was run with {difference}; {advice}")
             record = _read_record(directory)
             last = record["sources"][-1]
-            if last["version"] == _version() and not self.config.ignore_edits:
+            if last["version"] == VERSION and not self.config.ignore_edits:
                 changed = set(last["modules"].items()) ^ set(stage.source.items())
                 if edited := ", ".join(sorted(dict(changed))[:3]):
                     cause = f"its {name} stage was run with other code for {edited}; {advice}"

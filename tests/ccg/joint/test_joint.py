@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -46,14 +47,17 @@ def parse(model, sentences=SENTENCES, **decoding):
     return [best for best, *_ in search(model.design, model.params["parser"], tagged, settings)]
 
 
-def test_every_part_learns_and_the_saved_model_scores_as_it_did_in_training(run, command):
+def test_every_part_learns_and_the_saved_model_scores_as_it_did_in_training(run, command, tmp_path):
     first, *_, last = history.read(run / "checkpoints" / "greedy")
     halved = {part for part, loss in first["train"].items() if last["train"][part] < loss / 2}
     assert halved >= {"loss", "supertags", "pos", "actions"}
     [final] = history.read(run / "checkpoints" / "xf1")
     assert final["dev"]["lf"] > 50
-    _, report, _ = command("evaluate", f"--gold={DATA[1]}", "--model", run)
-    assert f"{final['dev']['lf']:.2f}" in report
+    model = load_model(run)  # Training scores whole derivations, whatever the model's default.
+    whole = dataclasses.replace(model.decoding, whole=True)
+    dataclasses.replace(model, decoding=whole).save(tmp_path / "whole")
+    _, report, _ = command("evaluate", f"--gold={DATA[1]}", "--model", tmp_path / "whole")
+    assert re.search(rf"LF +{max(history.scores(run / 'checkpoints' / 'xf1')):.2f}", report)
 
 
 def test_only_the_global_stage_trains_the_critic_and_it_leaves_the_encoder(run):
@@ -150,7 +154,7 @@ def test_growing_a_model_keeps_what_it_knew(run):
 
 def test_the_bundled_model_tags_and_parses_as_it_did_once_it_has_grown():
     """It hashes pairs of words, and most of its logits are below zero."""
-    model, rare = load_model("ccg"), ["The", "zorp", "blicked", "a", "wug", "."]
+    model, rare = load_model("ccg"), ["The", "zorp", "blicked", "a", "zinc-based", "wug", "."]
     trees = [parse_auto(NOVEL.replace("zorp", word), "here") for word in rare]
     grown = extend(model, JointConfig(), [Example("1", t, leaves(t), None) for t in trees])
     assert "zorp" in grown.design.encoder.words.items

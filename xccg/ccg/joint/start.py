@@ -75,7 +75,9 @@ def _grown_design(
     replace = dataclasses.replace
     no_vectors = replace(config, words=replace(config.words, vectors="none"))
     encoder, pos_tags, inventory, _ = design_basis(no_vectors, examples)
-    words = Vocabulary(_union(old.encoder.words.items, encoder.words.items))
+    # An unknown word with a hyphen is read by its last part, which an entry of its own would undo.
+    plain = [word for word in encoder.words.items if "-" not in word]
+    words = Vocabulary(_union(old.encoder.words.items, plain))
     productions = _union(old.inventory.productions, inventory.productions)
     inventory = Inventory(sorted(productions, key=lambda p: bool(p.children)))
     pos_tags, seen = _union(old.pos_tags, pos_tags), tag_dictionary(inventory, examples)

@@ -31,7 +31,6 @@ from xccg.training import history
 from xccg.workspace import records, storage
 from xccg.workspace.identity import Checksum, source_checksum
 from xccg.workspace.models import BUNDLED_MODELS, Source, find_model
-from xccg.workspace.plugins import code_checksum
 from xccg.workspace.settings import flatten
 
 Groups = dict[str, list[Path]]
@@ -73,7 +72,7 @@ def marks(runs: Sequence[Path]) -> str:
 
 def _open(run: Path) -> None:
     if is_cvg(run):
-        from xccg.constituency.model import load_model as load_cvg  # Only the CVG needs Numba.
+        from xccg.constituency.model import load_model as load_cvg
 
         load_cvg(source_of(run))
     else:
@@ -129,13 +128,6 @@ def chosen_under_whole(run: Path) -> bool:
     return model_in(run).decoding.whole
 
 
-def _code_checksums(source: Source) -> list[str]:
-    """Of the code that a model's counts rest on: xccg's, and that of a user's own networks."""
-    shapes = flatten(storage.read_json(source.manifest)["shapes"])
-    networks = {key: name for key, name in shapes.items() if key.endswith(".network") and name}
-    return [source_checksum(*_SCORING_CODE), *map(code_checksum, networks.values(), networks)]
-
-
 class Multitagging(NamedTuple):
     ambiguity: float
     """Supertags a word."""
@@ -171,7 +163,8 @@ class Scorer:
         """The result of `work`, which a work directory keeps until anything behind it changes."""
         if not (workdir := _workdir(source := source_of(run))):
             return list(work())
-        key = short(repr((inputs, self._version, source.checksum(), _code_checksums(source))))
+        code = source_checksum(*_SCORING_CODE), source.network_checksums()
+        key = short(repr((inputs, self._version, source.checksum(), code)))
         if (path := workdir / "report" / f"{source.directory.name}-{key}.npz").exists():
             return storage.read_arrays(path)["counts"].tolist()
         counts = np.array(list(work()))
@@ -198,7 +191,7 @@ class Scorer:
 
     def brackets(self, run: Path, split: str) -> list[brackets.Counts]:
         def work() -> Iterable[brackets.Counts]:
-            from xccg.constituency.parser import load  # Only the CVG needs Numba.
+            from xccg.constituency.parser import load
 
             gold, parser = self.trees(split), load(source_of(run))
             for truth, parses in zip(gold, parser.parse(map(words_of, gold)), strict=True):
