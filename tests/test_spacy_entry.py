@@ -11,6 +11,8 @@ from unittest.mock import MagicMock
 
 for name in ("srsly", "spacy", "spacy.language", "spacy.pipeline", "spacy.tokens", "spacy.util"):
     sys.modules[name] = MagicMock()
+for registry in (sys.modules["srsly"].msgpack_encoders, sys.modules["srsly"].msgpack_decoders):
+    registry.register = lambda name, func: None  # In srsly 2.5.3 it is no decorator.
 import xccg.spacy
 print(*sys.modules)
 """

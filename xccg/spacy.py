@@ -20,8 +20,6 @@ if not Span.has_extension("ccg"):
 _KEY = "xccg.Parse"
 
 
-# spaCy uses msgpack to save a document, and to send it between processes.
-@srsly.msgpack_encoders.register("xccg")
 def _encode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
     kind: Any = getattr(sys.modules.get("xccg.ccg.result"), "Parse", ())
     if not isinstance(item, kind):
@@ -30,7 +28,6 @@ def _encode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
     return {_KEY: state | {"_conventions": state["_conventions"].name}}
 
 
-@srsly.msgpack_decoders.register("xccg")
 def _decode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
     if not (state := item.get(_KEY)):
         return chain(item) if chain else item
@@ -40,6 +37,11 @@ def _decode(item: Any, chain: Callable[[Any], Any] | None = None) -> Any:
     parse = object.__new__(Parse)
     parse.__setstate__(state | {"_conventions": CONVENTIONS[state["_conventions"]]})
     return parse
+
+
+# spaCy uses msgpack to save a document, and to send it between processes.
+srsly.msgpack_encoders.register("xccg", func=_encode)
+srsly.msgpack_decoders.register("xccg", func=_decode)
 
 
 class Component:
