@@ -34,7 +34,7 @@ def main(_: Sequence[str]) -> None:
     if LIST.value:
         sys.stdout.writelines(f"{each.name}\n" for each in runs)
         return
-    runtime.prepare(training=True)
+    runtime.prepare()
     sweep.sweep(runs, Path(TRAIN.value), Path(DEV.value), Path(WORKDIR.value))
 
 

@@ -64,7 +64,7 @@ def test_a_home_that_cannot_be_written_only_turns_off_the_cache(tmp_path):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("JAX_", "XDG_"))}
     program = (
         "import jax; from xccg.workspace import runtime;"
-        "runtime.prepare(True); jax.jit(abs)(1);"
+        "runtime.prepare(); jax.jit(abs)(1);"
         "print(jax.config.jax_compilation_cache_dir)"
     )
     environment = inherited | {"HOME": str(tmp_path / "file" / "home"), "JAX_PLATFORMS": "cpu"}

@@ -19,15 +19,14 @@ from xccg.workspace.compilation import keep_compiled_code
 CLUSTER, PROCESS = "XCCG_CLUSTER", "XCCG_PROCESS"
 _DETECTORS = {"slurm": "slurm", "tpu": "gcetpu"}
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -3, -4, -8
-_MIB = 2**20
+_M_ARENA_MAX = -8
 _log = logging.getLogger(__name__)
 
 
-def prepare(training: bool = False) -> None:
+def prepare() -> None:
     """Sets up a command. It must come before the first use of a device."""
     _quieten_orbax()
-    _reuse_memory(training)
+    _share_one_arena()
     gc.freeze()  # Or each full collection walks over all that JAX has imported.
     gc.set_threshold(50_000)  # Or the many small objects of parses keep starting collections.
     if os.environ.get(CLUSTER) and not jax.distributed.is_initialized():
@@ -47,19 +46,12 @@ def _quieten_orbax() -> None:
         sys.unraisablehook = report
 
 
-def _reuse_memory(training: bool) -> None:
-    """Stops glibc returning each step's buffers to the kernel, only to fault them in again."""
+def _share_one_arena() -> None:
+    """With an arena of glibc's for each thread, parsing peaks about 150 MB higher."""
     chosen = any(name.startswith(("MALLOC_", "GLIBC_TUNABLES")) for name in os.environ)
-    if chosen or platform.libc_ver()[0] != "glibc":
-        return
-    mallopt = ctypes.CDLL(None).mallopt
-    mallopt(_M_MMAP_THRESHOLD, 32 * _MIB)  # The most that every glibc allows.
-    mallopt(_M_TRIM_THRESHOLD, (2047 if training else 256) * _MIB)
-    if training:  # One step through a pretrained encoder takes a buffer of hundreds of megabytes.
-        mallopt(_M_MMAP_MAX, 0)
-    # A thread's own arena ignores the trim threshold, but many cores would queue for a single one.
-    if len(os.sched_getaffinity(0)) <= 4:
-        mallopt(_M_ARENA_MAX, 1)
+    # Many cores would queue for a single one.
+    if not chosen and platform.libc_ver()[0] == "glibc" and len(os.sched_getaffinity(0)) <= 4:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _cluster_arguments(cluster: str) -> dict[str, Any]:

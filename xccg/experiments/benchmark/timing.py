@@ -36,9 +36,7 @@ class Bench:
     spacy: str
     repeats: int
     compilations: list[float] = dataclasses.field(default_factory=list)
-    """The seconds that each took. Code that a parser kept from an earlier run is not counted."""
-    training: bool = False
-    """Set the process up as `xccg train` does, and not as `xccg parse` does."""
+    """The seconds that each took."""
 
     @functools.cached_property
     def sentences(self) -> list[list[str]]:
@@ -56,7 +54,7 @@ class Bench:
         def listen(event: str, duration_secs: float, **_: object) -> None:
             self.compilations += [duration_secs] * (event == _COMPILING)
 
-        runtime.prepare(self.training)
+        runtime.prepare()
         jax.monitoring.register_event_duration_secs_listener(listen)
         return load_model(self.model_name)
 

@@ -35,7 +35,6 @@ def training(bench: Bench) -> Figures:
     from xccg.training.sharding import local_scale
     from xccg.workspace.settings import part
 
-    bench = dataclasses.replace(bench, training=True)
     design, params, scale = bench.model.design, bench.model.params, local_scale()
     batch_words = ExpectedF1Settings.batch_words * scale
     settings = ExpectedF1Settings(beta=bench.model.decoding.beta, batch_words=batch_words)
@@ -66,7 +65,7 @@ def folds(bench: Bench) -> Figures:
     from xccg.workspace.driver import random_key
     from xccg.workspace.settings import part
 
-    runtime.prepare(training=True)
+    runtime.prepare()
     config = Config()
     trainer = Training(config, Path(bench.gold), Path(bench.gold)).taggers
     every_eighth = np.arange(len(trainer.train.lengths))[::8]
