@@ -55,7 +55,7 @@ _log = logging.getLogger(__name__)
 def _failure(found: NoParse, wanted: str) -> str:
     if found.gave_up:
         return f"the search reached its limit of work before it found a parse with its {wanted}"
-    return f"no derivation has all of its {wanted}, over the {RANKED} best supertags of each word"
+    return f"no derivation has all of its {wanted}"
 
 
 class Parser(StreamingParser[Parse]):
@@ -170,7 +170,7 @@ class Parser(StreamingParser[Parse]):
             if sentence.given:
                 tags = [given.pos or own for given, own in zip(sentence.given, tags, strict=True)]
             if isinstance(found, NoParse) and sentence.spans:
-                yield Refusal(_failure(found, "spans"))
+                yield Refusal(_failure(found, f"spans, over each word's {RANKED} best supertags"))
                 continue
             if isinstance(found, NoParse):
                 cause = _failure(found, "categories")
