@@ -305,10 +305,12 @@ def test_another_width_or_edited_code_is_not_resumed(parse, monkeypatch, tmp_pat
     monkeypatch.setenv("COLUMNS", "20")
     assert "another width" in parse(*options)[2]
     monkeypatch.setenv("COLUMNS", "80")
-    fork = shutil.copytree(ROOT / "xccg", tmp_path / "fork", ignore=shutil.ignore_patterns("*.npz"))
+    fork = shutil.copytree(ROOT / "xccg", tmp_path / "xccg", ignore=shutil.ignore_patterns("*.npz"))
     with (fork / "text" / "tokens.py").open("a") as source:
         source.write("EDITED = True\n")
-    monkeypatch.setattr("xccg.streaming.output.__file__", str(fork / "streaming" / "output.py"))
+    program = "from xccg.workspace.models import SOURCE_CHECKSUM; print(SOURCE_CHECKSUM)"
+    edited = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    monkeypatch.setattr("xccg.streaming.output.SOURCE_CHECKSUM", edited.strip())
     assert "another version of xccg's code" in parse(*options)[2]
 
 

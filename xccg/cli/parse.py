@@ -77,8 +77,8 @@ class Printer(NamedTuple):
         return self.parser.formats[self.name]
 
     def write(self, parses: NBest[Any]) -> str:
-        if parses.error or not parses.sentence.words:
-            return self.form.unparsed(parses.id, parses.error or "", parses.sentence.record)
+        if parses.error:
+            return self.form.unparsed(parses.id, parses.error, parses.sentence.record)
         return self.parser.write(parses, self.name, self.search)
 
     def chunks(self, sentences: Iterable[InputSentence]) -> Chunks:

@@ -113,7 +113,7 @@ def sample(sentences: Iterable[Words], words: int, held_out: HeldOut, seed: int)
 
 def write_trees(job: Job, path: Path, seed: int = 0) -> None:
     """Writes a CVG's complete parses of a sample of each file, which `seed` chooses, to `path`."""
-    from xccg.constituency.parser import load  # Only the CVG needs Numba.
+    from xccg.constituency.parser import load
 
     if (source := find_model(job.teacher)).system != "cvg":
         raise InputError("--out", "needs a CVG as --teacher; give a CCG teacher --labels FOLDER")

@@ -15,13 +15,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from xccg.checksums import crc32, sha256
+from xccg.checksums import sha256
 from xccg.errors import InputError, XccgError
 from xccg.formats import drafts
 from xccg.formats.writers import Format
 from xccg.text.inputs import InputSentence
 from xccg.workspace import storage
 from xccg.workspace.locks import locked
+from xccg.workspace.models import SOURCE_CHECKSUM
 
 Chunks = Iterable[list[tuple[InputSentence, str]]]
 """Runs of sentences, each with its text. A format that is assembled takes a single run."""
@@ -82,7 +83,7 @@ class OutputFile:
 
     def __init__(self, path: Path, job: Mapping[str, Any], form: Format) -> None:
         """`job` holds all that decides the output, but for the input and xccg's own code."""
-        self._path, self._job, self._form = path.resolve(), {**job, _CODE: _code_checksum()}, form
+        self._path, self._job, self._form = path.resolve(), {**job, _CODE: SOURCE_CHECKSUM}, form
         self._partial, self._record, self._lock = side_files(path)
 
     def write(self, sentences: Iterator[InputSentence], parse: Parse, resume: bool) -> Progress:
@@ -170,7 +171,7 @@ class Receipt:
     def __init__(self, path: Path, job: Mapping[str, Any], inputs: Iterable[Path]) -> None:
         self._path = path.resolve()
         self._record = self._path.with_name(f".{self._path.name}.done")
-        self._job = {**job, _CODE: _code_checksum(), "inputs": [sha256(file) for file in inputs]}
+        self._job = {**job, _CODE: SOURCE_CHECKSUM, "inputs": [sha256(file) for file in inputs]}
 
     def read(self) -> Progress | None:
         """The counts of the run that finished, if its job, its input and its file are unchanged."""
@@ -193,8 +194,3 @@ def _checksum(sentences: Iterable[InputSentence], value: int) -> int:
         # Quicker than JSON. Later versions of this format depend on which objects are shared.
         value = zlib.crc32(marshal.dumps(fields, 2), value)
     return value
-
-
-def _code_checksum() -> str:
-    """Of the bytes, since reading past the comments would add a second to every run."""
-    return crc32(*sorted(Path(__file__).parents[1].rglob("*.py")))

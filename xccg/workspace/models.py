@@ -28,8 +28,10 @@ STAGES = ("guided", "xf1", "greedy", "margin")
 """The models that a run may leave, last first. Each is at least as good on dev as its start."""
 START = "start"
 """The model that a stage begins with, which lies beside its checkpoints and describes them."""
-_SOURCE = checksums.crc32(*sorted(Path(__file__).parents[1].rglob("*.py")))
-"""Taken at import, or a process that outlives an edit would vouch for code that it never ran."""
+SOURCE_CHECKSUM = checksums.crc32(*sorted(Path(__file__).parents[1].rglob("*.py")))
+"""Of all xccg's source as bytes, since reading past the comments would add a second to each start.
+
+Taken at import, or a process that outlives an edit would vouch for code that it never ran."""
 _log = logging.getLogger(__name__)
 
 
@@ -99,7 +101,7 @@ class Source(NamedTuple):
         # Tracing the networks would slow each start of a bundled model, so a pass is remembered.
         cache = self.is_bundled and cache_folder("checked")
         shapes = jax.tree.map(np.shape, params)
-        key = checksums.short(repr((_SOURCE, checksums.crc32(self.manifest), shapes)))
+        key = checksums.short(repr((SOURCE_CHECKSUM, checksums.crc32(self.manifest), shapes)))
         if not (cache and (cache / f"weights-{key}").exists()):
             with storage.reading(self.manifest):
                 like = jax.eval_shape(

@@ -129,11 +129,10 @@ class Training:
         """The mixture and then any labels, and how an epoch draws these shares of them."""
         design, examples = self.design, self.mixture.examples
         if self.config.greedy.epochs:
-            data = from_trees(
-                design, examples, usable_oracles(design.inventory, examples, "--train")
-            )
+            actions = usable_oracles(design.inventory, examples, "--train")
         else:  # Dependencies without derivations are enough.
-            data = from_trees(design, examples, oracles(design.inventory, examples)[0])
+            actions, _ = oracles(design.inventory, examples)
+        data = from_trees(design, examples, actions)
         if labelled:
             data = data.with_teacher(from_labels(design, labelled))
         taught = np.arange(len(examples), len(data.words.lengths))
