@@ -18,10 +18,10 @@ from tests.formats.samples import (
 )
 from tests.grammar.notation import cat, tree
 from tests.grammar.strategies import derivations
-from xccg.formats.lemmas import lemma
 from xccg.formats.upos import upos
 from xccg.formats.writers import FORMATS
 from xccg.grammar.derivation import Leaf, Sentence, Unparsed, glue
+from xccg.grammar.lemmas import lemma
 
 PARSE = Sentence("7", WE_NAP, -0.5, [(0, 2), (2, 8)], "r1")
 

@@ -10,12 +10,12 @@ from xccg.ccg.confidence import RatedDependency, Rater
 from xccg.ccg.design import Hypothesis
 from xccg.errors import InputError
 from xccg.formats.auto import format_header
-from xccg.formats.lemmas import lemma
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
+from xccg.grammar.lemmas import lemma
 from xccg.search.lattice import NO_STEP
 from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.inventory import Inventory

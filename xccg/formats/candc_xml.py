@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 from xccg.formats.auto import read_category
 from xccg.formats.dialect import Malformed, read_node, rule_name, with_variable
 from xccg.formats.escaping import field
-from xccg.formats.lemmas import lemma
 from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
 from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Sentence, Unparsed, tour
+from xccg.grammar.lemmas import lemma
 
 HEADER, FOOTER = DECLARATION + "<candc>\n", "</candc>\n"
 

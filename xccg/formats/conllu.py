@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from xccg.formats.escaping import field, visible
-from xccg.formats.lemmas import lemma
 from xccg.formats.upos import upos
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Node, Sentence, fold, leaves
+from xccg.grammar.lemmas import lemma
 
 _NO_WORDS = "1\t_\t_\tX\t_\t_\t0\troot\t_\t_"
 """The format has no empty sentence."""

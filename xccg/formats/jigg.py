@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element
 from xccg.formats.auto import read_category
 from xccg.formats.dialect import Malformed, read_node, rule_name, with_variable
 from xccg.formats.escaping import field
-from xccg.formats.lemmas import lemma
 from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
 from xccg.grammar.category import Category
 from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Sentence, Unparsed, leaves, spanned
+from xccg.grammar.lemmas import lemma
 
 HEADER = DECLARATION + "<root>\n<document>\n<sentences>\n"
 FOOTER = "</sentences>\n</document>\n</root>\n"

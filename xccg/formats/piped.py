@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from xccg.formats.lemmas import lemma
 from xccg.formats.upos import is_tag
+from xccg.grammar.lemmas import lemma
 
 _SPAN_LABEL = re.compile(r"O|[BIESLU]-[A-Za-z][\w-]*")
 _BARE_LABEL = re.compile(r"[A-Z][A-Z_]+|[_-]")

@@ -5,10 +5,10 @@ import re
 
 from xccg.formats.dialect import rule_name, spelt_out
 from xccg.formats.escaping import encodable, field, visible
-from xccg.formats.lemmas import lemma
 from xccg.grammar.category import PUNCTUATION, Atom, Category, Functor
 from xccg.grammar.combinators import CONJ
 from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, tour
+from xccg.grammar.lemmas import lemma
 from xccg.grammar.resolution import resolve
 from xccg.grammar.unification import unify
 

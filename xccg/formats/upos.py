@@ -1,8 +1,8 @@
 """Universal parts of speech, from Penn tags and lexical categories."""
 
-from xccg.formats.lemmas import lemma
 from xccg.grammar.category import is_punctuation, spine, target
 from xccg.grammar.derivation import Leaf
+from xccg.grammar.lemmas import lemma
 
 _PENN = {
     "ADJ": "JJ JJR JJS AFX",

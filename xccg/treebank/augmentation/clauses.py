@@ -6,9 +6,9 @@ import functools
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from xccg.formats.lemmas import lemma
 from xccg.grammar.category import Functor, spine, target
 from xccg.grammar.derivation import Derivation, Leaf, Node, leaves
+from xccg.grammar.lemmas import lemma
 from xccg.treebank.augmentation.building import (
     ADJECTIVAL,
     ADVERBIAL,

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from xccg.formats.lemmas import lemma
 from xccg.grammar.derivation import Derivation, Leaf, Node, leaves
+from xccg.grammar.lemmas import lemma
 from xccg.treebank.augmentation.building import ADNOMINAL, NP, THE, VERB_PHRASES, N, cat
 
 

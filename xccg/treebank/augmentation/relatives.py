@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from xccg.formats.lemmas import lemma
 from xccg.grammar.derivation import Derivation, Node, leaves
+from xccg.grammar.lemmas import lemma
 from xccg.treebank.augmentation.building import (
     ADNOMINAL,
     CLAUSE,

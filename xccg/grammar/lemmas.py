@@ -1,4 +1,4 @@
-"""English lemmas, for the formats whose consumers look words up by them."""
+"""English lemmas, by which the logic and the consumers of some formats look words up."""
 
 import functools
 import unicodedata
