@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 
 from xccg.bounds import MAX_TOKENS
-from xccg.text.stops import ends_sentence, takes_stop
+from xccg.text.homographs import split_homographs
+from xccg.text.stops import closes_list_mark, ends_sentence, takes_stop
 from xccg.text.tokens import EMOJI, EMOTICON, NOTE_MARK, Token
 
-_STOP = re.compile(r"\.|[?!]+|[。？！]")
+_STOP = re.compile(r"[.．。｡]|[?!？！]+")
 _ELLIPSIS = re.compile(r"\.{2,}|…|&hellip;")
 _DASH = re.compile(r"-+|[–—―]+|&[mn]dash;")
-_NEVER_FIRST = frozenset({",", ";", ":", "''", "”", "»", ")", "]", "}", "&rdquo;"})
-_CLOSERS = _NEVER_FIRST - set(",;:") | {'"', "'", "’", "&quot;", "*", "**", "***", "_", "__", "`"}
+_PAUSES = frozenset(",;:，；：、")
+_NEVER_FIRST = _PAUSES | {*"”»)]}）］｝」』】〕》〉", "''", "&rdquo;"}
+_CLOSERS = _NEVER_FIRST - _PAUSES | {*"\"'’＂＇*_`", "&quot;", "**", "***", "__"}
 _OPENING_QUOTES = frozenset({'"', "'", "“", "‘", "``"})
 _SMILEY = re.compile(f"{EMOTICON}|{EMOJI}")
 _NOTE_MARK = re.compile(rf"{NOTE_MARK}|\d{{1,3}}(?:[,–-]\d{{1,3}})*")
@@ -70,7 +72,7 @@ class Splitter:
 
     def _take(self) -> list[Token]:
         sentence, self._sentence, self._note = self._sentence, [], 0
-        return _with_final_stop(sentence, self._last)
+        return split_homographs(_with_final_stop(sentence, self._last))
 
     def _trails(self, token: Token) -> bool:
         """Whether the token stays with a sentence even after its stop."""
@@ -102,7 +104,7 @@ class Splitter:
         if _ELLIPSIS.fullmatch(word) or word == "." == sentence[last - 1].word:
             opens = last < 4 and all(token.word == "." for token in sentence[:last])
             return after[0].isupper() and after != "I" and not opens
-        if not _STOP.fullmatch(word):
+        if not _STOP.fullmatch(word) or (word == "." and closes_list_mark(sentence, after)):
             return False
         if _DASH.fullmatch(sentence[-1].word):
             return after[0].isupper() or after in _OPENING_QUOTES

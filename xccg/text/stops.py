@@ -61,6 +61,7 @@ FIRST_MARKS = frozenset(marks[0] for marks in _COUNTS)
 PREVIOUS_MARK = {after: mark for marks in _COUNTS for mark, after in itertools.pairwise(marks)}
 _LIST_MARK = re.compile(r"\d\d?|[a-z]|[ivx]{2,4}|I|[IVX]{2,4}")
 _BETWEEN_ITEMS = _words(", ; and or then")
+_ITEM_OPENERS, _ITEM_CLOSERS = _words("( [ （"), _words(") ] ）")
 _LONGEST_ITEM = 100
 
 
@@ -130,3 +131,21 @@ def _marks_item(sentence: Sequence[Token], after: str) -> bool:
     if sentence[0].word == earlier:
         return before in _BETWEEN_ITEMS or after[0].islower()
     return any(token.word == earlier for token in sentence[-_LONGEST_ITEM:])
+
+
+def closes_list_mark(sentence: Sequence[Token], after: str) -> bool:
+    """Whether the last token is the stop of a bracketed mark in a list, as in `(2).` or `b).`."""
+    if len(sentence) < 3 or sentence[-2].word not in _ITEM_CLOSERS:
+        return False
+    words = [token.word.lower() for token in sentence[-_LONGEST_ITEM:]]
+    *before, mark, closer, _ = words
+    if before and before[-1] in _ITEM_OPENERS:
+        before.pop()
+    elif sum(word in _ITEM_OPENERS for word in before) > before.count(closer):
+        return False  # The bracket ends an aside, as in `(see table 1).`
+    if not before:
+        return bool(_LIST_MARK.fullmatch(mark))
+    if mark in FIRST_MARKS and (before[-1] == ":" or after[0].islower()):
+        return True
+    earlier = PREVIOUS_MARK.get(mark, ""), closer, "."
+    return earlier in zip(before, before[1:], before[2:], strict=False)

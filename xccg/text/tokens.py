@@ -24,7 +24,7 @@ def _either(words: str) -> str:
     return f"(?i:{'|'.join(words.split())})".replace("'", _APOSTROPHE)
 
 
-_APOSTROPHE = r"(?:['’ʼ´]|&(?:apos|rsquo|\#0?39|\#x27|\#8217);)"
+_APOSTROPHE = r"(?:['’ʼ´＇]|&(?:apos|rsquo|\#0?39|\#x27|\#8217);)"
 _HYPHEN = "[-‐‑]"
 _BLANK = r"\s\x00-\x1f\x7f\u200b\u200e\u200f\u2060\ufeff"
 # `\w` lacks combining marks, the soft hyphen and the zero-width joiners.
@@ -99,7 +99,7 @@ _TOKEN = re.compile(
       (?:{_ACCENTED})?{_LETTERS}
       (?:
           (?: {_APOSTROPHE}
-            | (?<=\d)[,:/](?=\d)
+            | (?<=\d)[,:/，．：／](?=\d)
             | (?<=[A-Z])&(?:amp;)?(?=[A-Z])
             | (?<=\b[A-Z])\.(?=[A-Z][a-z]{{1,2}}\b)     # W.Va
             | \.(?!                                     # notes.txt, but not end.Next or end.4
@@ -113,7 +113,7 @@ _TOKEN = re.compile(
       )*
       (?:(?<=\d)\+{_END})?                              # 50+
     | {_ENTITY}
-    | \.{{2,}} | [?!]+ | `` | ''
+    | \.{{2,}} | [?!？！]+ | `` | ''
     | (?P<sign>[-–—=*_~+<>|$\#])(?P=sign)*(?!\ufe0f?\u20e3)
     | [\U0001f1e6-\U0001f1ff]{{2}}                      # a flag
     | [^{_BLANK}]
@@ -128,13 +128,21 @@ _CONTRACTION = re.compile(
     rf"""
       (?<=\w)(?={_either("n't")}$) | (?<=[\w;{_MARK}])(?<!\d0)(?={_CLITIC}$)
     | (?i: (?<=^can)(?=not$) | (?<=^gon|^wan)(?=na$) | (?<=^got|^out)(?=ta$)
-         | (?<=^gim|^lem)(?=me$) | (?<=^['’ʼ´]t)(?=is$|was$)
-         | (?:(?<=^do|^ca|^is)|(?<=^did|^was|^are)|(?<=^does)|(?<=^[cw]ould))(?=nt$)
-         | (?<=^that)(?=s$) | (?<=^you)(?=re$))
+         | (?<=^gim|^lem)(?=me$) | (?<=^['’ʼ´]t)(?=is$|was$))
     | (?<=^[Ii])(?=m$|ve$)
     """,
     re.VERBOSE,
 )
+# Contractions typed without their apostrophe, by their endings. None is a common word as well.
+_BARE_HOSTS = {
+    "nt": "ai are ca could did do does had has have is might must need should was were wo would",
+    "s": "he she that there here what where who how everyone everybody someone somebody nobody",
+    "re": "you they what",
+    "ve": "you we they who could would should might must couldnt wouldnt shouldnt",
+    "ll": "you they it that there who",
+    "d": "you they he it that there who",
+}
+_BARE = {host + end: len(host) for end, hosts in _BARE_HOSTS.items() for host in hosts.split()}
 # A terminal's colour codes, which may fall inside a word, and spaces of no width inside one.
 _UNSEEN = re.compile(
     r"(?:\x1b\[[\d;:?]*[A-Za-z]|\x1b\(B)+|(?<=\w)[\u200b\u200e\u200f\u2060]+(?=\w)"
@@ -159,7 +167,7 @@ def _scan(text: str, offset: int) -> Iterator[Token]:
             continue
         start += offset
         for word in _split_contractions(match[0]):
-            yield Token(unescape_brackets(word), start, start + len(word))
+            yield Token(unescape_brackets(word) if "B-" in word else word, start, start + len(word))
             start += len(word)
 
 
@@ -200,7 +208,12 @@ def _shortened(
 @functools.lru_cache(maxsize=1 << 14)
 def _split_contractions(word: str) -> tuple[str, ...]:
     """`shouldn't've` is `should`, `n't` and `'ve`. No word has more than two such endings."""
+    if len(word) <= 3 and word.isupper() and word.isalpha():  # An acronym, such as HES.
+        return (word,)
     endings: list[str] = []
-    while len(endings) < 2 and (cut := _CONTRACTION.search(word)):
-        word, endings = word[: cut.start()], [word[cut.start() :], *endings]
+    while len(endings) < 2:
+        found = _CONTRACTION.search(word)
+        if not (cut := found.start() if found else _BARE.get(word.lower())):
+            break
+        word, endings = word[:cut], [word[cut:], *endings]
     return word, *endings
