@@ -8,6 +8,7 @@ import pytest
 from tests.treebank.test_ccgbank import MINIATURE
 from xccg.cli.main import main
 from xccg.formats.writers import FORMATS
+from xccg.text.inputs import read_sentences
 
 AUTO = MINIATURE / "data/AUTO/00/wsj_0001.auto"
 PENN = "( (S (NP-SBJ (PRP We)) (VP (VBP nap)) (. .)) )\n"
@@ -104,3 +105,54 @@ def test_ccg_categories_are_not_taken_for_penn_tags(convert, tmp_path, first):
     assert (status, "has CCG categories" in error) == (1, True)
     path.write_text(f"ID=1\n{first}(ROOT {tree})")
     assert convert(path, "--to=tagged")[1].endswith("We|XX|NP nap|XX|S[dcl]\\NP\n")
+
+
+def tagged(command, text):
+    return command("convert", "--to=tagged", stdin=text)
+
+
+def test_a_tree_without_a_parse_keeps_its_place(command):
+    status, out, err = tagged(command, f"(())\n{PENN}(ROOT)\n{PENN}")
+    assert (status, [line[:2] for line in out.splitlines()], err) == (0, ["", "We", "", "We"], "")
+
+
+def test_ids_and_markup_are_no_words(command):
+    marked = "( (S (CODE <P_7>) (NP-SBJ (PRP We)) (VP (VBP nap)) (. .)) (ID NAPS,7.1))"
+    assert tagged(command, marked) == tagged(command, PENN)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "warns"),
+    [
+        ("(VP (VBP know) (SBAR (WHNP (WP who)) (S (NP (PRP he)) (VP (VBD met)))))", True),
+        ("(VP (VBD were) (VP (VBN seen)))", True),
+        ("(VP (VBP hope) (S (VP (TO to) (VP (VB win)))))", True),
+        ("(VP (VBP have) (VP (VBN won)))", False),
+        ("(VP (VBD were) (VP (VBN seen) (NP (-NONE- *))))", False),
+    ],
+)
+def test_trees_that_lack_their_traces_get_one_warning(command, phrase, warns):
+    status, _, err = tagged(command, PENN + f"(ROOT (S (NP (PRP We)) {phrase}))\n" * 2)
+    assert (status, err.count("tree 2 needs a trace"), err.count("\n")) == (0, warns, warns)
+
+
+@pytest.mark.parametrize("space", "\xa0\u2009\u202f\u3000")
+def test_a_space_in_a_word_does_not_split_it(command, tmp_path, space):
+    tree = PENN.replace("(PRP We)", f"(CD 10{space}000)")
+    [sentence] = read_sentences([(1, tagged(command, tree)[1].strip())], "tagged", "")
+    assert (sentence.words, sentence.fault) == (["10_000", "nap", "."], None)
+    for name in ("auto", "deps"):
+        (tmp_path / name).write_text(command("convert", "--to", name, stdin=tree)[1], "utf-8")
+    files = "--gold", tmp_path / "auto", "--predicted", tmp_path / "deps"
+    assert json.loads(command("evaluate", *files, "--json")[1])["lf"] == 100
+
+
+def test_standard_output_has_lf_where_the_system_has_cr_lf(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), newline="\r\n"))
+    assert main(["convert", str(AUTO), "--to=tagged"]) == 0
+    written = sys.stdout.buffer.getvalue()
+    assert (written.count(b"\n"), written.count(b"\r")) == (4, 0)
+
+
+def test_auto_may_have_no_break_spaces_throughout(command):
+    assert tagged(command, SHAPE.replace(" ", "\xa0")) == tagged(command, SHAPE)

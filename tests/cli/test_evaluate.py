@@ -54,3 +54,8 @@ def test_search_flags_need_a_model(evaluate):
     status, _, err = evaluate("--gold", TEST, "--predicted", TEST, "--beam", "8")
     assert status == 1
     assert "do not go with --predicted" in err
+
+
+def test_a_penn_treebank_may_have_its_names_in_capitals(evaluate, tmp_path):
+    (trees := tmp_path / "WSJ_2201.MRG").write_text("( (S (NP (PRP We)) (VP (VBP nap))))")
+    assert json.loads(evaluate("--gold", tmp_path, "--predicted", trees, "--json")[1])["f1"] == 100

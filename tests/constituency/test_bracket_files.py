@@ -83,3 +83,42 @@ def test_a_folder_is_split_by_the_sections_of_the_wall_street_journal(tmp_path):
     assert found == [[["02"], ["21"]], [["22"]], [["23"]]]
     with pytest.raises(InputError, match="without the Penn Treebank's dev files"):
         read_trees(tmp_path / "wsj" / "00", "dev")
+
+
+GOLD = "(TOP (S (NP (NNS Owls) ({} ')) (VP (VBP nap)) ({} .)))"
+
+
+def compare(tmp_path, gold, predicted, parameters=None):
+    for name, text in {"gold": gold, "test": predicted, "prm": parameters or ""}.items():
+        (tmp_path / name).write_text(text)
+    files = tmp_path / "gold", tmp_path / "test", parameters and tmp_path / "prm"
+    return evaluate(*files, baseline=tmp_path / "test")
+
+
+@pytest.mark.parametrize("tag", ["_", "XX", "PUNCT"])
+def test_trees_without_punctuation_tags_take_the_golds_punctuation(tmp_path, tag):
+    untagged = f"(TOP (S (NP ({tag} Owls)) (VP ({tag} ') ({tag} nap) ({tag} .))))"
+    report = compare(tmp_path, GOLD.format("''", "."), untagged)
+    assert (report["f1"], report["baseline"]["f1"], report["tagging_accuracy"]) == (100, 100, 0)
+
+
+def test_other_punctuation_is_blamed_on_the_tags(tmp_path):
+    with pytest.raises(InputError, match="its tags mark other words as punctuation"):
+        compare(tmp_path, GOLD.format("POS", "."), GOLD.format("''", "."))
+
+
+@pytest.mark.parametrize("tags", [("POS", "''"), ("''", "POS")])
+def test_quote_labels_keep_a_quote_that_one_tree_would_lose(tmp_path, tags):
+    parameters = "DELETE_LABEL TOP\nDELETE_LABEL .\nDELETE_LABEL ''\nQUOTE_LABEL ''\n"
+    trees = [GOLD.format(tag, ".") for tag in tags]
+    report = compare(tmp_path, *trees, parameters + "QUOTE_LABEL POS")
+    assert (report["f1"], report["tagging_accuracy"]) == (100, pytest.approx(200 / 3))
+    with pytest.raises(InputError, match="punctuation"):
+        compare(tmp_path, *trees, parameters)
+
+
+def test_ccg_derivations_are_named_as_such(tmp_path):
+    auto = "ID=1\n(<L N NN NN owls N>)\n"
+    for files in ((auto, TREE), (TREE, auto)):
+        with pytest.raises(InputError, match="holds CCG derivations"):
+            compare(tmp_path, *files)

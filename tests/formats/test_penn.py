@@ -1,7 +1,7 @@
 import pytest
 
 from xccg.errors import InputError
-from xccg.formats.penn import format_penn, parse_penn, read_penn
+from xccg.formats.penn import format_penn, indent_penn, parse_penn, read_penn
 from xccg.grammar.tree import Tree
 
 GOOD = "( (S (NP (PRP We))\n     (VP (VBP nap))))\n"
@@ -24,6 +24,8 @@ def read(tmp_path, text, on_error=None):
         GOOD.replace("( (", "(\n(") * 2,
         "*x* A banner (in brackets) *x*\n\n" + GOOD * 2,
         f"{LINE} {LINE}",
+        GOOD.replace("))))", ")))\n  (ID NAPS,4.12))") * 2,
+        GOOD.replace("( (", "( (METADATA (AUTHOR Lee) (YEAR 1700))\n  (") * 2,
     ],
 )
 def test_layout_does_not_matter(tmp_path, text):
@@ -53,3 +55,17 @@ def test_a_malformed_tree_spoils_only_itself(tmp_path, bad, cause):
     assert [str(error) for error in errors] == [f"{tmp_path}/trees.mrg:1: malformed tree: {cause}"]
     with pytest.raises(InputError):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("empty", ["(())", "()", "( ( ) )", "(TOP)", "(ROOT ())"])
+def test_a_sentence_without_a_parse_is_a_root_without_children(tmp_path, empty):
+    assert read(tmp_path, f"{GOOD}{empty}\n{GOOD}") == [LINE, "(TOP )", LINE]
+
+
+def test_a_word_tagged_id_stays():
+    assert format_penn(parse_penn("(NP (ID x) (NP (ID y)))")) == "(NP (ID x) (NP (ID y)))"
+
+
+def test_an_indented_tree_is_read_back():
+    text = "(TOP\n  (S\n    (NP (DT The) (NN -LRB-))\n    (VP (VBP nap))\n    (. .)))"
+    assert indent_penn(parse_penn(text)) == text

@@ -26,6 +26,7 @@ from xccg.errors import InputError
 from xccg.formats.auto import escape, read_auto
 from xccg.formats.deps import read_deps, read_supertags
 from xccg.formats.dialect import spelt_out
+from xccg.formats.noun_phrases import with_coordinated_noun_phrases
 from xccg.formats.parg import read_parg
 from xccg.formats.penn import format_penn, is_penn, parse_penn, read_penn
 from xccg.formats.readers import nbest_lists, read_entries
@@ -60,6 +61,10 @@ def read(path):
     return list(read_entries(peek(path)))
 
 
+def as_written(name, derivation):
+    return with_coordinated_noun_phrases(derivation) if name == "jigg" else derivation
+
+
 def outline(derivation, view=spelt_out):
     return [
         (view(n.category), (n.word, n.pos) if isinstance(n, Leaf) else len(n.children))
@@ -72,16 +77,18 @@ def outline(derivation, view=spelt_out):
 @given(derivation=derivations, label=st.text("a1.é'\"<&\\,=", min_size=1, max_size=4))
 def test_any_tree_is_read_back(save, name, derivation, label):
     (back,) = read(save(document(name, [[Sentence(label, derivation)]])))
+    written = as_written(name, derivation)
     # Jigg's format marks each determiner.
     view = (lambda c: featureless(spelt_out(c))) if name == "jigg" else spelt_out
-    assert (back.id, outline(back.derivation, view)) == (label, outline(derivation, view))
+    assert (back.id, outline(back.derivation, view)) == (label, outline(written, view))
 
 
 @pytest.mark.parametrize("name", READ)
 def test_real_awkward_and_deep_trees_are_read_back_exactly(save, name):
     extra = [*RULES, phrase(PRINTABLE), phrase(["very"] * 1100)]
     sentences = treebank()[:40] + [Sentence(f"x{i}", d) for i, d in enumerate(extra)]
-    assert read(save(document(name, [[sentence] for sentence in sentences]))) == sentences
+    back = read(save(document(name, [[sentence] for sentence in sentences])))
+    assert back == [s._replace(derivation=as_written(name, s.derivation)) for s in sentences]
 
 
 @pytest.mark.parametrize("name", READ)
@@ -109,7 +116,7 @@ def test_dependencies_and_tags_are_read_back(save, derivation):
     assert sorted((d[:4] for d in listing.dependencies), key=str) == expected
     (listing,) = read_supertags(save(document("tagged", entry)))
     assert listing.categories == [leaf.category for leaf in tokens]
-    assert list(listing.words.values()) == [leaf.word for leaf in tokens]
+    assert list(listing.words.values()) == [leaf.word.replace("\xa0", "_") for leaf in tokens]
 
 
 @settings(max_examples=60)

@@ -82,3 +82,18 @@ def test_what_is_missing_is_named(copy):
         read_treebank(copy / "PARG", "dev")
     with pytest.raises(InputError, match="no split 'eval'"):
         read_treebank(copy, "eval")
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("( (S (NP (PRP We)) (VP (VBP nap))))", "configs/cvg/default.toml"),
+        ("(ROOT (S (NP (PRP We)) (VP (VBP nap))))", "xccg convert --to auto"),
+        ("<candc></candc>", "xccg convert --to auto"),
+    ],
+)
+def test_a_treebank_in_another_format_gets_advice(tmp_path, text, advice):
+    (path := tmp_path / "train.mrg").write_text(text)
+    for source in (path, tmp_path):
+        with pytest.raises(InputError, match=advice):
+            read_treebank(source, "train", print)

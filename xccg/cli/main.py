@@ -56,7 +56,7 @@ def guarded(job: Callable[[], object], level: int = logging.INFO) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         if isinstance(sys.stdout.buffer, io.FileIO):  # Unbuffered, it would ignore a short write.
             sys.stdout = open(sys.stdout.fileno(), "w", 1, closefd=False)  # noqa: SIM115
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
         try:
             with _messages(level) as cap:

@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from xccg.constituency.treebank import read_trees, words_of
+from xccg.constituency.treebank import read_trees, refuse_derivations, words_of
 from xccg.errors import InputError
 from xccg.formats.evalb import COLLINS, read_parameters
 from xccg.formats.penn import parse_penn
-from xccg.formats.textfile import place, read_lines
+from xccg.formats.textfile import peek, place, read_lines
 from xccg.grammar.tree import Tree
 from xccg.metrics.bracket_report import Report, evaluate_trees
+from xccg.metrics.punctuation import have_same_words
 
 ParseBest = Callable[[Iterable[Sequence[str]]], Iterable[Tree]]
 _NO_PARSE = re.compile(r"[()\s]*")
@@ -50,7 +51,8 @@ def _tree(text: str, where: str) -> Tree | None:
 
 def read_predicted(path: str | Path, sentences: int) -> list[Tree | None]:
     """A parser's trees. `(())` stands for no tree, as does a blank line if the count needs it."""
-    entries = list(_entries(path))
+    refuse_derivations(file := peek(path))
+    entries = list(_entries(file))
     filled = [entry for entry in entries if entry[1]]
     while len(entries) > sentences and not entries[-1][1]:
         entries.pop()
@@ -80,7 +82,10 @@ def evaluate(
     others = None if baseline is None else read_predicted(baseline, len(truth))
     report = evaluate_trees(truth, trees, settings, errors=errors, baseline=others)
     if report["error_sentences"] and not (report["valid_sentences"] or callable(predicted)):
-        raise InputError(predicted, f"none of its trees has the words of its tree in {place(gold)}")
+        cause = "none of its trees has the words of its tree"
+        if any(map(have_same_words, truth, trees)):
+            cause = "its tags mark other words as punctuation than do the tags"
+        raise InputError(predicted, f"{cause} in {place(gold)}")
     if report["error_sentences"]:
         _log.warning(
             "As in EVALB, %d sentences are left out: their words, or which are punctuation, differ",

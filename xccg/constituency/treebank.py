@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from xccg.errors import InputError
+from xccg.formats.auto import is_auto
 from xccg.formats.penn import read_penn
-from xccg.formats.textfile import place
+from xccg.formats.textfile import Peeked, peek, place
 from xccg.grammar.tree import Tree, preterminals
 
 SECTIONS = {"train": range(2, 22), "dev": range(22, 23), "test": range(23, 24)}
@@ -29,10 +30,18 @@ def tree_files(path: str | Path, split: str) -> list[str | Path]:
     return [files[name] for name in sorted(files)]
 
 
+def refuse_derivations(file: Peeked) -> None:
+    if is_auto(file.first):
+        raise InputError(place(file), "holds CCG derivations, where Penn-style trees are needed")
+
+
 def read_trees(
     path: str | Path, split: str, on_error: Callable[[InputError], None] | None = None
 ) -> list[Tree]:
-    trees = [tree for file in tree_files(path, split) for tree in read_penn(file, on_error)]
+    trees: list[Tree] = []
+    for file in map(peek, tree_files(path, split)):
+        refuse_derivations(file)
+        trees += read_penn(file, on_error)
     if not any(map(preterminals, trees)):
         raise InputError(place(path), "holds no Penn-style tree with words")
     return trees

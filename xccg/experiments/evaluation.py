@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xccg.constituency import evaluation as trees
 from xccg.errors import InputError, XccgError
-from xccg.formats.penn import is_penn
+from xccg.formats.penn import PENN_FILES, is_penn
 from xccg.formats.textfile import peek
 from xccg.grammar.conventions import CONVENTIONS
 from xccg.grammar.tree import ROOT, Tree
@@ -82,7 +82,7 @@ def evaluate(request: Namespace) -> str:
     else:
         _refuse_search(request, "--predicted")
     if (folder := Path(path := request.gold)).is_dir():
-        has_trees = any(folder.rglob("*.mrg")) and not any(folder.rglob("*.auto"))
+        has_trees = any(folder.rglob(PENN_FILES)) and not any(folder.rglob("*.auto"))
     else:
         has_trees = is_penn((path := peek(path)).first)
     return (_brackets if has_trees else _dependencies)(request, path)

@@ -149,6 +149,8 @@ def read_auto(
                 report(InputError(header_place, "malformed tree: a header has no tree after it"))
             header, header_place = next_header, place(path, number)
             continue
+        if " " not in line:  # As where a web page has made every space a no-break one.
+            line = line.replace("\xa0", " ")
         count += 1
         score = float(header["score"]) if header and header["score"] else None
         is_depccg = score is not None or line.startswith(_PTB_START)

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from xccg.formats.auto import read_category
-from xccg.formats.dialect import Malformed, read_node, rule_name, with_variable
+from xccg.formats.dialect import Malformed, read_node, with_variable, xml_rule_name
 from xccg.formats.escaping import field
 from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
 from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Sentence, Unparsed, tour
-from xccg.grammar.lemmas import lemma
+from xccg.grammar.lemmas import candc_lemma
 
 HEADER, FOOTER = DECLARATION + "<candc>\n", "</candc>\n"
 
@@ -19,10 +19,10 @@ def _lines(derivation: Derivation) -> Iterator[str]:
     for depth, node, entering in tour(derivation):
         cat = with_variable(node.category)
         if isinstance(node, Leaf):
-            word = {"word": node.word, "lemma": lemma(node.word, node.pos), "pos": node.pos}
+            word = {"word": node.word, "lemma": candc_lemma(node), "pos": node.pos}
             tag = empty_tag("lf", start=next(index), span=1, **word, chunk="O", entity="O", cat=cat)
         else:
-            tag = start_tag("rule", type=rule_name(node), cat=cat) if entering else "</rule>"
+            tag = start_tag("rule", type=xml_rule_name(node), cat=cat) if entering else "</rule>"
         yield " " * (depth + 1) + tag
 
 

@@ -12,7 +12,7 @@ from xccg.grammar.category import is_punctuation
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Node, Sentence, fold, leaves
-from xccg.grammar.lemmas import lemma
+from xccg.grammar.lemmas import leaf_lemma
 
 _NO_WORDS = "1\t_\t_\tX\t_\t_\t0\troot\t_\t_"
 """The format has no empty sentence."""
@@ -69,7 +69,7 @@ def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
             misc.append("SpaceAfter=No")
         if offsets:
             misc.append("TokenRange={}:{}".format(*offsets[i - 1]))
-        word = form, _column(lemma(leaf.word, leaf.pos)), upos(leaf), _column(leaf.pos), "_"
+        word = form, _column(leaf_lemma(leaf)), upos(leaf), _column(leaf.pos), "_"
         relation = "root" if heads[i] == 0 else "punct" if is_punctuation(leaf.category) else "dep"
         tree = heads[i], relation, "_"
         rows.append("\t".join(map(str, (i, *word, *tree, "|".join(misc)))))

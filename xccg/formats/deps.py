@@ -9,7 +9,7 @@ from pathlib import Path
 
 from xccg.errors import InputError
 from xccg.formats.auto import unescape
-from xccg.formats.escaping import field
+from xccg.formats.escaping import token_field
 from xccg.formats.listing import Listing, add_dependency, listed_category
 from xccg.formats.piped import words_and_tags
 from xccg.formats.textfile import is_comment, place, read_lines
@@ -105,12 +105,15 @@ def read_supertags(path: str | Path) -> Iterator[Listing]:
 
 def format_tagged(sentence: Sentence) -> str:
     tokens = leaves(sentence.derivation)
-    return " ".join(f"{field(t.word)}|{field(t.pos)}|{t.category}" for t in tokens) + "\n"
+    return (
+        " ".join(f"{token_field(t.word)}|{token_field(t.pos)}|{t.category}" for t in tokens) + "\n"
+    )
 
 
 def format_deps(sentence: Sentence, conventions: Conventions) -> str:
     """The scored dependencies, with plain categories. Words count from 1."""
-    names = [f"{field(leaf.word)}_{i}" for i, leaf in enumerate(leaves(sentence.derivation), 1)]
+    tokens = leaves(sentence.derivation)
+    names = [f"{token_field(leaf.word)}_{i}" for i, leaf in enumerate(tokens, 1)]
     lines = [
         f"{names[d.predicate]} {d.category} {d.slot} {names[d.argument]} {d.rule}"
         for d in extract(sentence.derivation, conventions)

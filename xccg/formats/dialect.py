@@ -37,6 +37,13 @@ def rule_name(node: Node) -> str:
     return "appo" if name == "coord" else name
 
 
+def xml_rule_name(node: Node) -> str:
+    """In C&C's XML the comma of `, and` coordinates too, and ccg2lambda's templates need that."""
+    if isinstance(node.category, Conjunct) and node.children[0].category.text in (",", ";"):
+        return "conj"
+    return rule_name(node)
+
+
 def read_node(rule: str, text: str, children: Sequence[Derivation]) -> Node:
     """The node that another tool's rule and category describe, with `[conj]` marked again."""
     if len(children) not in (1, 2):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 _SURROGATES = "\ud800-\udfff"  # Halves of a character, which no encoding can write.
 _SURROGATE = re.compile(f"[{_SURROGATES}]")
 _SEPARATOR = re.compile("[ \t-\r\x1c-\x1f\x85\u2028\u2029]")
+_SPACE = re.compile(r"[\s\ufeff]")
 _INVISIBLE = re.compile(f"[\x00-\x1f\x7f-\x9f\u2028\u2029{_SURROGATES}\ufffe\uffff]")
 _NOT_XML = re.compile(f"[\x00-\x08\x0b\x0c\x0e-\x1f{_SURROGATES}\ufffe\uffff]")
 _NOT_IN_A_LINE = re.compile(f"[\x85\u2028\u2029{_SURROGATES}]")
@@ -40,6 +41,11 @@ def field(text: str) -> str:
     if text.isprintable():
         return text.replace(" ", "_") or "_"
     return encodable(_SEPARATOR.sub("_", text))
+
+
+def token_field(text: str) -> str:
+    """For lines of tokens, which are split at every kind of space, a no-break space included."""
+    return field(text) if text.isprintable() else _SPACE.sub("_", field(text))
 
 
 def visible(text: str) -> str:

@@ -9,10 +9,8 @@ from xccg.formats.textfile import place, read_lines
 from xccg.grammar.tree import NULL, ROOT
 
 _NUMBERS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED")
-_ARITY = dict.fromkeys((*_NUMBERS, "DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH"), 1) | {
-    "EQ_LABEL": 2,
-    "EQ_WORD": 2,
-}
+_LABELS = ("DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL")
+_ARITY = dict.fromkeys((*_NUMBERS, *_LABELS), 1) | {"EQ_LABEL": 2, "EQ_WORD": 2}
 
 
 class Parameters(NamedTuple):
@@ -26,6 +24,8 @@ class Parameters(NamedTuple):
     equal_labels: Mapping[str, str]
     """Maps labels that count as equal to one of them."""
     equal_words: Mapping[str, str]
+    quotes: frozenset[str] = frozenset()
+    """A quote with two of these tags, of which only one is deleted, is kept in both trees."""
 
 
 COLLINS = Parameters(
@@ -72,4 +72,5 @@ def read_parameters(path: str | Path) -> Parameters:
         uncounted=frozenset(label for (label,) in settings["DELETE_LABEL_FOR_LENGTH"]),
         equal_labels=_classes(settings["EQ_LABEL"]),
         equal_words=_classes(settings["EQ_WORD"]),
+        quotes=frozenset(label for (label,) in settings["QUOTE_LABEL"]),
     )

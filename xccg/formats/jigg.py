@@ -6,12 +6,22 @@ from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from xccg.formats.auto import read_category
-from xccg.formats.dialect import Malformed, read_node, rule_name, with_variable
+from xccg.formats.dialect import Malformed, read_node, with_variable, xml_rule_name
 from xccg.formats.escaping import field
+from xccg.formats.noun_phrases import with_coordinated_noun_phrases
 from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
 from xccg.grammar.category import Category
-from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Sentence, Unparsed, leaves, spanned
-from xccg.grammar.lemmas import lemma
+from xccg.grammar.derivation import (
+    NO_POS,
+    Derivation,
+    Leaf,
+    Sentence,
+    Unparsed,
+    glue,
+    leaves,
+    spanned,
+)
+from xccg.grammar.lemmas import candc_lemma
 
 HEADER = DECLARATION + "<root>\n<document>\n<sentences>\n"
 FOOTER = "</sentences>\n</document>\n</root>\n"
@@ -28,7 +38,7 @@ def _category(category: Category) -> str:
 def _tokens(sentence: Sentence, prefix: str) -> Iterator[str]:
     for index, leaf in enumerate(leaves(sentence.derivation)):
         begin, end = sentence.offsets[index] if sentence.offsets else (None, None)
-        word = {"surf": leaf.word, "base": lemma(leaf.word, leaf.pos), "pos": leaf.pos}
+        word = {"surf": leaf.word, "base": candc_lemma(leaf), "pos": leaf.pos}
         offsets = {"characterOffsetBegin": begin, "characterOffsetEnd": end}
         yield "  " + empty_tag("token", id=f"{prefix}_{index}", **word, **offsets)
 
@@ -36,13 +46,14 @@ def _tokens(sentence: Sentence, prefix: str) -> Iterator[str]:
 def _ccg(parse: Sentence, prefix: str, rank: int) -> list[str]:
     name = f"{prefix}_ccg{rank}"
     spans: list[dict[str, object]] = []
-    for node, begin, end, children in spanned(parse.derivation):
+    for node, begin, end, children in spanned(with_coordinated_noun_phrases(parse.derivation)):
         span: dict[str, object] = {"id": f"{name}_sp{len(spans)}"}
         span.update(category=_category(node.category), begin=begin, end=end)
         if isinstance(node, Leaf):
             span.update(terminal=f"{prefix}_{begin}")
         else:
-            span.update(rule=rule_name(node), child=" ".join(f"{name}_sp{i}" for i in children))
+            span.update(rule=xml_rule_name(node))
+            span.update(child=" ".join(f"{name}_sp{i}" for i in children))
         spans.append(span)
     spans[-1]["root"] = "true"
     start = start_tag("ccg", id=name, root=spans[-1]["id"], score=parse.score)
@@ -65,7 +76,8 @@ def unparsed_jigg(name: str, reason: str, record: str | int | None = None) -> st
 
 def _derivation(ccg: Element, tokens: dict[str, Element]) -> Derivation:
     spans = {attribute(span, "id"): span for span in ccg.iter("span")}
-    order, pending = [], [attribute(ccg, "root")]
+    roots = attribute(ccg, "root").split() or [""]  # Jigg lists the fragments of a partial parse.
+    order, pending = [], [*roots]
     while pending:
         # Taking each span out as it is reached stops a cycle.
         if (span := spans.pop(name := pending.pop(), None)) is None:
@@ -83,7 +95,7 @@ def _derivation(ccg: Element, tokens: dict[str, Element]) -> Derivation:
             built[name] = Leaf(read_category(category), word, pos)
         else:
             raise Malformed(f"the token of the span {name[:40]!r} is missing")
-    return built[name]
+    return glue(built[root] for root in roots)
 
 
 def read_sentence(element: Element, number: int) -> list[Sentence | Unparsed]:

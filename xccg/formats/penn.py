@@ -9,9 +9,14 @@ from xccg.formats.auto import escape, is_auto, unescape
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.tree import ROOT, Tree, fold_tree
 
+PENN_FILES = "*.[mM][rR][gG]*"
+"""A pattern for the names of such files, which may be in capitals or compressed."""
 # Any space may indent, but a word may hold a thin or non-breaking space, as some in CRAFT do.
 _TOKEN = re.compile(r"[()]|(?<=\()[^\s()]+|[^\s()]+(?:[^\S\x00-\x7f]+[^\s()]+)*")
 _ROOT_LABELS = (["("], [ROOT], ["ROOT"])
+_NO_PARSE = re.compile(r"\((?:TOP|ROOT|S1)?(?:\(\))?\)")
+_NOT_SYNTAX = ("ID", "METADATA")
+"""CorpusSearch's treebanks put these beside a sentence, under its outer bracket."""
 _OUTER_SPACE = re.compile(r"^\s|\s$")
 
 
@@ -50,6 +55,8 @@ def _build(tokens: list[str], where: str) -> Tree:
     def fail(cause: str) -> InputError:
         return InputError(where, f"malformed tree: {cause}")
 
+    if _NO_PARSE.fullmatch("".join(tokens)):
+        return Tree(ROOT)
     open_nodes: list[tuple[list[str], list[Tree]]] = []
     for i, token in enumerate(tokens):
         if token == "(":
@@ -71,6 +78,8 @@ def _build(tokens: list[str], where: str) -> Tree:
                 raise fail("a phrase has no label")
             word = unescape(names[1]) if len(names) == 2 else None
             tree = Tree(names[0] if names else ROOT, tuple(children), word)
+            if tree.label in _NOT_SYNTAX and len(open_nodes) == 1 and tokens[1:2] in _ROOT_LABELS:
+                continue
             if open_nodes:
                 open_nodes[-1][1].append(tree)
             elif i + 1 < len(tokens):
@@ -90,6 +99,7 @@ def read_penn(
 ) -> Iterator[Tree]:
     """Reads a file of trees, with real brackets in place of `-LRB-` and the like in words.
 
+    A parser's `(())`, for a sentence without a parse, is a root without children.
     A malformed tree raises `InputError`, or is skipped and handed to `on_error` if that is given.
     """
     for number, tokens in _chunks(read_lines(path)):
@@ -110,3 +120,15 @@ def format_penn(tree: Tree) -> str:
         return f"({escape(node.label)} {body}{space})"
 
     return fold_tree(tree, visit)
+
+
+def indent_penn(tree: Tree) -> str:
+    """The tree for people to read. A phrase that has only words in it stays on one line."""
+
+    def visit(node: Tree, children: list[list[str]]) -> list[str]:
+        if not any(child.children for child in node.children):
+            return [format_penn(node)]
+        *lines, last = (f"  {line}" for child in children for line in child)
+        return [f"({escape(node.label)}", *lines, f"{last})"]
+
+    return "\n".join(fold_tree(tree, visit))

@@ -8,7 +8,7 @@ from xccg.formats.escaping import encodable, field, visible
 from xccg.grammar.category import PUNCTUATION, Atom, Category, Functor
 from xccg.grammar.combinators import CONJ
 from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, tour
-from xccg.grammar.lemmas import lemma
+from xccg.grammar.lemmas import candc_lemma
 from xccg.grammar.resolution import resolve
 from xccg.grammar.unification import unify
 
@@ -84,7 +84,7 @@ def _opening(node: Node, category: Category, last_child: Category) -> str:
 
 
 def _leaf(leaf: Leaf, category: Category) -> str:
-    atoms = map(_quoted, (leaf.word, lemma(leaf.word, leaf.pos), leaf.pos, "O", "O"))
+    atoms = map(_quoted, (leaf.word, candc_lemma(leaf), leaf.pos, "O", "O"))
     return f"t({_term(category)}, {', '.join(atoms)})"
 
 

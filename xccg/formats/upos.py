@@ -2,7 +2,7 @@
 
 from xccg.grammar.category import is_punctuation, spine, target
 from xccg.grammar.derivation import Leaf
-from xccg.grammar.lemmas import lemma
+from xccg.grammar.lemmas import clause_features, leaf_lemma
 
 _PENN = {
     "ADJ": "JJ JJR JJS AFX",
@@ -35,10 +35,9 @@ def upos(leaf: Leaf) -> str:
     """A universal tag stays. Where a Penn tag covers two, the word's category tells them apart."""
     if leaf.pos in _PENN:
         return leaf.pos
-    name, base = _UNIVERSAL.get(leaf.pos, "X"), lemma(leaf.word, leaf.pos)
+    name, base = _UNIVERSAL.get(leaf.pos, "X"), leaf_lemma(leaf)
     arguments = [functor.argument for functor in spine(leaf.category)]
-    forward = [f.argument for f in spine(leaf.category) if f.slash == "/"]
-    clauses = {target(a).feature for a in forward if target(a).name == "S"} - {None, "adj"}
+    clauses = clause_features(leaf.category) - {None, "adj"}
     if name == "X" and is_punctuation(leaf.category):
         return "PUNCT"
     if name == "VERB":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xccg.errors import InputError
 from xccg.formats.auto import is_auto, read_auto
 from xccg.formats.deps import is_deps, read_deps, read_supertags
-from xccg.formats.escaping import unescaper
+from xccg.formats.escaping import token_field, unescaper
 from xccg.formats.listing import Listing
 from xccg.formats.parg import is_parg, read_parg
 from xccg.formats.textfile import STDIN, peek, place
@@ -155,7 +155,7 @@ def _checked(gold: Item, predicted: Item | None) -> Item | None:
 
 def _plain(word: str) -> str:
     """depccg escapes more brackets than treebanks do, and EasyCCG makes braces round."""
-    return _unescape(word).replace("{", "(").replace("}", ")")
+    return token_field(_unescape(word)).replace("{", "(").replace("}", ")")
 
 
 def _check(gold: Listing, other: Listing) -> None:

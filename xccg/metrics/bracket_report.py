@@ -8,6 +8,7 @@ from xccg.formats.evalb import COLLINS, Parameters
 from xccg.grammar.tree import Tree
 from xccg.metrics.brackets import bracketing, count, scores
 from xccg.metrics.error_types import ERROR_TYPES, error_types
+from xccg.metrics.punctuation import reconciled
 from xccg.metrics.significance import INTERVAL, paired_bootstrap
 
 Report = dict[str, Any]
@@ -26,7 +27,7 @@ def evaluate_trees(
     `errors` adds bracket errors per sentence by type. A `baseline` is compared on the sentences
     that EVALB scores for both.
     """
-    pairs = list(zip(gold, predicted, strict=True))
+    pairs = reconciled(gold, predicted, parameters)
     counts = [count(*pair, parameters) for pair in pairs]
     report: Report = scores(counts)
     short = scores(each for each in counts if each.length <= parameters.cutoff)
@@ -39,7 +40,7 @@ def evaluate_trees(
         valid = max(report["valid_sentences"], 1)
         report["errors"] = {kind: found[kind] / valid for kind in ERROR_TYPES}
     if baseline is not None:
-        others = (count(*pair, parameters) for pair in zip(gold, baseline, strict=True))
+        others = (count(*pair, parameters) for pair in reconciled(gold, baseline, parameters))
         both = [(a, b) for a, b in zip(counts, others, strict=True) if a.is_valid and b.is_valid]
         ours, theirs = [a for a, _ in both], [b for _, b in both]
         comparison = paired_bootstrap(ours, theirs)._asdict()

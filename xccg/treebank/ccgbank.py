@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from xccg.errors import InputError, refuse
-from xccg.formats.auto import read_auto
+from xccg.formats.auto import is_auto, read_auto
 from xccg.formats.parg import read_parg
+from xccg.formats.penn import PENN_FILES, is_penn
+from xccg.formats.readers import read_entries
+from xccg.formats.textfile import peek, place
 from xccg.grammar.coindexation import Dependency
 from xccg.grammar.derivation import Sentence, leaves
 
@@ -16,6 +19,10 @@ OnError = Callable[[InputError], None]
 Annotated = tuple[Sentence, list[Dependency] | None]
 """A sentence and the treebank's own dependencies for it, if it has any on file."""
 
+_FOR_TREES = (
+    "make CCG derivations of them with `xccg convert --to auto`, "
+    "or train the constituency parser with `--config configs/cvg/default.toml`"
+)
 _log = logging.getLogger(__name__)
 
 
@@ -33,14 +40,22 @@ def read_treebank(path: str | Path, split: str, on_error: OnError | None = None)
         path = folder / f"{split}.auto"
         if not path.exists():
             return _read_sections(_auto_folder(folder, split), split, on_error)
-    return [(sentence, None) for sentence in read_auto(path, on_error)]
+    file = peek(path)
+    if is_penn(file.first):
+        raise InputError(place(path), f"holds Penn-style trees; {_FOR_TREES}")
+    if file.first and not is_auto(file.first) and read_entries(file):
+        raise InputError(place(path), "is not in AUTO; rewrite it with `xccg convert --to auto`")
+    return [(sentence, None) for sentence in read_auto(file, on_error)]
 
 
 def _auto_folder(folder: Path, split: str) -> Path:
     for candidate in (folder / "data" / "AUTO", folder / "AUTO", folder):
         if any(candidate.glob("[0-9][0-9]/*.auto")):
             return candidate
-    raise InputError(folder, f"holds neither {split}.auto nor CCGbank's data/AUTO/NN/*.auto")
+    cause = f"holds neither {split}.auto nor CCGbank's data/AUTO/NN/*.auto"
+    if any(folder.rglob(PENN_FILES)):
+        cause += f", but Penn-style trees; {_FOR_TREES}"
+    raise InputError(folder, cause)
 
 
 def _read_sections(auto: Path, split: str, on_error: OnError | None) -> list[Annotated]:
