@@ -19,6 +19,7 @@ from xccg.cli.main import main
 from xccg.formats.auto import parse_auto
 from xccg.grammar.conventions import CONVENTIONS
 from xccg.shift_reduce.inventory import GrammarSettings, collect
+from xccg.text.vocabulary import Vocabulary
 from xccg.workspace import runtime
 from xccg.workspace.models import find_model
 
@@ -54,6 +55,7 @@ def install(monkeypatch):
     conventions = CONVENTIONS["ccgbank"]
     design = SimpleNamespace(pos_tags=("NN",), inventory=INVENTORY, conventions=conventions)
     design.encode, design.tagging = lambda sentences: list(map(len, sentences)), lambda *_: tag
+    design.encoder = SimpleNamespace(words=Vocabulary(()))
     design.obey_pos = lambda tagged, word, tag: None
     design.for_parsing = lambda params, dtype="float32": design
     stub = parser.Parser(Model(design, {"parser": {}}, Decoding(), find_model(None)))

@@ -14,6 +14,7 @@ from jaxtyping import PyTree
 
 from xccg.bounds import MAX_CCG_TOKENS, RANKED
 from xccg.ccg import result
+from xccg.ccg.agreement import Agreement
 from xccg.ccg.config import Decoding
 from xccg.ccg.constraints import Constraints
 from xccg.ccg.decoding import Decoder, distinct
@@ -35,6 +36,7 @@ from xccg.streaming.processes import refuse_fork
 from xccg.streaming.sources import Mode, Sentences, read_source
 from xccg.text.forms import respell_negations
 from xccg.text.inputs import InputSentence
+from xccg.text.lookup import Lookup
 from xccg.text.tagged import Given
 from xccg.training.sharding import everywhere, local_scale
 from xccg.workspace.compilation import keep_compiled_code
@@ -73,6 +75,9 @@ class Parser(StreamingParser[Parse]):
         self._params = everywhere(model.params)
         self._tagging = self._design.tagging(self._params, engine)
         self._decode = Decoder(self._design, self._params["parser"], engine)
+        self._look_up = Lookup(self._design.encoder.words)
+        dictionary = getattr(self._design, "dictionary", {})
+        self._agree = Agreement(self._design.pos_tags, self._design.inventory, dictionary)
         self.conventions = model.design.conventions
         self.decoding = model.decoding
 
@@ -143,7 +148,7 @@ class Parser(StreamingParser[Parse]):
         return in_chunks(tag, sentences, MAX_CCG_TOKENS, CHUNK_WORDS, THREADS)
 
     def _tag(self, chunk: list[InputSentence]) -> Tagged:
-        words = self._design.encode([respell_negations(sentence.words) for sentence in chunk])
+        words = self._design.encode([respell_negations(self._look_up(each)) for each in chunk])
         return self._tagging(words)
 
     def _parse_chunk(
@@ -167,8 +172,6 @@ class Parser(StreamingParser[Parse]):
         pos = np.array(design.pos_tags, object)[tagged.pos].tolist()
         for i, (sentence, start, found) in enumerate(zip(chunk, starts, lists, strict=False)):
             tags = pos[start : start + len(sentence.words)]
-            if sentence.given:
-                tags = [given.pos or own for given, own in zip(sentence.given, tags, strict=True)]
             if isinstance(found, NoParse) and sentence.spans:
                 yield Refusal(_failure(found, f"spans, over each word's {RANKED} best supertags"))
                 continue
@@ -180,7 +183,17 @@ class Parser(StreamingParser[Parse]):
                 _log.warning("sentence %s got no parse as %s", sentence.id, decoding.root)
             if decoding.whole and len(found) > 1:
                 found = distinct(design, found, sentence.words)[: decoding.nbest]
-            yield [Parse(sentence, tags, each, self.conventions) for each in found]
+            yield [self._result(sentence, tags, each, decoding) for each in found]
+
+    def _result(
+        self, sentence: InputSentence, tags: list[str], found: Hypothesis, decoding: Decoding
+    ) -> Parse:
+        """The tagger's `tags` yield to the parse's categories, and both to the input's own tags."""
+        if decoding.whole:  # The paper's decoding keeps the tags that its search started from.
+            tags = self._agree(sentence.words, tags, found)
+        if sentence.given:
+            tags = [given.pos or own for given, own in zip(sentence.given, tags, strict=True)]
+        return Parse(sentence, tags, found, self.conventions)
 
     def _apply_given_tags(
         self, given: Sequence[Given], start: int, tagged: Tagged

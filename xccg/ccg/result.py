@@ -15,7 +15,7 @@ from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
-from xccg.grammar.lemmas import lemma
+from xccg.grammar.lemmas import leaf_lemma
 from xccg.search.lattice import NO_STEP
 from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.inventory import Inventory
@@ -62,7 +62,7 @@ class Parse:
 
     @property
     def lemmas(self) -> list[str]:
-        return list(map(lemma, self.tokens, self.tags))
+        return list(map(leaf_lemma, leaves(self.derivation)))
 
     @functools.cached_property
     def dependencies(self) -> list[RatedDependency]:

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import jax
 import numpy as np
@@ -25,10 +25,12 @@ from xccg.streaming.chunks import NBest, Refusal, in_chunks
 from xccg.streaming.parser import StreamingParser
 from xccg.streaming.processes import refuse_fork
 from xccg.text.inputs import InputSentence
+from xccg.text.lookup import Lookup
 from xccg.workspace.compilation import keep_compiled_code
 from xccg.workspace.models import Source
 from xccg.workspace.settings import Setting, apply
 
+T = TypeVar("T")
 PIECES = f"{UNPARSED.name}-PIECES"
 """The label over the pieces of a sentence that is too long for the chart."""
 _CHUNK = 256
@@ -64,6 +66,11 @@ def pieces(words: Sequence[str]) -> Iterator[Sequence[str]]:
         yield words[start:]
 
 
+def _cut_like(runs: list[Sequence[str]], items: Iterable[T]) -> list[list[T]]:
+    rest = iter(items)
+    return [list(itertools.islice(rest, len(run))) for run in runs]
+
+
 def _join(parses: list[Scored]) -> Scored:
     joined = Tree(PIECES, tuple(tree for each in parses for tree in each.tree.children))
     tree = Tree(ROOT, (joined,) if parses else ())
@@ -87,6 +94,7 @@ class CvgParser(StreamingParser[Parse]):
     def __init__(self, model: Model) -> None:
         super().__init__(model.source, load)
         self.model = model
+        self._look_up = Lookup(model.design.encoder.words)
 
     @property
     def params(self) -> dict[str, PyTree]:
@@ -109,12 +117,13 @@ class CvgParser(StreamingParser[Parse]):
         nbest = self.model.design.shapes.pcfg.k if roots else search.nbest
 
         def parse_chunk(chunk: list[InputSentence]) -> Iterator[list[Parse] | Refusal]:
-            cut = [list(pieces(sentence.words)) for sentence in chunk]
-            tags = []
+            cut = [list(pieces(self._look_up(sentence))) for sentence in chunk]
+            tags, typed = [], []
             for sentence, own in zip(chunk, cut, strict=True):
-                given = iter(self._given_tags(sentence))
-                tags += [list(itertools.islice(given, len(piece))) for piece in own]
-            results = self._parse_pieces([piece for own in cut for piece in own], tags, nbest)
+                tags += _cut_like(own, self._given_tags(sentence))
+                typed += _cut_like(own, sentence.words)
+            forms = [piece for own in cut for piece in own]
+            results = self._parse_pieces(forms, typed, tags, nbest)
             for sentence, own in zip(chunk, cut, strict=True):
                 found = next(results) if len(own) == 1 else [_join([next(results)[0] for _ in own])]
                 found = _rooted(found, roots)[: search.nbest] if roots else found
@@ -132,14 +141,19 @@ class CvgParser(StreamingParser[Parse]):
         return tags
 
     def _parse_pieces(
-        self, pieces: list[Sequence[str]], tags: list[list[str | None]], nbest: int
+        self,
+        pieces: list[Sequence[str]],
+        typed: list[list[str]],
+        tags: list[list[str | None]],
+        nbest: int,
     ) -> Iterator[list[Scored]]:
+        """The model reads the words of `pieces`, and its trees get those of `typed`."""
         design = self.model.design
         for start in range(0, len(pieces), _CHUNK):
             chunk = pieces[start : start + _CHUNK]
             forests, states = propose(self.model, chunk, tags[start : start + _CHUNK])
             network = network_scores(design, self.model.params["scorer"], chunk, forests, states)
-            for words, forest, own in zip(chunk, forests, network, strict=True):
+            for words, forest, own in zip(typed[start:], forests, network, strict=False):
                 scores = own + self.model.weighting.base * forest.scores
                 order = np.argsort(-scores, kind="stable")[:nbest]
                 trees = unbinarise(select(forest, order), design.pcfg.labels, words)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from xccg.errors import InputError
 from xccg.formats.escaping import json_text
-from xccg.formats.penn import format_penn
+from xccg.formats.penn import format_penn, indent_penn
 from xccg.formats.writers import FORMATS
 from xccg.grammar.tree import Tree
 from xccg.text.inputs import InputSentence
@@ -23,7 +23,7 @@ class Scored(NamedTuple):
 
 
 class Parse(Scored):
-    """One tree of one sentence. It unpacks as `tree, score, complete`."""
+    """One tree of a sentence. It prints indented, and unpacks as `tree, score, complete`."""
 
     id: str
     tokens: Sequence[str]
@@ -40,6 +40,9 @@ class Parse(Scored):
     def _replace(self, **changes: Any) -> Self:
         vars(parse := super()._replace(**changes)).update(vars(self))
         return parse
+
+    def __str__(self) -> str:
+        return indent_penn(self.tree)
 
     def format(self, name: str) -> str:
         """What `xccg parse --format NAME` prints for this parse alone."""

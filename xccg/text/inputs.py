@@ -46,6 +46,8 @@ class InputSentence(NamedTuple):
     place: str = ""
     """Its file and line, for messages. In running text, that is the line being read at its end."""
     spans: Sequence[Span] = ()
+    is_raw: bool = False
+    """Whether the English tokeniser cut it into words."""
 
 
 PAUSE = InputSentence("", ())
@@ -142,9 +144,11 @@ def _located(lines: Lines) -> _Located:
             offset += len(line) + (not isinstance(line, Cut))
 
 
-def _sentence(name: str, tokens: Sequence[Token], where: str) -> InputSentence:
+def _sentence(name: str, tokens: Sequence[Token], where: str, is_raw: bool = True) -> InputSentence:
     offsets = [(start, end) for _, start, end in tokens]
-    return InputSentence(name, [token.word for token in tokens], offsets, place=where)
+    return InputSentence(
+        name, [token.word for token in tokens], offsets, place=where, is_raw=is_raw
+    )
 
 
 def _running_text(lines: _Located, source: str, shard: Shard = _WHOLE) -> Iterator[InputSentence]:
@@ -192,7 +196,7 @@ def _conllu_sentences(lines: _Located, source: str, shard: Shard) -> Iterator[In
         row = _ROW.match(line)
         if (tokens or fault) and (not text or (tokens and row and text.split()[0] == "1")):
             if shard.holds(count := next(numbers)):
-                yield _sentence(str(count), tokens, where)._replace(fault=fault)
+                yield _sentence(str(count), tokens, where, is_raw=False)._replace(fault=fault)
             tokens, fault = [], None
         if not text or text.startswith("#"):
             continue
