@@ -69,3 +69,25 @@ def test_a_missing_library_names_the_extra(checkpoint, monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(XccgError, match=r"needs tokenizers: .*xccg\[pretrained\]"):
         load_pretrained(checkpoint)
+
+
+def test_shards_in_bfloat16_are_read(checkpoint, tensors):
+    from ml_dtypes import bfloat16
+    from safetensors.numpy import save_file
+
+    narrow = {name: value.astype(bfloat16) for name, value in tensors.items()}
+    whole, index = checkpoint / "model.safetensors", checkpoint / "model.safetensors.index.json"
+    save_file({name: value.astype(np.float32) for name, value in narrow.items()}, whole)
+    expected = load_pretrained(checkpoint).checksum()
+    whole.unlink()
+    files = {name: f"part-{i % 2}.safetensors" for i, name in enumerate(narrow)}
+    for file in set(files.values()):
+        save_file({name: narrow[name] for name in files if files[name] == file}, checkpoint / file)
+    index.write_text(json.dumps({"weight_map": files}))
+    assert load_pretrained(checkpoint).checksum() == expected
+    (checkpoint / "part-1.safetensors").unlink()
+    with pytest.raises(InputError, match="has no part-1"):
+        load_pretrained(checkpoint)
+    index.write_text(json.dumps({"weight_map": {"a": "../part-0.safetensors"}}))
+    with pytest.raises(InputError, match="must name files in the same folder"):
+        load_pretrained(checkpoint)

@@ -16,6 +16,7 @@ from xccg.pretrained.pieces import Pieces, require
 
 BASE = "XCCG_BASE"
 """The environment variable that names a folder with the base, in place of the Hub."""
+_WEIGHTS = "model.safetensors"
 # The values of these settings that `Bert` implements. The first is the default.
 _SUPPORTED: dict[str, tuple[object, ...]] = {
     "model_type": ("bert", "roberta", "xlm-roberta"),
@@ -52,7 +53,7 @@ def load_pretrained(name_or_folder: str | Path, revision: str = "") -> Checkpoin
     require("tokenizers"), require("safetensors")  # Before a long download.
     shape, first_position = _read_shape(_find(name_or_folder, revision, "config.json"))
     tokenizer_file = _find(name_or_folder, revision, "tokenizer.json")
-    weights = _Weights(_find(name_or_folder, revision, "model.safetensors"))
+    weights = _Weights(*_find_weights(name_or_folder, revision))
     table = weights.get("embeddings.word_embeddings.weight", None, shape.hidden)
     params = _parameters(weights, shape, first_position)
     return Checkpoint(shape, params, Pieces(tokenizer_file, table))
@@ -112,14 +113,36 @@ def _find(source: str | Path, revision: str, name: str) -> Path:
         ) from error
 
 
-def _read_shape(path: Path) -> tuple[BertShape, int]:
-    """Also the row of the first position, which RoBERTa puts after that of its padding piece."""
+def _find_weights(source: str | Path, revision: str) -> tuple[Path, list[Path]]:
+    """The file that stands for the weights in messages, and the one or more that hold them."""
     try:
-        config = json.loads("\n".join(line for _, line in read_lines(path)))
+        whole = _find(source, revision, _WEIGHTS)
+        return whole, [whole]
+    except InputError as missing:
+        try:
+            index = _find(source, revision, f"{_WEIGHTS}.index.json")
+        except InputError:
+            raise missing from None
+    shards = _read_object(index).get("weight_map")
+    names = set(map(str, shards.values())) if isinstance(shards, dict) else set()
+    if not names or any(Path(name).name != name for name in names):
+        raise InputError(index, "its weight_map must name files in the same folder")
+    return index, [_find(source, revision, name) for name in sorted(names)]
+
+
+def _read_object(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads("\n".join(line for _, line in read_lines(path)))
     except json.JSONDecodeError as error:
         raise InputError(path, f"is not JSON: {error}") from error
-    if not isinstance(config, dict):
+    if not isinstance(content, dict):
         raise InputError(path, "is not a JSON object")
+    return content
+
+
+def _read_shape(path: Path) -> tuple[BertShape, int]:
+    """Also the row of the first position, which RoBERTa puts after that of its padding piece."""
+    config = _read_object(path)
     for key, values in _SUPPORTED.items():
         if config.get(key, values[0]) not in values:
             known = " or ".join(map(repr, values))
@@ -153,13 +176,14 @@ def _read_shape(path: Path) -> tuple[BertShape, int]:
 class _Weights:
     """A checkpoint's tensors, under the names that a bare encoder has today."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, files: list[Path]) -> None:
         self._path = path
-        load_file = require("safetensors.numpy").load_file
-        try:
-            tensors = load_file(path)
-        except (OSError, TypeError, require("safetensors").SafetensorError) as error:
-            raise InputError(path, f"cannot be read: {error}") from error
+        load_file, tensors = require("safetensors.numpy").load_file, {}
+        for file in files:
+            try:
+                tensors.update(load_file(file))
+            except (OSError, TypeError, require("safetensors").SafetensorError) as error:
+                raise InputError(file, f"cannot be read: {error}") from error
         self._tensors = {}
         for name, value in tensors.items():
             bare = name.removeprefix("bert.").removeprefix("roberta.")
