@@ -16,6 +16,7 @@ PLAIN = [
     "caches",
     "version",
     "grammar",
+    "logic",
     "formats",
     "treebank",
     "metrics",
@@ -27,13 +28,13 @@ ORDER = [
     *("tagger", "shift_reduce", "cvg"),
     *("training", "workspace", "streaming", "cpu"),
     *("ccg", "constituency"),
-    *("experiments", "api", "__init__", "lambeq", "spacy", "cli", "__main__"),
+    *("experiments", "api", "entailment", "__init__", "lambeq", "spacy", "cli", "__main__"),
 ]
 """Each part imports only from those before it."""
 STRANGERS = [{"tagger", "shift_reduce", "cvg"}, {"ccg", "constituency"}]
 JAX = {"jax", "jaxlib", "flax", "optax", "orbax", "chex"}
 RELEASED = {
-    "xccg": "load XccgError",
+    "xccg": "entail load XccgError",
     "xccg.formats.vectors": "read_vectors write_vectors",
     "xccg.layers.basic": "pad_words",
     "xccg.metrics.alignment": "read_gold read_predicted",

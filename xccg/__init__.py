@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
@@ -10,8 +11,9 @@ from xccg.errors import XccgError
 if TYPE_CHECKING:
     from xccg.ccg.parser import Parser
     from xccg.constituency.parser import CvgParser
+    from xccg.logic.inference import Verdict
 
-__all__ = ["XccgError", "load"]
+__all__ = ["XccgError", "entail", "load"]
 
 
 @overload
@@ -52,3 +54,34 @@ def load(
     from xccg import api  # Not above, or `xccg --help` would import JAX.
 
     return api.load(model, base, dtype, engine)
+
+
+def entail(
+    premises: Sequence[str] | str,
+    hypothesis: str,
+    *,
+    parser: Parser | None = None,
+    wordnet: str | Path | None = None,
+    axioms: str | Path | None = None,
+    lexicon: str | Path | None = None,
+    timeout: float = 5,
+    explain: bool = False,
+) -> Verdict:
+    """Decides whether premises prove a hypothesis or its negation. It needs the extra `logic`.
+
+    Args:
+        premises: English texts, each of one sentence or more.
+        hypothesis: Another.
+        parser: A CCG parser from `load`. The default one is loaded once, and kept.
+        wordnet: WordNet's folder, for its synonyms, hypernyms and antonyms.
+        axioms: A file of formulas that always hold, one on each line.
+        lexicon: A file of templates, which are tried before the bundled ones.
+        timeout: The seconds that the prover has.
+        explain: Whether the verdict has its formulas, and an `unknown` its countermodel.
+    """
+    from xccg import entailment  # Not above, or `xccg --help` would import JAX.
+
+    problem = entailment.problem(premises, hypothesis)
+    reasoner = entailment.reasoner(wordnet, axioms, [lexicon] if lexicon else [], timeout, explain)
+    [verdict] = entailment.decide([problem], parser or entailment.default_parser(), reasoner)
+    return verdict

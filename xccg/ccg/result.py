@@ -16,6 +16,7 @@ from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
 from xccg.grammar.lemmas import leaf_lemma
+from xccg.logic.terms import Term
 from xccg.search.lattice import NO_STEP
 from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.inventory import Inventory
@@ -63,6 +64,20 @@ class Parse:
     @property
     def lemmas(self) -> list[str]:
         return list(map(leaf_lemma, leaves(self.derivation)))
+
+    @property
+    def logic(self) -> Term:
+        """Its first-order formula. Where it has none, a `LogicError` names the node."""
+        from xccg.logic.composition import formula  # Not above, so that parsing starts quickly.
+
+        return formula(self.derivation)
+
+    @property
+    def terms(self) -> list[tuple[Derivation, Term]]:
+        """Each node of its derivation with that node's lambda term, children first."""
+        from xccg.logic.composition import node_terms
+
+        return node_terms(self.derivation)
 
     @functools.cached_property
     def dependencies(self) -> list[RatedDependency]:

@@ -1,6 +1,7 @@
 """Rewrite CCG derivations in another format, or turn Penn-style trees into derivations."""
 
 import argparse
+import functools
 import itertools
 import sys
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from xccg.errors import InputError, XccgError
 from xccg.formats.penn import is_penn
 from xccg.formats.readers import Entry, nbest_lists, read_entries
 from xccg.formats.textfile import STDIN, peek, place
-from xccg.formats.writers import FORMATS, Format
+from xccg.formats.writers import FORMATS, WITH_LOGIC, Format
 from xccg.grammar.conventions import CONVENTIONS, detect_conventions
 from xccg.grammar.derivation import Sentence, Unparsed
 from xccg.treebank.derivations import read_converted
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="*", default=[STDIN], metavar="FILE", help="default: standard input")
     add("--to", choices=FORMATS, required=True, help="the format to write")
     add("--conventions", choices=CONVENTIONS, help="default: detected in each file")
+    add("--lexicon", action="append", metavar="FILE", help="templates for the logic, tried first")
 
 
 def _read(path: str) -> Iterator[Entry]:
@@ -58,6 +60,13 @@ def _rewritten(path: str, to: Format, conventions_name: str) -> Iterator[str]:
 
 def run(args: argparse.Namespace) -> None:
     to = FORMATS[args.to]
+    if args.lexicon:
+        from xccg.logic.lexicon import Lexicon
+
+        if args.to not in WITH_LOGIC:
+            raise InputError("--lexicon", f"bears only on {', '.join(WITH_LOGIC)}")
+        write = functools.partial(to.write, lexicon=Lexicon(*args.lexicon))  # type: ignore[call-arg]
+        to = to._replace(write=write)
     sentences = (text for path in args.files for text in _rewritten(path, to, args.conventions))
     try:
         sys.stdout.writelines(to.document(sentences))

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from xccg.errors import XccgError
 
 # Each is a module here, with a docstring, `add_arguments(parser)` and `run(args)`.
-COMMANDS = ("parse", "tag", "train", "evaluate", "convert", "data", "check")
+COMMANDS = ("parse", "tag", "entail", "train", "evaluate", "convert", "data", "check")
 INTERRUPTED, BROKEN_PIPE = 130, 141
 MAX_WARNINGS = 20
 

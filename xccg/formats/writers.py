@@ -3,7 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from xccg.formats import auto, candc_xml, conllu, deps, jigg, jsonl, lambeq_json, parg, prolog
+from xccg.formats import (
+    auto,
+    candc_xml,
+    conllu,
+    deps,
+    formulas,
+    jigg,
+    jsonl,
+    lambeq_json,
+    parg,
+    prolog,
+)
 from xccg.formats.drawing import latex, page, svg, text
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.derivation import Sentence
@@ -64,4 +75,9 @@ FORMATS: dict[str, Format] = {
     "svg": Format(svg.format_svg, svg.unparsed_svg, assemble=svg.stack_svg),
     "html": Format(page.format_html, page.unparsed_html, page.HEADER, page.FOOTER),
     "latex": Format(latex.format_latex, latex.unparsed_latex, latex.HEADER, latex.FOOTER),
+    "logic": Format(formulas.format_logic, lambda *_: "\n", has_ids=False),
+    "tptp": Format(formulas.format_tptp, formulas.unparsed_tptp),
+    "smt": Format(formulas.format_smt, formulas.unparsed_smt, separator=formulas.RESET),
 }
+WITH_LOGIC = ("logic", "tptp", "smt", "html")
+"""The formats whose `write` also takes a `lexicon`."""

@@ -1,13 +1,20 @@
 """A web page that needs no script, font or other file."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from xccg.formats.drawing.layout import caption, lay_out, unparsed_caption
 from xccg.formats.drawing.svg import draw_arcs, draw_derivation
 from xccg.formats.escaping import xml_text
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Sentence
+from xccg.grammar.derivation import Derivation, Sentence, leaves
+from xccg.logic.terms import LogicError
+
+if TYPE_CHECKING:
+    from xccg.logic.lexicon import Lexicon
 
 HEADER = """\
 <!DOCTYPE html>
@@ -24,6 +31,8 @@ h2, figcaption { font-size: 0.85rem; font-weight: normal; opacity: 0.7; }
 p { font-size: 1.15rem; overflow-wrap: anywhere; }
 figure { margin: 1rem 0; overflow-x: auto; }
 figcaption { position: sticky; left: 0; }
+td { padding: 0.2rem 0.6rem; vertical-align: top; }
+td + td { font-family: monospace; }
 </style>
 </head>
 <body>
@@ -39,7 +48,26 @@ def _figure(title: str, picture: object) -> str:
     return f'<figure tabindex="0"><figcaption>{title}</figcaption>{picture}</figure>'
 
 
-def format_html(parses: Sequence[Sentence], conventions: Conventions) -> str:
+def _terms(derivation: Derivation, lexicon: Lexicon | None) -> str:
+    """The formula and each node's term, folded away until the reader opens them."""
+    from xccg.logic.composition import formula, node_terms  # Not above, for a quick start.
+
+    try:
+        rows: list[tuple[object, ...]] = [("", "formula", formula(derivation, lexicon))]
+        for node, term in node_terms(derivation, lexicon):
+            first, *rest = (leaf.word for leaf in leaves(node))
+            words = [first, *(rest if len(rest) < 5 else ["…", rest[-1]])]
+            rows.append((" ".join(words), node.category, term))
+    except LogicError as error:
+        rows = [("", "no formula", error)]
+    cells = ("".join(f"<td>{xml_text(str(cell))}</td>" for cell in row) for row in rows)
+    table = "".join(f"<tr>{row}</tr>" for row in cells)
+    return f"<details><summary>Logic</summary><table>{table}</table></details>"
+
+
+def format_html(
+    parses: Sequence[Sentence], conventions: Conventions, lexicon: Lexicon | None = None
+) -> str:
     sections = []
     for rank, parse in enumerate(parses, 1):
         layout = lay_out(parse.derivation)
@@ -50,6 +78,7 @@ def format_html(parses: Sequence[Sentence], conventions: Conventions) -> str:
                 f"<p>{xml_text(' '.join(layout.words))}</p>",
                 _figure("Derivation", draw_derivation(layout)),
                 _figure("Dependencies: from predicate to argument, by slot", arcs),
+                _terms(parse.derivation, lexicon),
             )
         )
     return "".join(sections)

@@ -1,0 +1,91 @@
+"""From the text of inference problems to their verdicts: the parser joined to the logic."""
+
+from __future__ import annotations
+
+import functools
+import json
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from xccg.api import load
+from xccg.errors import BadType, BadValue
+from xccg.formats.textfile import place, read_lines
+from xccg.grammar.derivation import Sentence
+from xccg.logic.axioms import read_axioms
+from xccg.logic.inference import Reasoner, Verdict
+from xccg.logic.lexicon import Lexicon, bundled_lexicon
+from xccg.workspace.models import find_model
+
+if TYPE_CHECKING:
+    from xccg.ccg.parser import Parser
+    from xccg.logic.wordnet import WordNet
+
+NBEST = 8
+"""How many parses of each sentence the alignment chooses among."""
+
+
+class Problem(NamedTuple):
+    premises: Sequence[str]
+    hypothesis: str
+
+
+def problem(premises: object, hypothesis: object) -> Problem:
+    """The two as a problem, if they are texts. One string stands for a list of one premise."""
+    premises = [premises] if isinstance(premises, str) else premises
+    if not isinstance(premises, list | tuple) or not all(isinstance(p, str) for p in premises):
+        raise BadType("premises", f"must be a list of strings, not {premises!r:.60}")
+    if not isinstance(hypothesis, str):
+        raise BadType("hypothesis", f"must be a string, not {hypothesis!r:.60}")
+    return Problem(premises, hypothesis)
+
+
+@functools.lru_cache(maxsize=1)
+def _wordnet(folder: Path) -> WordNet:
+    from xccg.logic.wordnet import WordNet  # Not above, since NLTK is slow to import.
+
+    return WordNet(folder)
+
+
+def reasoner(
+    wordnet: str | Path | None,
+    axioms: str | Path | None,
+    lexicons: Sequence[str | Path],
+    timeout: float,
+    explain: bool,
+) -> Reasoner:
+    """Reads the files that the arguments of `xccg.entail` name."""
+    if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
+        raise BadValue("timeout", f"must be a positive number of seconds, not {timeout!r:.60}")
+    lexicon = Lexicon(*lexicons) if lexicons else bundled_lexicon()
+    given = read_axioms(read_lines(axioms), place(axioms)) if axioms else []
+    return Reasoner(lexicon, _wordnet(Path(wordnet)) if wordnet else None, given, timeout, explain)
+
+
+def open_parser(model: str | Path | None, base: str | Path | None = None) -> Parser:
+    """The CCG parser that a model's name means."""
+    if find_model(model).system == "cvg":
+        raise BadValue(model, "is a constituency model, and the logic needs CCG derivations")
+    return load(model, base)  # type: ignore[return-value]
+
+
+default_parser = functools.cache(lambda: open_parser(None))
+
+
+def decide(problems: Sequence[Problem], parser: Parser, reasoner: Reasoner) -> Iterator[Verdict]:
+    """The verdict on each problem. Their texts are parsed together, and each only once."""
+    texts = list(dict.fromkeys(text for p in problems for text in (*p.premises, p.hypothesis)))
+    records = (json.dumps({"id": i, "text": text}) for i, text in enumerate(texts))
+    parsed: dict[str, list[list[Sentence]]] = {text: [] for text in texts}
+    faults: dict[str, str] = {}
+    for parses in parser.parse(records, NBEST, mode="jsonl"):
+        text = texts[int(parses.sentence.record or 0)]
+        parsed[text].append([parse.as_sentence() for parse in parses])
+        if parses.error:
+            faults[text] = f"{text[:60]!r} is not parsed: {parses.error}"
+    for premises, hypothesis in problems:
+        if fault := next(filter(None, map(faults.get, (*premises, hypothesis))), None):
+            yield Verdict("error", error=fault)
+        else:
+            yield reasoner.decide([parsed[text] for text in premises], parsed[hypothesis])

@@ -1,0 +1,136 @@
+"""What is known about the words of one problem, as formulas named by their own text."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from xccg.errors import InputError
+from xccg.grammar.derivation import Leaf
+from xccg.logic.context import Words
+from xccg.logic.lexicon import Lexicon
+from xccg.logic.reduction import reduce
+from xccg.logic.templates import TemplateError, Value, read_template
+from xccg.logic.terms import ENTITY, EVENT, TRUTH, WORLD, App, Symbol, Term, symbol_name, symbols
+
+if TYPE_CHECKING:
+    from xccg.logic.wordnet import WordNet
+
+_PEOPLE = ("someone", "somebody", "anyone", "anybody", "everyone", "everybody", "nobody")
+_PARTS = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
+
+
+def read_axioms(lines: Iterable[tuple[int, str]], source: str) -> list[Value]:
+    """The formulas on numbered lines. Blank lines and those that start with `#` are skipped."""
+    axioms = []
+    for number, line in lines:
+        try:
+            if line.strip() and not line.lstrip().startswith("#"):
+                if (template := read_template(line, TRUTH)).slots:
+                    raise TemplateError("an axiom has no slots")
+                axioms.append(template.fill())
+        except TemplateError as error:
+            raise InputError(f"{source}:{number}", str(error)) from None
+    return axioms
+
+
+@functools.cache
+def _schema(text: str) -> Value:
+    return read_template(text, TRUTH)
+
+
+def _axiom(text: str, **words: str) -> Value:
+    return _schema(text).fill(**words)
+
+
+def _everywhere(axiom: Value) -> Value:
+    return App("#all", (WORLD, lambda world: App("At", (world, axiom), TRUTH)), TRUTH)
+
+
+def _scales(names: set[str], lexicon: Lexicon) -> Iterator[Value]:
+    """An adjective holds from some degree up, and its opposite runs the other way."""
+    classes: dict[str, list[str]] = {}
+    for name in sorted(names):
+        adjective, is_relative, _ = name.partition("_for_")
+        if is_relative:
+            classes.setdefault(adjective, []).append(name)
+    graded = {name.removesuffix("_degree") for name in names if name.endswith("_degree")}
+    present = names | graded | set(classes)
+    pairs = [p for p in map(str.split, lexicon.lists["opposites"]) if present.issuperset(p)]
+    for a, b in pairs:
+        if graded & {a, b}:
+            yield _axiom("all x.({a}_degree(x) + {b}_degree(x) = 0)", a=a, b=b)
+            graded |= {a, b}
+        for own in (a, *classes.get(a, ())):
+            yield _axiom("all x.-({a}(x) & {b}(x))", a=own, b=b + own.removeprefix(a))
+    for a in sorted(graded):
+        for own in (a, *classes.get(a, ())):
+            yield _axiom("all x.({own}(x) <-> {a}_degree(x) >= {own}_standard)", a=a, own=own)
+    for a, own in classes.items():
+        # With one noun in view, "small for a dog" is all that "small" can mean.
+        scale = [
+            name for pair in [[a], *pairs] if a in pair for b in pair for name in classes.get(b, ())
+        ]
+        if len({name.partition("_for_")[2] for name in scale}) == 1:
+            yield _axiom("all x.({a}(x) <-> {b}(x))", a=own[0], b=a)
+
+
+def _people(used: Sequence[Symbol], words: Words, lexicon: Lexicon) -> Iterator[Value]:
+    """What *someone* ranges over: what has a name or a pronoun, and the listed nouns."""
+    if Symbol("person", (ENTITY,), TRUTH) not in used:
+        return
+    has_pronoun = any(key in _PEOPLE for key in words.keys) or "no one" in " ".join(words.keys)
+    has_pronoun |= Symbol("asked", (ENTITY,), TRUTH) in used
+    for name, arguments, type_ in used:
+        if arguments == (ENTITY,) and name in lexicon.lists["persons"]:
+            yield _axiom("all x.({a}(x) -> person(x))", a=name)
+        elif has_pronoun and type_ == ENTITY and name.replace("_", "").isalpha() and name != "it":
+            yield _axiom("person({a})", a=name)
+
+
+def _from_wordnet(used: Sequence[Symbol], words: Words, wordnet: WordNet) -> Iterator[Value]:
+    parts: dict[str, set[str]] = {"person": {"n"}}
+    for key, tag in zip(words.keys, words.tags, strict=True):
+        parts.setdefault(symbol_name(key), set()).add(_PARTS.get(tag[:2], "r"))
+    for sort, x, allowed in ((ENTITY, "x", "na"), (EVENT, "e", "var")):
+        own = {s.name.partition("_for_")[0] for s in used if s.arguments == (sort,)}
+        for a in sorted(own):
+            for part in sorted(parts.get(a, set()).intersection(allowed)):
+                implied, excluded = wordnet.relatives(a, part)
+                for b in sorted(implied & own):
+                    yield _axiom(f"all {x}.({{a}}({x}) -> {{b}}({x}))", a=a, b=b)
+                for b in sorted(excluded & own):
+                    yield _axiom(f"all {x}.-({{a}}({x}) & {{b}}({x}))", a=min(a, b), b=max(a, b))
+
+
+def axioms_for(
+    formulas: Sequence[Term],
+    leaves: Sequence[Leaf],
+    lexicon: Lexicon,
+    wordnet: WordNet | None = None,
+    given: Sequence[Value] = (),
+) -> dict[str, Term]:
+    """The axioms that bear on some formulas. Each holds in every world, if they speak of worlds.
+
+    Args:
+        formulas: Those of the premises and of the hypothesis.
+        leaves: The words of all those sentences.
+        lexicon: Supplies its facts, and its lists of opposites and of people.
+        wordnet: Supplies synonyms, hypernyms and antonyms among those words.
+        given: The user's axioms.
+    """
+    found = symbols(*formulas, *map(reduce, given))
+    has_worlds = any(WORLD in (symbol.type, *symbol.arguments) for symbol in found)
+    used = [Symbol(name, tuple(s for s in own if s != WORLD), type_) for name, own, type_ in found]
+    names, words = {symbol.name for symbol in used}, Words(leaves)
+    facts = (fact for fact, needs in lexicon.facts if needs <= names)
+    related = _from_wordnet(used, words, wordnet) if wordnet else ()
+    axioms: dict[str, Term] = {}
+    for value in itertools.chain(
+        given, facts, _scales(names, lexicon), _people(used, words, lexicon), related
+    ):
+        term, both = reduce(value), App("&", (value, _everywhere(value)), TRUTH)
+        axioms[str(term)] = reduce(both) if has_worlds else term
+    return axioms

@@ -1,0 +1,173 @@
+"""From the parses of premises and a hypothesis to an answer, with its grounds."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
+
+from xccg.grammar.derivation import Derivation, Leaf, Sentence, is_complete, leaves
+from xccg.logic.alignment import align
+from xccg.logic.axioms import axioms_for
+from xccg.logic.composition import meaning
+from xccg.logic.context import Words
+from xccg.logic.counting import Counts
+from xccg.logic.lexicon import Lexicon
+from xccg.logic.prover import OutOfTime, Prover
+from xccg.logic.reduction import DEFINITE
+from xccg.logic.templates import Value
+from xccg.logic.terms import (
+    ENTITY,
+    TRUE,
+    TRUTH,
+    App,
+    LogicError,
+    Term,
+    join,
+    negate,
+    rewrite,
+    subterms,
+    symbol_name,
+    symbols,
+)
+
+if TYPE_CHECKING:
+    from xccg.logic.wordnet import WordNet
+
+Answer = Literal["yes", "no", "unknown", "timeout", "error"]
+Text = Sequence[Sequence[Sentence]]
+"""A premise or a hypothesis: the n-best list of each of its sentences."""
+_QUESTIONS = ("S[q]", "S[wq]")
+_AFFIRMED, _DENIED = "the hypothesis", "its negation"
+
+
+@dataclasses.dataclass(frozen=True)
+class Verdict:
+    """The answer to one problem."""
+
+    answer: Answer
+    premises: list[int] = dataclasses.field(default_factory=list)
+    """The premises that a proof or a contradiction used, counted from 0."""
+    axioms: list[str] = dataclasses.field(default_factory=list)
+    """The axioms that it used."""
+    contradictory: bool = False
+    """Whether those premises contradict each other, which leaves the answer `unknown`."""
+    error: str | None = None
+    formulas: list[str] | None = dataclasses.field(default=None, repr=False)
+    """If asked for, those of the premises and then that of the hypothesis."""
+    countermodel: list[str] | None = dataclasses.field(default=None, repr=False)
+    """If asked for, all that holds in a model where the premises do and the hypothesis fails."""
+
+
+def _same_referents(formulas: list[Term]) -> list[Term]:
+    """A definite description that several texts have is about one individual."""
+    counts = Counter(symbol.name for formula in formulas for symbol in symbols(formula))
+
+    def change(atom: App) -> Term:
+        if not str(atom.head).startswith(DEFINITE):
+            return atom
+        equation = App("=", (atom.args[0], App(atom.head, (), ENTITY)), TRUTH)
+        return equation if counts[str(atom.head)] > 1 else TRUE
+
+    return [rewrite(formula, change) for formula in formulas]
+
+
+def _different_names(formulas: list[Term], lexicon: Lexicon) -> dict[str, Term]:
+    """Where things are counted, two names are two individuals, unless a text equates them."""
+    pronouns = set(map(symbol_name, lexicon.lists["pronouns"]))
+    constants = (s.name for s in symbols(*formulas) if s.type == ENTITY)
+    names = [App(n, (), ENTITY) for n in constants if n not in pronouns and DEFINITE not in n]
+    atoms = (part for formula in formulas for part in subterms(formula) if isinstance(part, App))
+    equated = {x for a in atoms if a.head == "=" and set(a.args) <= set(names) for x in a.args}
+    pairs = itertools.combinations([name for name in names if name not in equated], 2)
+    return {str(axiom): axiom for axiom in (negate(App("=", pair, TRUTH)) for pair in pairs)}
+
+
+def _grounds(answer: Answer, used: list[str], contradictory: bool = False) -> Verdict:
+    premises = [int(name) for name in used if name.isdigit()]
+    axioms = [name for name in used if not name.isdigit() and name not in (_AFFIRMED, _DENIED)]
+    return Verdict(answer, premises, axioms, contradictory)
+
+
+@dataclasses.dataclass(frozen=True)
+class Reasoner:
+    """Decides problems whose sentences have been parsed."""
+
+    lexicon: Lexicon
+    wordnet: WordNet | None = None
+    axioms: Sequence[Value] = ()
+    """The user's own, from `read_axioms`."""
+    timeout: float = 5
+    """The seconds that the prover has for each problem."""
+    explain: bool = False
+    """Whether a verdict has its formulas, and an `unknown` its countermodel."""
+    scenes: bool = True
+    """Whether *a dog is not running* contradicts *a dog is running*, as in captions of a scene."""
+
+    def decide(self, premises: Sequence[Text], hypothesis: Text) -> Verdict:
+        """Whether the premises prove the hypothesis (`yes`), its negation (`no`), or neither."""
+        texts, deadline = [*premises, hypothesis], time.monotonic() + self.timeout
+        shown = None
+        try:
+            chosen = iter(align([parses for text in texts for parses in text]))
+            derivations = [[next(chosen) for _ in text] for text in texts]
+            words = [leaf for text in derivations for tree in text for leaf in leaves(tree)]
+            formulas = self._formulas(derivations, scene=False)
+            shown = list(map(str, formulas)) if self.explain else None
+            verdict = self._prove(*self._prover(formulas, words), deadline)
+            is_open = verdict.answer == "unknown" and not verdict.contradictory
+            is_open = is_open and self.scenes and "not" in Words(words).keys
+            if is_open and (scene := self._formulas(derivations, scene=True)) != formulas:
+                verdict = self._refute(*self._prover(scene, words), deadline) or verdict
+        except OutOfTime:
+            verdict = Verdict("timeout")
+        except LogicError as error:
+            verdict = Verdict("error", error=str(error))
+        except RecursionError:
+            verdict = Verdict("error", error="its formulas nest too deeply")
+        return dataclasses.replace(verdict, formulas=shown)
+
+    def _formulas(self, texts: list[list[Derivation]], scene: bool) -> list[Term]:
+        formulas = []
+        for text in texts:
+            for derivation in itertools.filterfalse(is_complete, text):
+                words = " ".join(leaf.word for leaf in leaves(derivation))
+                raise LogicError(repr(words[:60]), "its parse is in fragments, which prove nothing")
+            # A question asserts nothing, but as the hypothesis it is answered.
+            stated = [d for d in text if text is texts[-1] or d.category.text not in _QUESTIONS]
+            formulas.append(join("&", [meaning(d, self.lexicon, True, scene) for d in stated]))
+        return _same_referents(formulas)
+
+    def _prover(self, formulas: list[Term], words: list[Leaf]) -> tuple[Prover, list[str]]:
+        """A prover that holds the problem, and the names of its premises and axioms."""
+        axioms = axioms_for(formulas, words, self.lexicon, self.wordnet, self.axioms)
+        *premises, hypothesis = formulas
+        known = {str(i): premise for i, premise in enumerate(premises)} | axioms
+        counts, goals = Counts(), {_AFFIRMED: hypothesis, _DENIED: negate(hypothesis)}
+        named = {name: counts.name(formula) for name, formula in (known | goals).items()}
+        different = _different_names(formulas, self.lexicon) if counts.functions else {}
+        return Prover(named | different, counts.axioms()), [*known, *different]
+
+    def _prove(self, prover: Prover, known: list[str], deadline: float) -> Verdict:
+        try:  # Half of the time is kept for the refutation.
+            used = prover.conflict([*known, _DENIED], (time.monotonic() + deadline) / 2)
+        except OutOfTime:
+            if refuted := self._refute(prover, known, deadline):
+                return refuted
+            raise
+        if used is not None:
+            conflict = prover.conflict(known, deadline)
+            return _grounds("unknown", conflict, True) if conflict else _grounds("yes", used)
+        countermodel = prover.model() if self.explain else None
+        if (used := prover.conflict([*known, _AFFIRMED], deadline)) is not None:
+            return _grounds("no", used)
+        return Verdict("unknown", countermodel=countermodel)
+
+    def _refute(self, prover: Prover, known: list[str], deadline: float) -> Verdict | None:
+        """A `no` that rests on the premises, if they are consistent."""
+        used = prover.conflict([*known, _AFFIRMED], deadline) or []
+        is_refuted = any(map(str.isdigit, used)) and not prover.conflict(known, deadline)
+        return _grounds("no", used) if is_refuted else None
