@@ -96,6 +96,10 @@ def _from_wordnet(used: Sequence[Symbol], words: Words, wordnet: WordNet) -> Ite
         parts.setdefault(symbol_name(key), set()).add(_PARTS.get(tag[:2], "r"))
     for sort, x, allowed in ((ENTITY, "x", "na"), (EVENT, "e", "var")):
         own = {s.name.partition("_for_")[0] for s in used if s.arguments == (sort,)}
+        kinds = {name.removesuffix("_kind") for name in own if name.endswith("_kind")}
+        for a in sorted(kinds):
+            for b in sorted(wordnet.relatives(a, "n")[0] & kinds):
+                yield _axiom("all x.({a}_kind(x) -> {b}_kind(x))", a=a, b=b)
         for a in sorted(own):
             for part in sorted(parts.get(a, set()).intersection(allowed)):
                 implied, excluded = wordnet.relatives(a, part)

@@ -45,8 +45,8 @@ class Words:
 
     def __init__(self, leaves: Sequence[Leaf], scene: bool = False) -> None:
         self.leaves, self.scene = leaves, scene
+        self.tags = ["HYPH" if leaf.word == "-" else leaf.pos for leaf in leaves]
         self.keys = [_key(leaf.word, leaf.pos) for leaf in leaves]
-        self.tags = [leaf.pos for leaf in leaves]
         self.quantities: set[int] = set()
         """The last word of each determiner that has been found."""
         self.comparisons: dict[int, tuple[Value, str]] = {}
@@ -134,7 +134,7 @@ class Words:
 
     def is_existential(self, i: int) -> bool:
         """Whether it is the *be* of *there is*, or a modifier after that."""
-        verb = i if self.keys[i] == "be" else self.verb_before(i)
+        verb = i if self.keys[i] == "be" and self.tags[i] != "VBG" else self.verb_before(i)
         before = verb - 1
         while self.tag(before).startswith(("RB", "MD", "TO", "VB")) and self.key(before) != "there":
             before -= 1
@@ -230,6 +230,7 @@ SLOTS: dict[str, Callable[[Words, int], str]] = {
         " ".join(w.keys[j] for j in range(w.name_start(i), i + 1) if w.tags[j] != "HYPH")
     ),
     "noun": lambda w, i: symbol_name(w.keys[w.noun(i)]),
+    "nominal": lambda w, i: symbol_name(" ".join(w.keys[i + 1 : w.noun(i) + 1])),
     "next": lambda w, i: symbol_name(w.key(i + 1 + (w.tag(i + 1) == "HYPH"))),
     "scale": lambda w, i: symbol_name(w.comparisons.get(i, (None, ""))[1]),
 }

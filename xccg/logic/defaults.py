@@ -65,6 +65,12 @@ def type_of(category: Category) -> Type:
     return _ATOMS[_atom(category)]
 
 
+def modifies_modifier(category: Category) -> bool:
+    """Whether it is like *very* in *very quickly*."""
+    modified = spine(category)[0].argument if is_modifier(category) else category
+    return is_modifier(modified) and passes_head(modified) and modified is not category
+
+
 def _is_np(category: Category) -> bool:
     return category.size == 1 and _atom(category) == "NP"
 
@@ -117,6 +123,7 @@ class _Frame:
         self.positions = argument_positions(category)[::-1]
         self.variables = ccgbank_entry(category, subject_control).variables
         self.is_spoken = kind in ("word", "complement")
+        self.is_fronted = self.core is not None and self.functors[self.core].text == "S/S"
         self.scopes: list[str] = []
         self.individuals: list[str] = []
         self.properties: list[str] = []
@@ -172,8 +179,8 @@ class _Frame:
                 found.append(f"Meaning({event}, {content})")
             elif self.is_spoken or (feature == "to" and self.kind != "mute"):
                 found.append(f"Content({event}, {content})")
-            else:
-                found.append(content)
+            else:  # A participle before its clause is outside any negation there.
+                found.append(f"Given({content}, True)" if self.is_fronted else content)
         return found
 
     def description(self, referent: str, event: str, name: str = "{word}") -> list[str]:
@@ -193,7 +200,7 @@ class _Frame:
         if self.has_subject and (self.kind != "word" or self.clauses or functor.slash == "/"):
             subject, rest[-1] = [f"Bind({rest[-1]}, \\subject."], "Just(subject)"
         whole = _call(modified, *rest, *_PARAMETERS[self.atom])
-        is_second_order = is_modifier(functor.argument) and passes_head(functor.argument)
+        is_second_order = modifies_modifier(functor)
         if self.kind == "operator" and not self.own:
             plain = [_call(*rest, *_PARAMETERS[self.atom])] if is_second_order else []
             return _within(subject, _all([*plain, f"Meaning({whole})"]))

@@ -12,7 +12,7 @@ from xccg.errors import InputError
 from xccg.grammar.category import Category, CategoryError, Functor, parse_category, positions
 from xccg.grammar.ccgbank_entries import SUBJECT_CONTROL
 from xccg.logic.context import CONDITIONS, NEIGHBOURS, SLOTS, Words, starts_number
-from xccg.logic.defaults import KINDS, coordination, lift, type_of
+from xccg.logic.defaults import KINDS, coordination, lift, modifies_modifier, type_of
 from xccg.logic.reduction import reduce
 from xccg.logic.templates import Template, TemplateError, Typed, Value, read_template
 from xccg.logic.terms import TRUTH, Type, symbols
@@ -194,8 +194,9 @@ class Lexicon:
         for phrase, entry in self._candidates(words.keys[start], leaf.pos, leaf.category):
             end, n = _phrase_end(phrase or (words.keys[start],), words, start) or (start, 0)
             span = range(start, end)
-            # A determiner is on the last word of its phrase, which is the nearest to the noun.
-            for i in span[-1:] if entry.kind in ("determiner", "silent") else span:
+            # A determiner is on the word nearest its noun, and an operator on its phrase's head.
+            heads = sorted(span, key=lambda i: modifies_modifier(words.leaves[i].category))
+            for i in span[-1:] if entry.kind in ("determiner", "silent") else heads:
                 if _holds(entry, words, i, words.leaves[i].category):
                     value = entry.template and self._fill(entry.template, words, i, n=n)
                     yield entry, span, i, value
