@@ -13,14 +13,13 @@ from xccg.api import load
 from xccg.errors import BadType, BadValue
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.derivation import Sentence
-from xccg.logic.axioms import read_axioms
+from xccg.logic.axioms import Relatives, read_axioms
 from xccg.logic.inference import Reasoner, Verdict
 from xccg.logic.lexicon import Lexicon, bundled_lexicon
 from xccg.workspace.models import find_model
 
 if TYPE_CHECKING:
     from xccg.ccg.parser import Parser
-    from xccg.logic.wordnet import WordNet
 
 NBEST = 8
 """How many parses of each sentence the alignment chooses among."""
@@ -42,10 +41,10 @@ def problem(premises: object, hypothesis: object) -> Problem:
 
 
 @functools.lru_cache(maxsize=1)
-def _wordnet(folder: Path) -> WordNet:
-    from xccg.logic.wordnet import WordNet  # Not above, since NLTK is slow to import.
+def _wordnet(folder: Path) -> Relatives:
+    from xccg.formats.wordnet import WordNet  # Not above, since NLTK is slow to import.
 
-    return WordNet(folder)
+    return WordNet(folder).relatives
 
 
 def reasoner(

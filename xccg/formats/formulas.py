@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from xccg.formats.escaping import visible
+from xccg.formats.tptp import tptp
 from xccg.grammar.derivation import Sentence
+from xccg.logic.smtlib import smt
 from xccg.logic.terms import LogicError, Term
-from xccg.logic.writers import smt, tptp
 
 if TYPE_CHECKING:
     from xccg.logic.lexicon import Lexicon

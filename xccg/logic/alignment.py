@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from xccg.grammar.category import featureless
+from xccg.grammar.conventions import CONVENTIONS
+from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, leaves
 
 DISAGREEMENT = 2.0
@@ -11,24 +13,19 @@ DISAGREEMENT = 2.0
 NOT_A_CLAUSE = 20.0
 """What it costs a parse to be other than a sentence."""
 
-_Choice = tuple[tuple[str, ...], object]
-"""Some words, and what a parse made of them."""
+
+def _choices(derivation: Derivation) -> set[tuple[tuple[str, ...], object]]:
+    """Each word with its category, and each pair of words that a dependency joins."""
+    own = leaves(derivation)
+    words, links = [leaf.word.lower() for leaf in own], extract(derivation, CONVENTIONS["ccgbank"])
+    return {
+        *(((word,), featureless(leaf.category)) for word, leaf in zip(words, own, strict=True)),
+        *(((words[link.predicate], words[link.argument]), None) for link in links),
+    }
 
 
-def _choices(derivation: Derivation) -> set[_Choice]:
-    """Each word's category, and each pair of head words that a rule joins."""
-    found: set[_Choice] = set()
-
-    def leaf(_: int, leaf: Leaf) -> str:
-        found.add(((word := leaf.word.lower(),), featureless(leaf.category)))
-        return word
-
-    def node(node: Node, heads: list[str]) -> str:
-        found.add((tuple(heads), None) if len(heads) == 2 else ((), None))
-        return heads[node.head if len(heads) == 2 else 0]
-
-    fold(derivation, leaf, node)
-    return found
+def _score(parse: Sentence) -> float:
+    return (parse.score or 0) - NOT_A_CLAUSE * (not parse.derivation.category.text.startswith("S["))
 
 
 def _same_tags(derivations: list[Derivation]) -> list[Derivation]:
@@ -37,8 +34,6 @@ def _same_tags(derivations: list[Derivation]) -> list[Derivation]:
     for derivation in derivations:
         for leaf in leaves(derivation):
             tags.setdefault((leaf.word.lower(), leaf.category), Counter())[leaf.pos] += 1
-    if all(len(own) == 1 for own in tags.values()):
-        return derivations
 
     def retag(_: int, leaf: Leaf) -> Derivation:
         [(tag, _)] = tags[leaf.word.lower(), leaf.category].most_common(1)
@@ -53,18 +48,8 @@ def align(lists: Sequence[Sequence[Sentence]]) -> list[Derivation]:
     Each parse of the last sentence is tried, with the parse of each other that suits it best.
     """
     words = [{leaf.word.lower() for leaf in leaves(parses[0].derivation)} for parses in lists]
-    options = [
-        [
-            (
-                (p.score or 0) - NOT_A_CLAUSE * (not p.derivation.category.text.startswith("S[")),
-                _choices(p.derivation),
-                p.derivation,
-            )
-            for p in parses
-        ]
-        for parses in lists
-    ]
-    best: tuple[float, list[Derivation]] | None = None
+    options = [[(_score(p), _choices(p.derivation), p.derivation) for p in own] for own in lists]
+    combinations = []
     for total, last, derivation in options[-1]:
         chosen = []
         for own, parses in zip(words, options[:-1], strict=False):
@@ -75,7 +60,5 @@ def align(lists: Sequence[Sequence[Sentence]]) -> list[Derivation]:
             ]
             total += max(scores)
             chosen.append(parses[scores.index(max(scores))][2])
-        if best is None or total > best[0]:
-            best = total, [*chosen, derivation]
-    assert best
-    return _same_tags(best[1])
+        combinations.append((total, [*chosen, derivation]))
+    return _same_tags(max(combinations, key=lambda combination: combination[0])[1])

@@ -1,24 +1,25 @@
 """What is known about the words of one problem, as formulas named by their own text."""
 
-from __future__ import annotations
-
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from xccg.errors import InputError
 from xccg.grammar.derivation import Leaf
 from xccg.logic.context import Words
+from xccg.logic.counting import is_count
 from xccg.logic.lexicon import Lexicon
 from xccg.logic.reduction import reduce
 from xccg.logic.templates import TemplateError, Value, read_template
-from xccg.logic.terms import ENTITY, EVENT, TRUTH, WORLD, App, Symbol, Term, symbol_name, symbols
+from xccg.logic.terms import App, Symbol, Term, symbol_name, symbol_of
+from xccg.logic.types import ENTITY, EVENT, TRUTH, WORLD
+from xccg.logic.walks import subterms, symbols
 
-if TYPE_CHECKING:
-    from xccg.logic.wordnet import WordNet
-
+Relatives = Callable[[str, str], tuple[frozenset[str], frozenset[str]]]
+"""Given a word and its part of speech, the words that it implies and those that it excludes."""
 _PEOPLE = ("someone", "somebody", "anyone", "anybody", "everyone", "everybody", "nobody")
+_PARAPHRASE = r"(?= (\w+)( make)? (of|for)(?: a_| an| the)? (\w+) )"
 _PARTS = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
 
 
@@ -90,7 +91,30 @@ def _people(used: Sequence[Symbol], words: Words, lexicon: Lexicon) -> Iterator[
             yield _axiom("person({a})", a=name)
 
 
-def _from_wordnet(used: Sequence[Symbol], words: Words, wordnet: WordNet) -> Iterator[Value]:
+def _different_names(formulas: Sequence[Term], lexicon: Lexicon) -> Iterator[Value]:
+    """Where things are counted, two names are two individuals, unless a text equates them."""
+    parts = [part for formula in formulas for part in subterms(formula)]
+    equations = (part.args for part in parts if isinstance(part, App) and part.head == "=")
+    equated = {x.head for sides in equations if all(map(symbol_of, sides)) for x in sides}
+    equated.update(map(symbol_name, lexicon.lists["pronouns"]))
+    names = [s.name for s in symbols(*formulas) if s.type == ENTITY and " " not in s.name]
+    for a, b in itertools.combinations([name for name in names if name not in equated], 2):
+        if any(map(is_count, parts)):
+            yield _axiom("{a} != {b}", a=a, b=b)
+
+
+def _compounds(names: set[str], words: Words) -> Iterator[Value]:
+    """Where a problem has both *stone wall* and *wall of stone*, they say the same."""
+    text = f" {' '.join(map(symbol_name, words.keys))} "
+    for head, made, link, noun in re.findall(_PARAPHRASE, text):
+        if f" {noun} {head} " in text:
+            related = "exists e.(make(e) & obj(e,x) & {link}(e,y))" if made else "{link}(x,y)"
+            schema = f"all x.({{head}}(x) -> ({{kind}}(x) <-> exists y.({{noun}}(y) & {related})))"
+            kind = f"{noun}_kind" if f"{noun}_kind" in names else noun
+            yield _axiom(schema, head=head, kind=kind, noun=noun, link=link)
+
+
+def _from_wordnet(used: Sequence[Symbol], words: Words, wordnet: Relatives) -> Iterator[Value]:
     parts: dict[str, set[str]] = {"person": {"n"}}
     for key, tag in zip(words.keys, words.tags, strict=True):
         parts.setdefault(symbol_name(key), set()).add(_PARTS.get(tag[:2], "r"))
@@ -98,11 +122,11 @@ def _from_wordnet(used: Sequence[Symbol], words: Words, wordnet: WordNet) -> Ite
         own = {s.name.partition("_for_")[0] for s in used if s.arguments == (sort,)}
         kinds = {name.removesuffix("_kind") for name in own if name.endswith("_kind")}
         for a in sorted(kinds):
-            for b in sorted(wordnet.relatives(a, "n")[0] & kinds):
+            for b in sorted(wordnet(a, "n")[0] & kinds):
                 yield _axiom("all x.({a}_kind(x) -> {b}_kind(x))", a=a, b=b)
         for a in sorted(own):
             for part in sorted(parts.get(a, set()).intersection(allowed)):
-                implied, excluded = wordnet.relatives(a, part)
+                implied, excluded = wordnet(a, part)
                 for b in sorted(implied & own):
                     yield _axiom(f"all {x}.({{a}}({x}) -> {{b}}({x}))", a=a, b=b)
                 for b in sorted(excluded & own):
@@ -113,7 +137,7 @@ def axioms_for(
     formulas: Sequence[Term],
     leaves: Sequence[Leaf],
     lexicon: Lexicon,
-    wordnet: WordNet | None = None,
+    wordnet: Relatives | None = None,
     given: Sequence[Value] = (),
 ) -> dict[str, Term]:
     """The axioms that bear on some formulas. Each holds in every world, if they speak of worlds.
@@ -132,9 +156,8 @@ def axioms_for(
     facts = (fact for fact, needs in lexicon.facts if needs <= names)
     related = _from_wordnet(used, words, wordnet) if wordnet else ()
     axioms: dict[str, Term] = {}
-    for value in itertools.chain(
-        given, facts, _scales(names, lexicon), _people(used, words, lexicon), related
-    ):
+    own = _scales(names, lexicon), _people(used, words, lexicon), _compounds(names, words)
+    for value in itertools.chain(given, facts, *own, related, _different_names(formulas, lexicon)):
         term, both = reduce(value), App("&", (value, _everywhere(value)), TRUTH)
         axioms[str(term)] = reduce(both) if has_worlds else term
     return axioms

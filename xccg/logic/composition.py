@@ -28,7 +28,8 @@ from xccg.logic.defaults import as_functor, type_of
 from xccg.logic.lexicon import Lexicon, bundled_lexicon
 from xccg.logic.reduction import MAX_VARIABLES, reduce
 from xccg.logic.templates import TemplateError, Value
-from xccg.logic.terms import TRUTH, App, LogicError, Term
+from xccg.logic.terms import App, LogicError, Term
+from xccg.logic.types import TRUTH
 
 _STATEMENT = Atom("S", "root")
 """What a root becomes by the last unspoken word, which lets the lexicon treat a command."""

@@ -1,28 +1,11 @@
 """Numbers of things in first-order logic: for the written formats, and for the prover."""
 
 import itertools
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
-from xccg.logic.terms import (
-    ENTITY,
-    NUMBER,
-    SET,
-    TRUE,
-    TRUTH,
-    App,
-    Bind,
-    Term,
-    Var,
-    free_variables,
-    imply,
-    join,
-    negate,
-    numeral,
-    quantify,
-    rewrite,
-    subterms,
-)
+from xccg.logic.terms import TRUE, App, Bind, Term, Var, imply, join, negate, numeral, quantify
+from xccg.logic.types import ENTITY, NUMBER, SET, TRUTH
+from xccg.logic.walks import free_variables, rewrite, subterms
 
 SPELLED = 6
 """A formula says "at least n" with n variables up to this number, and past it with a set."""
@@ -30,7 +13,7 @@ WITNESSES = 4
 """The prover ties a count to distinct individuals up to this number."""
 
 
-def _is_count(term: Term) -> bool:
+def is_count(term: Term) -> bool:
     return isinstance(term, Bind) and term.kind == "count"
 
 
@@ -63,7 +46,7 @@ def at_least(n: int, count: Bind) -> Term:
 def _spelled(atom: App) -> Term | None:
     """A comparison between a count and a small number, without arithmetic."""
     for count, other in (atom.args, atom.args[::-1]):
-        if _is_count(count) and (n := numeral(other)) is not None and n < SPELLED:
+        if is_count(count) and (n := numeral(other)) is not None and n < SPELLED:
             if atom.head == "=":
                 return join("&", [at_least(n, count), negate(at_least(n + 1, count))])
             if count is atom.args[0]:
@@ -95,60 +78,77 @@ def first_order(formula: Term) -> Term:
         sized = size(atom)
         return quantify("exists", sets, join("&", [*sets.values(), sized]))
 
-    return rewrite(formula, change) if any(map(_is_count, subterms(formula))) else formula
+    return rewrite(formula, change) if any(map(is_count, subterms(formula))) else formula
 
 
-class Counts:
-    """Gives each `Count` of a problem a function, and states what holds of those functions."""
+class _Counts:
+    """Gives each `Count` a function of its free variables, and notes which way it is bounded."""
 
     def __init__(self) -> None:
         self.functions: dict[Bind, App] = {}
+        self.large: dict[Bind, None] = {}
+        self.small: dict[Bind, None] = {}
         self.numerals = {1}
 
-    def name(self, formula: Term) -> Term:
-        """The formula with a function of its free variables in place of each count."""
-
-        def function(term: Term) -> Term:
-            if not (isinstance(term, Bind) and _is_count(term)):
+    def name(self, term: Term, signs: tuple[bool, ...] = (True,)) -> Term:
+        """`signs` has True where the term is claimed true or large, and False for the reverse."""
+        if isinstance(term, Var):
+            return term
+        if isinstance(term, Bind):
+            term = Bind(term.kind, term.var, self.name(term.body, signs))
+            if term.kind != "count":
                 return term
+            for sign in signs:
+                (self.large if sign else self.small)[term] = None
             own = App(f"count {len(self.functions)}", tuple(sorted(free_variables(term))), NUMBER)
             return self.functions.setdefault(term, own)
-
-        def change(atom: App) -> Term:
-            for side, n in enumerate(map(numeral, atom.args)):
-                if n is not None:  # The least counts at which the comparison changes its value.
-                    steps = {">": [side], ">=": [1 - side]}.get(str(atom.head), [0, 1])
-                    self.numerals.update(n + step for step in steps)
-            return App(atom.head, tuple(map(function, atom.args)), atom.type)
-
-        return rewrite(formula, change)
+        each = [(True, False) if term.head in ("=", "<->") else signs] * len(term.args)
+        if term.head in ("-", "->", ">", ">="):
+            each[term.head in (">", ">=")] = tuple(not sign for sign in signs)
+        for side, n in enumerate(map(numeral, term.args)):
+            steps = {">": [side], ">=": [1 - side]}.get(str(term.head), [0, 1])
+            self.numerals.update(n + step for step in steps if n is not None)
+        return App(term.head, tuple(map(self.name, term.args, each)), term.type)
 
     def axioms(self) -> Iterator[Term]:
         """A count is of distinct individuals, and a subset is no larger than its superset."""
-        small = sorted(n for n in self.numerals if 0 < n <= WITNESSES)
+        steps = sorted(n for n in self.numerals if 0 < n <= WITNESSES)
+        x = Var("x0", ENTITY)
         for count, own in self.functions.items():
-            ties = [_iff(_compare(">=", own, n), _witnesses(n, count)) for n in small]
-            yield quantify("all", own.args, join("&", [_compare(">=", own, 0), *ties]))
-        for (part, fewer), (whole, more) in itertools.permutations(self.functions.items(), 2):
-            apart = {var: Var(f"{var.name}r", var.type) for var in more.args}
-            bound = {p.var for p in subterms(whole.body) if isinstance(p, Bind)}
-            apart |= {var: Var(f"{var.name}r", var.type) for var in bound} | {whole.var: part.var}
-            more = _substitute(more, apart)
-            is_subset = Bind("all", part.var, imply(part.body, _substitute(whole.body, apart)))
+            ties = [_compare(">=", own, 0)]
+            if count in self.large:
+                ties += [imply(_compare(">=", own, n), _witnesses(n, count)) for n in steps]
+            if count in self.small:  # A predicate for what it counts keeps these axioms short.
+                counted = Bind("count", count.var, _counted(own, count.var))
+                ties.append(Bind("all", count.var, imply(count.body, counted.body)))
+                ties += [imply(_witnesses(n, counted), _compare(">=", own, n)) for n in steps]
+            yield quantify("all", own.args, join("&", ties))
+        for part, whole in itertools.product(self.large, self.small):
+            fewer, more = self.functions[part], self.functions[whole]
+            more = more._replace(args=tuple(Var(f"{v.name}r", v.type) for v in more.args))
+            is_subset = Bind(
+                "all", x, imply(_substitute(part.body, part.var, x), _counted(more, x))
+            )
             no_larger = imply(is_subset, _compare(">=", more, fewer))
             yield quantify("all", (*fewer.args, *more.args), no_larger)
+
+
+def _counted(function: App, individual: Var) -> Term:
+    return App(f"in {function.head}", (individual, *function.args), TRUTH)
 
 
 def _witnesses(n: int, count: Bind) -> Term:
     """`at_least`, with the formula repeated for each individual, which Z3 finds far easier."""
     own, distinct = _distinct(n, count.var)
-    each = [_substitute(count.body, {count.var: var}) for var in own]
+    each = [_substitute(count.body, count.var, var) for var in own]
     return quantify("exists", own, join("&", [*distinct, *each]))
 
 
-def _substitute(term: Any, new: dict[Var, Var]) -> Any:
-    if isinstance(term, Var):
-        return new.get(term, term)
-    if isinstance(term, Bind):
-        return Bind(term.kind, new.get(term.var, term.var), _substitute(term.body, new))
-    return App(term.head, tuple([_substitute(part, new) for part in term.args]), term.type)
+def _substitute(term: Term, old: Var, new: Var) -> Term:
+    return rewrite(term, lambda a: a._replace(args=tuple(new if x == old else x for x in a.args)))
+
+
+def for_prover(formulas: Iterable[Term]) -> tuple[list[Term], list[Term]]:
+    """The formulas with a function in place of each `Count`, and the axioms of those functions."""
+    counts = _Counts()
+    return [counts.name(formula) for formula in formulas], list(counts.axioms())

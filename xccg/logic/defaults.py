@@ -20,8 +20,16 @@ from xccg.grammar.category import (
     target,
 )
 from xccg.grammar.ccgbank_entries import ccgbank_entry
-from xccg.logic.templates import DETERMINER, EVENT_PROPERTY, PROPERTY, function
-from xccg.logic.terms import EVENT, NUMBER, TRUTH, Type
+from xccg.logic.types import (
+    DETERMINER,
+    EVENT,
+    EVENT_PROPERTY,
+    NUMBER,
+    PROPERTY,
+    TRUTH,
+    Type,
+    function,
+)
 
 EVENTS = (EVENT_PROPERTY, TRUTH)
 """A quantifier over events, as in Champollion 2015."""

@@ -1,47 +1,30 @@
 """From the parses of premises and a hypothesis to an answer, with its grounds."""
 
-from __future__ import annotations
-
 import dataclasses
 import itertools
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from xccg.grammar.derivation import Derivation, Leaf, Sentence, is_complete, leaves
 from xccg.logic.alignment import align
-from xccg.logic.axioms import axioms_for
+from xccg.logic.axioms import Relatives, axioms_for
 from xccg.logic.composition import meaning
 from xccg.logic.context import Words
-from xccg.logic.counting import Counts
 from xccg.logic.lexicon import Lexicon
-from xccg.logic.prover import OutOfTime, Prover
+from xccg.logic.prover import Check, OutOfTime
 from xccg.logic.reduction import DEFINITE
 from xccg.logic.templates import Value
-from xccg.logic.terms import (
-    ENTITY,
-    TRUE,
-    TRUTH,
-    App,
-    LogicError,
-    Term,
-    join,
-    negate,
-    rewrite,
-    subterms,
-    symbol_name,
-    symbols,
-)
-
-if TYPE_CHECKING:
-    from xccg.logic.wordnet import WordNet
+from xccg.logic.terms import TRUE, App, LogicError, Term, join, negate
+from xccg.logic.types import ENTITY, TRUTH
+from xccg.logic.walks import rewrite, symbols
 
 Answer = Literal["yes", "no", "unknown", "timeout", "error"]
 Text = Sequence[Sequence[Sentence]]
 """A premise or a hypothesis: the n-best list of each of its sentences."""
 _QUESTIONS = ("S[q]", "S[wq]")
-_AFFIRMED, _DENIED = "the hypothesis", "its negation"
+_GOAL = "goal"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,20 +58,9 @@ def _same_referents(formulas: list[Term]) -> list[Term]:
     return [rewrite(formula, change) for formula in formulas]
 
 
-def _different_names(formulas: list[Term], lexicon: Lexicon) -> dict[str, Term]:
-    """Where things are counted, two names are two individuals, unless a text equates them."""
-    pronouns = set(map(symbol_name, lexicon.lists["pronouns"]))
-    constants = (s.name for s in symbols(*formulas) if s.type == ENTITY)
-    names = [App(n, (), ENTITY) for n in constants if n not in pronouns and DEFINITE not in n]
-    atoms = (part for formula in formulas for part in subterms(formula) if isinstance(part, App))
-    equated = {x for a in atoms if a.head == "=" and set(a.args) <= set(names) for x in a.args}
-    pairs = itertools.combinations([name for name in names if name not in equated], 2)
-    return {str(axiom): axiom for axiom in (negate(App("=", pair, TRUTH)) for pair in pairs)}
-
-
 def _grounds(answer: Answer, used: list[str], contradictory: bool = False) -> Verdict:
     premises = [int(name) for name in used if name.isdigit()]
-    axioms = [name for name in used if not name.isdigit() and name not in (_AFFIRMED, _DENIED)]
+    axioms = [name for name in used if not name.isdigit() and name != _GOAL]
     return Verdict(answer, premises, axioms, contradictory)
 
 
@@ -97,7 +69,7 @@ class Reasoner:
     """Decides problems whose sentences have been parsed."""
 
     lexicon: Lexicon
-    wordnet: WordNet | None = None
+    wordnet: Relatives | None = None
     axioms: Sequence[Value] = ()
     """The user's own, from `read_axioms`."""
     timeout: float = 5
@@ -117,11 +89,11 @@ class Reasoner:
             words = [leaf for text in derivations for tree in text for leaf in leaves(tree)]
             formulas = self._formulas(derivations, scene=False)
             shown = list(map(str, formulas)) if self.explain else None
-            verdict = self._prove(*self._prover(formulas, words), deadline)
+            verdict = self._prove(self._known(formulas, words), formulas[-1], deadline)
             is_open = verdict.answer == "unknown" and not verdict.contradictory
             is_open = is_open and self.scenes and "not" in Words(words).keys
             if is_open and (scene := self._formulas(derivations, scene=True)) != formulas:
-                verdict = self._refute(*self._prover(scene, words), deadline) or verdict
+                verdict = _refute(self._known(scene, words), scene[-1], deadline) or verdict
         except OutOfTime:
             verdict = Verdict("timeout")
         except LogicError as error:
@@ -141,33 +113,29 @@ class Reasoner:
             formulas.append(join("&", [meaning(d, self.lexicon, True, scene) for d in stated]))
         return _same_referents(formulas)
 
-    def _prover(self, formulas: list[Term], words: list[Leaf]) -> tuple[Prover, list[str]]:
-        """A prover that holds the problem, and the names of its premises and axioms."""
-        axioms = axioms_for(formulas, words, self.lexicon, self.wordnet, self.axioms)
-        *premises, hypothesis = formulas
-        known = {str(i): premise for i, premise in enumerate(premises)} | axioms
-        counts, goals = Counts(), {_AFFIRMED: hypothesis, _DENIED: negate(hypothesis)}
-        named = {name: counts.name(formula) for name, formula in (known | goals).items()}
-        different = _different_names(formulas, self.lexicon) if counts.functions else {}
-        return Prover(named | different, counts.axioms()), [*known, *different]
+    def _known(self, formulas: list[Term], words: list[Leaf]) -> dict[str, Term]:
+        """The premises, named by their numbers, and the axioms."""
+        known = {str(i): premise for i, premise in enumerate(formulas[:-1])}
+        return known | axioms_for(formulas, words, self.lexicon, self.wordnet, self.axioms)
 
-    def _prove(self, prover: Prover, known: list[str], deadline: float) -> Verdict:
+    def _prove(self, known: dict[str, Term], hypothesis: Term, deadline: float) -> Verdict:
         try:  # Half of the time is kept for the refutation.
-            used = prover.conflict([*known, _DENIED], (time.monotonic() + deadline) / 2)
+            denial = Check(known | {_GOAL: negate(hypothesis)}, (time.monotonic() + deadline) / 2)
         except OutOfTime:
-            if refuted := self._refute(prover, known, deadline):
+            if refuted := _refute(known, hypothesis, deadline):
                 return refuted
             raise
-        if used is not None:
-            conflict = prover.conflict(known, deadline)
-            return _grounds("unknown", conflict, True) if conflict else _grounds("yes", used)
-        countermodel = prover.model() if self.explain else None
-        if (used := prover.conflict([*known, _AFFIRMED], deadline)) is not None:
-            return _grounds("no", used)
-        return Verdict("unknown", countermodel=countermodel)
+        if denial.conflict and (conflict := Check(known, deadline).conflict):
+            return _grounds("unknown", conflict, contradictory=True)
+        if denial.conflict:
+            return _grounds("yes", denial.conflict)
+        if conflict := Check(known | {_GOAL: hypothesis}, deadline).conflict:
+            return _grounds("no", conflict)
+        return Verdict("unknown", countermodel=denial.model() if self.explain else None)
 
-    def _refute(self, prover: Prover, known: list[str], deadline: float) -> Verdict | None:
-        """A `no` that rests on the premises, if they are consistent."""
-        used = prover.conflict([*known, _AFFIRMED], deadline) or []
-        is_refuted = any(map(str.isdigit, used)) and not prover.conflict(known, deadline)
-        return _grounds("no", used) if is_refuted else None
+
+def _refute(known: dict[str, Term], hypothesis: Term, deadline: float) -> Verdict | None:
+    """A `no` that rests on the premises, if they are consistent."""
+    used = Check(known | {_GOAL: hypothesis}, deadline).conflict
+    is_refuted = any(map(str.isdigit, used)) and not Check(known, deadline).conflict
+    return _grounds("no", used) if is_refuted else None

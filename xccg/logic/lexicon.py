@@ -15,7 +15,8 @@ from xccg.logic.context import CONDITIONS, NEIGHBOURS, SLOTS, Words, starts_numb
 from xccg.logic.defaults import KINDS, coordination, lift, modifies_modifier, type_of
 from xccg.logic.reduction import reduce
 from xccg.logic.templates import Template, TemplateError, Typed, Value, read_template
-from xccg.logic.terms import TRUTH, Type, symbols
+from xccg.logic.types import TRUTH, Type
+from xccg.logic.walks import symbols
 
 BUNDLED = Path(__file__).with_name("lexicon.toml")
 _ENTRIES = ("rule", "word", "silent", *KINDS)

@@ -2,12 +2,15 @@
 
 import itertools
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from xccg.errors import XccgError
-from xccg.logic.terms import LETTERS, TRUTH, Term, symbols
-from xccg.logic.writers import SORTS, ascii_name, smt_declarations, smt_term
+from xccg.logic.counting import for_prover
+from xccg.logic.smtlib import SORTS, ascii_name, smt_declarations, smt_term
+from xccg.logic.terms import Term
+from xccg.logic.types import LETTERS
+from xccg.logic.walks import symbols
 
 try:
     import z3
@@ -19,45 +22,31 @@ class OutOfTime(Exception):
     """Z3 could settle a question neither way in the time that it had."""
 
 
-class Prover:
-    """Holds named formulas, of which each question takes some.
+class Check:
+    """Whether some formulas can all be true. It raises `OutOfTime` if Z3 cannot tell.
 
     Args:
-        formulas: First-order formulas, by any names.
-        background: Formulas that always hold, and that a proof does not name.
+        formulas: The formulas, by any names.
+        deadline: In the seconds of `time.monotonic`.
     """
 
-    def __init__(self, formulas: Mapping[str, Term], background: Iterable[Term] = ()) -> None:
-        background = list(background)
-        self._symbols = symbols(*formulas.values(), *background)
-        self._switches = {name: f"on{i}" for i, name in enumerate(formulas)}
+    def __init__(self, formulas: Mapping[str, Term], deadline: float) -> None:
+        named, background = for_prover(formulas.values())
+        self._symbols = symbols(*named, *background)
         script = [smt_declarations(self._symbols), *(f"(assert {smt_term(f)})" for f in background)]
-        for name, switch in self._switches.items():
-            script.append(f"(declare-const {switch} Bool)")
-            script.append(f"(assert (=> {switch} {smt_term(formulas[name])}))")
-        self._script = "".join(script)
-
-    def conflict(self, names: Iterable[str], deadline: float) -> list[str] | None:
-        """Those of the named formulas that contradict each other, or None if all can be true.
-
-        It raises `OutOfTime` at the deadline, which is in the seconds of `time.monotonic`.
-        """
-        names = list(names)
+        for i, formula in enumerate(named):
+            script.append(f"(declare-const on{i} Bool) (assert (=> on{i} {smt_term(formula)}))")
         self._solver = solver = z3.SimpleSolver()
         solver.set(timeout=max(1, min(int(1000 * (deadline - time.monotonic())), 2**31)))
-        solver.from_string(self._script)
-        result = solver.check([z3.Bool(self._switches[name]) for name in names])
-        if result == z3.unknown:
-            if "interrupted" in solver.reason_unknown():
-                raise KeyboardInterrupt
-            raise OutOfTime
-        if result == z3.sat:
-            return None
-        core = {switch.decl().name() for switch in solver.unsat_core()}
-        return [name for name in names if self._switches[name] in core]
+        solver.from_string("".join(script))
+        if (result := solver.check([z3.Bool(f"on{i}") for i in range(len(named))])) == z3.unknown:
+            raise KeyboardInterrupt if "keyboard" in solver.reason_unknown() else OutOfTime
+        core = {each.decl().name() for each in solver.unsat_core()} if result == z3.unsat else ()
+        self.conflict = [name for i, name in enumerate(formulas) if f"on{i}" in core]
+        """The names of those that contradict each other. It is empty if all can be true."""
 
     def model(self) -> list[str]:
-        """The true atoms and the values, in the model that the last question found."""
+        """The true atoms and the values, in a model of the formulas."""
         model = self._solver.model()
         universes = {sort.name(): model.get_universe(sort) for sort in model.sorts()}
         individuals: dict[Any, list[Any]] = {t: universes.get(s, []) for t, s in SORTS.items()}
@@ -68,12 +57,13 @@ class Prover:
         }
         declared, facts = {d.name(): d for d in model.decls()}, []
         for symbol in self._symbols:
-            if (declaration := declared.get(ascii_name(symbol))) is None:
+            if (declaration := declared.get(ascii_name(symbol))) is None or "in " in symbol.name[
+                :3
+            ]:
                 continue
             for args in itertools.product(*(individuals.get(s, []) for s in symbol.arguments)):
                 value = str(model.eval(declaration(*args), model_completion=True))
-                atom = f"{symbol.name}({','.join(shown[str(one)] for one in args)})"
-                atom = atom.removesuffix("()")
-                if symbol.type != TRUTH or value == "True":
+                atom = f"{symbol.name}({','.join(shown[str(a)] for a in args)})".removesuffix("()")
+                if value != "False":
                     facts.append(atom if value == "True" else f"{atom} = {shown.get(value, value)}")
         return facts

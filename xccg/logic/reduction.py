@@ -5,26 +5,20 @@ from collections.abc import Callable
 
 from xccg.logic.templates import Value
 from xccg.logic.terms import (
-    ENTITY,
-    EVENT,
     FALSE,
-    LETTERS,
     OPERATORS,
     TRUE,
-    TRUTH,
     App,
     Bind,
     Term,
-    Type,
     Var,
-    free_variables,
     imply,
     join,
     negate,
     quantify,
-    rewrite,
-    symbols,
 )
+from xccg.logic.types import ENTITY, EVENT, LETTERS, TRUTH, Type
+from xccg.logic.walks import free_variables, rewrite, symbols
 
 MAX_VARIABLES = 2000
 DEFINITE = "the "

@@ -5,12 +5,24 @@ function call. A value of a base type is a `Var` or an `App`, whose arguments ma
 functions. `reduction` turns such a value into a term.
 """
 
-import functools
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from xccg.logic.terms import ENTITY, EVENT, LETTERS, NUMBER, TRUTH, WORLD, App, Type
+from xccg.logic.terms import App
+from xccg.logic.types import (
+    DETERMINER,
+    ENTITY,
+    EVENT,
+    EVENT_PROPERTY,
+    LETTERS,
+    NUMBER,
+    PROPERTY,
+    TRUTH,
+    WORLD,
+    Type,
+    show_type,
+)
 
 Value = Any
 """A meaning in the course of composition: a function, or a `Var` or `App` of a base type."""
@@ -25,13 +37,6 @@ class Typed(NamedTuple):
     type: Type
 
 
-def function(*types: Type) -> Type:
-    """The type of a function that takes all but the last in turn, and gives the last."""
-    return functools.reduce(lambda result, argument: (argument, result), reversed(types))
-
-
-PROPERTY, EVENT_PROPERTY = (ENTITY, TRUTH), (EVENT, TRUTH)
-DETERMINER = function(PROPERTY, PROPERTY, TRUTH)
 BUILT_IN: dict[str, tuple[Type, ...]] = {
     "Among": (TRUTH, TRUTH),
     "At": (WORLD, TRUTH, TRUTH),
@@ -54,12 +59,6 @@ _BY_NAME = {"greater": ">", "at_least": ">=", "plus": "+", "times": "*"}
 _SORTS = {LETTERS[sort]: sort for sort in (EVENT, WORLD)}
 _TOKEN = re.compile(r"(?:\w|\{[a-z]+\})+|<->|->|[<>!]=|\S")
 _NAME = re.compile(r"(?:\w|\{[a-z]+\})+")
-
-
-def show_type(type_: Any) -> str:
-    if isinstance(type_, tuple):
-        return f"<{show_type(type_[0])},{show_type(type_[1])}>"
-    return type_ if isinstance(type_, str) else "?"
 
 
 class _Reader:

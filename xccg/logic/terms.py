@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from xccg.errors import InputError
+from xccg.logic.types import NUMBER, TRUTH, Type
 
-Type = str | tuple["Type", "Type"]
-"""A base type, or the pair of a function's argument and result."""
-ENTITY, EVENT, WORLD, NUMBER, SET, TRUTH = "e", "v", "s", "n", "set", "t"
-LETTERS = {ENTITY: "x", EVENT: "e", WORLD: "w", NUMBER: "n", SET: "s", TRUTH: "P"}
-"""The letter of each base type's variables."""
 CONNECTIVES = frozenset({"&", "|", "-", "->", "<->"})
 ARITHMETIC = {">": "greater", ">=": "at_least", "+": "plus", "*": "times"}
 """NLTK has no arithmetic, so these operators print by name."""
@@ -141,41 +137,3 @@ def quantify(kind: str, variables: Iterable[Var], body: Term) -> Term:
     for var in reversed(list(variables)):
         body = body if body in (TRUE, FALSE) else Bind(kind, var, body)
     return body
-
-
-def subterms(term: Term) -> Iterator[Term]:
-    """The term and all that it holds, from left to right."""
-    pending = [term]
-    while pending:
-        yield (term := pending.pop())
-        if isinstance(term, App):
-            pending += reversed(term.args)
-        elif isinstance(term, Bind):
-            pending.append(term.body)
-
-
-def symbols(*terms: Term) -> list[Symbol]:
-    """Each symbol of the terms once, in the order in which they appear."""
-    found = (symbol_of(part) for term in terms for part in subterms(term))
-    return list(dict.fromkeys(filter(None, found)))
-
-
-def free_variables(term: Term) -> set[Var]:
-    if isinstance(term, Var):
-        return {term}
-    if isinstance(term, Bind):
-        return free_variables(term.body) - {term.var}
-    own = {term.head} if isinstance(term.head, Var) else set()
-    return own.union(*map(free_variables, term.args))
-
-
-def rewrite(term: Term, change: Callable[[App], Term]) -> Term:
-    """The term with `change` made to each application, the innermost first."""
-    if isinstance(term, Var):
-        return term
-    if isinstance(term, Bind):
-        return Bind(term.kind, term.var, rewrite(term.body, change))
-    args = tuple([rewrite(argument, change) for argument in term.args])
-    if term.head in ("&", "|"):
-        return join(str(term.head), args)
-    return change(App(term.head, args, term.type))
