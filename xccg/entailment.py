@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from xccg.api import load
-from xccg.errors import BadType, BadValue
+from xccg.errors import BadType, BadValue, InputError
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.derivation import Sentence
-from xccg.logic.axioms import Relatives, read_axioms
+from xccg.logic.axioms import Relation
 from xccg.logic.inference import Reasoner, Verdict
 from xccg.logic.lexicon import Lexicon, bundled_lexicon
+from xccg.logic.templates import TemplateError, Value, read_template
+from xccg.logic.types import TRUTH
 from xccg.workspace.models import find_model
 
 if TYPE_CHECKING:
@@ -41,10 +43,24 @@ def problem(premises: object, hypothesis: object) -> Problem:
 
 
 @functools.lru_cache(maxsize=1)
-def _wordnet(folder: Path) -> Relatives:
+def _wordnet(folder: Path) -> Relation:
     from xccg.formats.wordnet import WordNet  # Not above, since NLTK is slow to import.
 
-    return WordNet(folder).relatives
+    return WordNet(folder).relation
+
+
+def read_axioms(path: str | Path) -> list[Value]:
+    """The formula on each line of a file, but for blank lines and those that start with `#`."""
+    axioms = []
+    for number, line in read_lines(path):
+        try:
+            if line.strip() and not line.lstrip().startswith("#"):
+                if (template := read_template(line, TRUTH)).slots:
+                    raise TemplateError("an axiom has no slots")
+                axioms.append(template.fill())
+        except TemplateError as error:
+            raise InputError(place(path, number), str(error)) from None
+    return axioms
 
 
 def reasoner(
@@ -58,7 +74,7 @@ def reasoner(
     if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
         raise BadValue("timeout", f"must be a positive number of seconds, not {timeout!r:.60}")
     lexicon = Lexicon(*lexicons) if lexicons else bundled_lexicon()
-    given = read_axioms(read_lines(axioms), place(axioms)) if axioms else []
+    given = read_axioms(axioms) if axioms else []
     return Reasoner(lexicon, _wordnet(Path(wordnet)) if wordnet else None, given, timeout, explain)
 
 

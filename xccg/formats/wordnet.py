@@ -14,8 +14,11 @@ try:
 except ModuleNotFoundError:
     raise XccgError("WordNet needs NLTK: pip install 'xccg[logic]'") from None
 
-SENSES = {"n": 2, "v": 3, "a": 2, "r": 1}
-"""How many of a word's commonest senses count. Rare ones would make every dog a person."""
+COMMON = 3
+"""A sense is likely if it is attested and among so many, or in the same field as the first.
+
+With every sense, a cat would be a man, and a dog a sausage.
+"""
 _LEXICOGRAPHER_FILES = 45
 
 
@@ -44,15 +47,25 @@ class WordNet:
         nltk.data.path.append(str(folder))  # NLTK reads only under the folders that it is told of.
         with warnings.catch_warnings(action="ignore"):  # That no other language is loaded.
             self._reader = _Reader(str(folder), None)
-        self.relatives = functools.lru_cache(maxsize=1 << 16)(self._relatives)
+        self._senses = functools.lru_cache(maxsize=1 << 16)(self._look_up)
 
-    def _relatives(self, word: str, part: str) -> tuple[frozenset[str], frozenset[str]]:
-        """The words that a word implies, and those that it excludes."""
-        senses = self._reader.lemmas(word, part)[: SENSES[part]]
-        above = {sense.synset() for sense in senses}
-        for synset in list(above):
-            above.update(*synset.hypernym_paths())
-            above.update(synset.similar_tos() if synset.pos() == "s" else ())
-        implied = {lemma.name().lower() for synset in above for lemma in synset.lemmas()}
-        excluded = {other.name().lower() for sense in senses[:1] for other in sense.antonyms()}
-        return frozenset(implied - excluded - {word}), frozenset(excluded)
+    def _look_up(self, word: str, part: str) -> tuple[set[Any], set[Any], set[str]]:
+        """A word's likely senses, all that those imply, and the antonyms of the first."""
+        lemmas = self._reader.lemmas(word, part)
+        field = lemmas and lemmas[0].synset().lexname()
+        likely = {
+            lemma.synset()
+            for rank, lemma in enumerate(lemmas)
+            if lemma.synset().lexname() == field or (rank < COMMON and lemma.count())
+        }
+        implied = {above for sense in likely for path in sense.hypernym_paths() for above in path}
+        implied.update(*(sense.similar_tos() for sense in likely if sense.pos() == "s"))
+        antonyms = {other.name().lower() for lemma in lemmas[:1] for other in lemma.antonyms()}
+        return likely, implied, antonyms
+
+    def relation(self, word: str, other: str, part: str) -> str | None:
+        """Whether the first word `implies` the other, `excludes` it, or does neither."""
+        _, implied, antonyms = self._senses(word, part)
+        if other in antonyms:
+            return "excludes"
+        return None if implied.isdisjoint(self._senses(other, part)[0]) else "implies"

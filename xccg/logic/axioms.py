@@ -3,47 +3,30 @@
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from xccg.errors import InputError
 from xccg.grammar.derivation import Leaf
 from xccg.logic.context import Words
 from xccg.logic.counting import is_count
 from xccg.logic.lexicon import Lexicon
 from xccg.logic.reduction import reduce
-from xccg.logic.templates import TemplateError, Value, read_template
-from xccg.logic.terms import App, Symbol, Term, symbol_name, symbol_of
+from xccg.logic.templates import Value, read_template
+from xccg.logic.terms import App, Symbol, Term, negate, symbol_name
 from xccg.logic.types import ENTITY, EVENT, TRUTH, WORLD
 from xccg.logic.walks import subterms, symbols
 
-Relatives = Callable[[str, str], tuple[frozenset[str], frozenset[str]]]
-"""Given a word and its part of speech, the words that it implies and those that it excludes."""
-_PEOPLE = ("someone", "somebody", "anyone", "anybody", "everyone", "everybody", "nobody")
+Relation = Callable[[str, str, str], str | None]
+"""Given two words and a part of speech, whether the first `implies` or `excludes` the second."""
+_PEOPLE = ("someone", "somebody", "anyone", "anybody", "everyone", "everybody", "nobody", "?")
 _PARAPHRASE = r"(?= (\w+)( make)? (of|for)(?: a_| an| the)? (\w+) )"
+_PREDICATES = ((ENTITY, "x", "", "na"), (ENTITY, "x", "_kind", "n"), (EVENT, "e", "", "var"))
+"""The sort, variable and ending of each kind of predicate, and its parts of speech."""
 _PARTS = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
-
-
-def read_axioms(lines: Iterable[tuple[int, str]], source: str) -> list[Value]:
-    """The formulas on numbered lines. Blank lines and those that start with `#` are skipped."""
-    axioms = []
-    for number, line in lines:
-        try:
-            if line.strip() and not line.lstrip().startswith("#"):
-                if (template := read_template(line, TRUTH)).slots:
-                    raise TemplateError("an axiom has no slots")
-                axioms.append(template.fill())
-        except TemplateError as error:
-            raise InputError(f"{source}:{number}", str(error)) from None
-    return axioms
-
-
-@functools.cache
-def _schema(text: str) -> Value:
-    return read_template(text, TRUTH)
+_read = functools.cache(read_template)
 
 
 def _axiom(text: str, **words: str) -> Value:
-    return _schema(text).fill(**words)
+    return _read(text, TRUTH).fill(**words)
 
 
 def _everywhere(axiom: Value) -> Value:
@@ -71,10 +54,8 @@ def _scales(names: set[str], lexicon: Lexicon) -> Iterator[Value]:
             yield _axiom("all x.({own}(x) <-> {a}_degree(x) >= {own}_standard)", a=a, own=own)
     for a, own in classes.items():
         # With one noun in view, "small for a dog" is all that "small" can mean.
-        scale = [
-            name for pair in [[a], *pairs] if a in pair for b in pair for name in classes.get(b, ())
-        ]
-        if len({name.partition("_for_")[2] for name in scale}) == 1:
+        scale = {a}.union(*(pair for pair in pairs if a in pair))
+        if len({name.partition("_for_")[2] for b in scale for name in classes.get(b, ())}) == 1:
             yield _axiom("all x.({a}(x) <-> {b}(x))", a=own[0], b=a)
 
 
@@ -83,7 +64,6 @@ def _people(used: Sequence[Symbol], words: Words, lexicon: Lexicon) -> Iterator[
     if Symbol("person", (ENTITY,), TRUTH) not in used:
         return
     has_pronoun = any(key in _PEOPLE for key in words.keys) or "no one" in " ".join(words.keys)
-    has_pronoun |= Symbol("asked", (ENTITY,), TRUTH) in used
     for name, arguments, type_ in used:
         if arguments == (ENTITY,) and name in lexicon.lists["persons"]:
             yield _axiom("all x.({a}(x) -> person(x))", a=name)
@@ -92,15 +72,16 @@ def _people(used: Sequence[Symbol], words: Words, lexicon: Lexicon) -> Iterator[
 
 
 def _different_names(formulas: Sequence[Term], lexicon: Lexicon) -> Iterator[Value]:
-    """Where things are counted, two names are two individuals, unless a text equates them."""
+    """Where things are counted or singled out, two names differ, unless a text equates them."""
     parts = [part for formula in formulas for part in subterms(formula)]
-    equations = (part.args for part in parts if isinstance(part, App) and part.head == "=")
-    equated = {x.head for sides in equations if all(map(symbol_of, sides)) for x in sides}
-    equated.update(map(symbol_name, lexicon.lists["pronouns"]))
-    names = [s.name for s in symbols(*formulas) if s.type == ENTITY and " " not in s.name]
-    for a, b in itertools.combinations([name for name in names if name not in equated], 2):
-        if any(map(is_count, parts)):
-            yield _axiom("{a} != {b}", a=a, b=b)
+    equations = [set(part[1]) for part in parts if part[0] == "="]
+    pronouns = set(map(symbol_name, lexicon.lists["pronouns"]))
+    constants = (s.name for s in symbols(*formulas) if s.type == ENTITY and " " not in s.name)
+    names = {App(name, (), ENTITY) for name in constants if name not in pronouns}
+    names -= set().union(*(sides for sides in equations if sides <= names))
+    if any(map(is_count, parts)) or any(sides & names for sides in equations):
+        for pair in itertools.combinations(sorted(names), 2):
+            yield negate(App("=", pair, TRUTH))
 
 
 def _compounds(names: set[str], words: Words) -> Iterator[Value]:
@@ -114,30 +95,27 @@ def _compounds(names: set[str], words: Words) -> Iterator[Value]:
             yield _axiom(schema, head=head, kind=kind, noun=noun, link=link)
 
 
-def _from_wordnet(used: Sequence[Symbol], words: Words, wordnet: Relatives) -> Iterator[Value]:
+def _related(used: Sequence[Symbol], words: Words, relation: Relation) -> Iterator[Value]:
     parts: dict[str, set[str]] = {"person": {"n"}}
     for key, tag in zip(words.keys, words.tags, strict=True):
         parts.setdefault(symbol_name(key), set()).add(_PARTS.get(tag[:2], "r"))
-    for sort, x, allowed in ((ENTITY, "x", "na"), (EVENT, "e", "var")):
-        own = {s.name.partition("_for_")[0] for s in used if s.arguments == (sort,)}
-        kinds = {name.removesuffix("_kind") for name in own if name.endswith("_kind")}
-        for a in sorted(kinds):
-            for b in sorted(wordnet(a, "n")[0] & kinds):
-                yield _axiom("all x.({a}_kind(x) -> {b}_kind(x))", a=a, b=b)
-        for a in sorted(own):
-            for part in sorted(parts.get(a, set()).intersection(allowed)):
-                implied, excluded = wordnet(a, part)
-                for b in sorted(implied & own):
-                    yield _axiom(f"all {x}.({{a}}({x}) -> {{b}}({x}))", a=a, b=b)
-                for b in sorted(excluded & own):
-                    yield _axiom(f"all {x}.-({{a}}({x}) & {{b}}({x}))", a=min(a, b), b=max(a, b))
+    text, back = " ".join(words.keys), " ".join(reversed(words.keys))  # A black and white dog.
+    for sort, x, end, allowed in _PREDICATES:
+        names = {s.name.partition("_for_")[0] for s in used if s.arguments == (sort,)}
+        own = sorted(parts.keys() & {n.removesuffix(end) for n in names if n.endswith(end)})
+        for a, b in itertools.permutations(own, 2):
+            found = {relation(a, b, part) for part in parts[a].intersection(allowed)}
+            if "excludes" in found and sort == ENTITY and f"{a} and {b}" not in f"{text} {back}":
+                yield _axiom(f"all {x}.-({{a}}({x}) & {{b}}({x}))", a=a + end, b=b + end)
+            elif "implies" in found:
+                yield _axiom(f"all {x}.({{a}}({x}) -> {{b}}({x}))", a=a + end, b=b + end)
 
 
 def axioms_for(
     formulas: Sequence[Term],
     leaves: Sequence[Leaf],
     lexicon: Lexicon,
-    wordnet: Relatives | None = None,
+    wordnet: Relation | None = None,
     given: Sequence[Value] = (),
 ) -> dict[str, Term]:
     """The axioms that bear on some formulas. Each holds in every world, if they speak of worlds.
@@ -154,7 +132,7 @@ def axioms_for(
     used = [Symbol(name, tuple(s for s in own if s != WORLD), type_) for name, own, type_ in found]
     names, words = {symbol.name for symbol in used}, Words(leaves)
     facts = (fact for fact, needs in lexicon.facts if needs <= names)
-    related = _from_wordnet(used, words, wordnet) if wordnet else ()
+    related = _related(used, words, wordnet) if wordnet else ()
     axioms: dict[str, Term] = {}
     own = _scales(names, lexicon), _people(used, words, lexicon), _compounds(names, words)
     for value in itertools.chain(given, facts, *own, related, _different_names(formulas, lexicon)):

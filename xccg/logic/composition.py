@@ -8,18 +8,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xccg.grammar.category import (
-    Atom,
-    Category,
-    Conjunct,
-    Functor,
-    is_modifier,
-    is_punctuation,
-    is_raised,
-    spine,
-    target,
-    unmarked,
-)
+from xccg.grammar.category import Atom, Category, Conjunct, Functor, is_punctuation, spine, target
 from xccg.grammar.combinators import CONJ
 from xccg.grammar.derivation import Derivation, Leaf, Node, fragments, leaves, spanned
 from xccg.logic.context import Words
@@ -42,6 +31,10 @@ class _Phrase(NamedTuple):
     value: Value
     connective: Value = None
     """That of the coordination at its top, which a comma before it repeats."""
+
+
+_Joined = tuple[Value, Value]
+"""The last two fields of a `_Phrase`."""
 
 
 def compose(functor: Value, other: Value, degree: int) -> Value:
@@ -75,11 +68,10 @@ class _Composer:
         for node, start, end, places in spanned(derivation):
             try:
                 if isinstance(node, Leaf):
-                    _check(node.category)
                     found = next(values), None
                 else:
                     found = self.combine(node, [self.phrases[place] for place in places])
-            except (TemplateError, RecursionError):
+            except (TemplateError, RecursionError):  # Entering `_naming` for each node is slow.
                 with _naming(node):
                     raise
             self.phrases.append(_Phrase(node, start, end, *found))
@@ -94,7 +86,7 @@ class _Composer:
             value = value(child.value)
         return value
 
-    def combine(self, node: Node, children: list[_Phrase]) -> tuple[Value, Value]:
+    def combine(self, node: Node, children: list[_Phrase]) -> _Joined:
         (name, functor, degree), left, right = node.rule, children[0], children[-1]
         if functor is not None:
             value = compose(children[functor].value, children[1 - functor].value, degree)
@@ -120,15 +112,15 @@ class _Composer:
             return children[0].value, children[0].connective
         return self.change(node.category, *children), children[-1].connective
 
-    def conjunct(
-        self, joined: Category, marker: _Phrase | None, right: _Phrase
-    ) -> tuple[Value, Value]:
+    def conjunct(self, joined: Category, marker: _Phrase | None, right: _Phrase) -> _Joined:
         """A right conjunct. A comma repeats the next connective, or else is a rule."""
         same = type_of(joined) == type_of(right.node.category)
         value = right.value if same else self.change(joined, right)
+        if marker and marker.start in self.words.quantities and target(joined).name in ("N", "NP"):
+            return (lambda _: value), None  # The last word of "two or more" has all its meaning.
         connective = marker.value if marker else right.connective
         if not marker and (not connective or "nor" in self.words.keys[right.start : right.end]):
-            if not connective and unmarked(joined).text == "NP":
+            if not connective and joined.text == "NP":
                 category = Functor(Functor(joined, "\\", joined), "/", joined)
                 return self.lexicon.rule(category, self.words, right.start)(value), None
             comma = self.lexicon.rule(CONJ, self.words, right.start)
@@ -139,13 +131,6 @@ class _Composer:
         phrase = next(phrase for phrase in reversed(self.phrases) if phrase.node is root)
         with _naming(root):
             return self.lexicon.definitions["Close"].value(self.change(_STATEMENT, phrase))
-
-
-def _check(category: Category) -> None:
-    """Without features, a noun cannot be told from a noun phrase, nor a verb from an adjective."""
-    is_open = any(is_modifier(part) or is_raised(part) for part in spine(category))
-    if target(category).text == "S" and category.size > 1 and not is_open:
-        raise TemplateError("the logic needs CCGbank's categories, whose verbs have features")
 
 
 def meaning(

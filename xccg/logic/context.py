@@ -10,13 +10,6 @@ from xccg.grammar.lemmas import lemma
 from xccg.logic.templates import Value
 from xccg.logic.terms import symbol_name
 
-_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_SMALL = {word: n for n, word in enumerate(_UNITS.split())}
-_SMALL |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_LARGE = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_DIGITS = re.compile(r"[0-9]{1,15}|[0-9]{1,3}(,[0-9]{3}){1,4}")
 _PERSONS = {"me": "i", "my": "i", "him": "he", "his": "he", "her": "she", "us": "we", "our": "we"}
 _PERSONS |= {"your": "you", "its": "it", "them": "they", "their": "they"}
 _GRADED = ("JJR", "JJS", "RBR", "RBS")
@@ -32,10 +25,6 @@ def _key(word: str, tag: str) -> str:
     return _PERSONS.get(key, key) if tag.startswith("PRP") else key
 
 
-def starts_number(key: str) -> bool:
-    return key in _SMALL or key in _LARGE or key[:1].isdigit()
-
-
 def _is_premodifier(category: Category) -> bool:
     return target(category).name == "N" and category.size > 1 and spine(category)[-1].slash == "/"
 
@@ -48,7 +37,7 @@ class Words:
         self.tags = ["HYPH" if leaf.word == "-" else leaf.pos for leaf in leaves]
         self.keys = [_key(leaf.word, leaf.pos) for leaf in leaves]
         self.quantities: set[int] = set()
-        """The last word of each determiner that has been found."""
+        """The words of each determiner that has been found."""
         self.comparisons: dict[int, tuple[Value, str]] = {}
         """For each *than* or *as*, how it compares, and on which scale if not by number."""
 
@@ -57,25 +46,6 @@ class Words:
 
     def tag(self, i: int) -> str:
         return self.tags[i] if 0 <= i < len(self.tags) else ""
-
-    def number(self, i: int) -> tuple[int, int] | None:
-        """The whole number that starts here, and the index after it."""
-        total, group, end = 0, 0, i
-        for j in range(i, len(self.keys)):
-            key, after_large = self.keys[j], self.key(end - 1) in _LARGE
-            if j == i and _DIGITS.fullmatch(key):
-                group = int(key.replace(",", ""))
-            elif key in _SMALL and (j == i or after_large or self.key(end - 1) in _TENS.split()):
-                group += _SMALL[key]
-            elif key in _LARGE and self.tags[j] != "NNS" and self.tag(i - 1) != "CD":
-                group = (group or 1) * _LARGE[key]
-                total, group = (total + group, 0) if _LARGE[key] > 100 else (total, group)
-            elif j == end > i and (key == "-" or (key == "and" and after_large)):
-                continue
-            else:
-                break
-            end = j + 1
-        return (total + group, end) if end > i and self.key(end) != "-" else None
 
     def noun(self, i: int) -> int:
         """The noun that a determiner or an adjective belongs to, or else the word itself."""
@@ -204,6 +174,7 @@ CONDITIONS: dict[str, Callable[[Words, int], object]] = {
     "bare": lambda w, i: not w.determiner(i),
     "weak": lambda w, i: w.determiner(i) in ("", "a", "an", "the", "some", "another"),
     "countable": Words.is_countable,
+    "qualified": lambda w, i: w.tag(i - 1) in ("RB", "IN", "TO") and w.start(i) < i,
     "generic": Words.is_generic,
     "scene": Words.is_in_scene,
     "partitive": lambda w, i: i - 1 in w.quantities and w.tag(i + 1) != "PRP",

@@ -126,10 +126,8 @@ class _Counts:
         for part, whole in itertools.product(self.large, self.small):
             fewer, more = self.functions[part], self.functions[whole]
             more = more._replace(args=tuple(Var(f"{v.name}r", v.type) for v in more.args))
-            is_subset = Bind(
-                "all", x, imply(_substitute(part.body, part.var, x), _counted(more, x))
-            )
-            no_larger = imply(is_subset, _compare(">=", more, fewer))
+            inclusion = imply(_substitute(part.body, part.var, x), _counted(more, x))
+            no_larger = imply(Bind("all", x, inclusion), _compare(">=", more, fewer))
             yield quantify("all", (*fewer.args, *more.args), no_larger)
 
 

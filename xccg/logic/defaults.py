@@ -6,7 +6,6 @@ capitalised names are definitions in `lexicon.toml`.
 """
 
 import functools
-import itertools
 
 from xccg.grammar.category import (
     PUNCTUATION,
@@ -20,6 +19,7 @@ from xccg.grammar.category import (
     target,
 )
 from xccg.grammar.ccgbank_entries import ccgbank_entry
+from xccg.logic.templates import TemplateError
 from xccg.logic.types import (
     DETERMINER,
     EVENT,
@@ -111,9 +111,10 @@ def coordination(category: Category) -> str:
     names = [*(f"a{i}" for i in range(len(functors))), *_PARAMETERS[atom]]
     passed = [f"Just(y{i})" if i in shared else name for i, name in enumerate(names)]
     sides = [_call(side, *passed) for side in ("Left", "Right")]
+    body = _call("Meaning", *sides)
     if category.text != "N":  # Nouns stay in sight, for their determiner to take each in turn.
-        sides = [f"Clause({side})" for side in sides]
-    body = _within([f"Bind(a{i}, \\y{i}." for i in shared], _call("Meaning", *sides))
+        body = "Clause(Meaning(Clause({}), Clause({})))".format(*sides)
+    body = _within([f"Bind(a{i}, \\y{i}." for i in shared], body)
     return f"\\Right Left {' '.join(names)}.{body}"
 
 
@@ -131,6 +132,7 @@ class _Frame:
         self.positions = argument_positions(category)[::-1]
         self.variables = ccgbank_entry(category, subject_control).variables
         self.is_spoken = kind in ("word", "complement")
+        self.is_logical = kind in ("operator", "connective", "determiner")
         self.is_fronted = self.core is not None and self.functors[self.core].text == "S/S"
         self.scopes: list[str] = []
         self.individuals: list[str] = []
@@ -141,9 +143,8 @@ class _Frame:
 
     def filler(self, i: int) -> str:
         """The noun phrase that argument i lacks: by co-indexation, or else some individual."""
-        gap = self.variables[
-            self.positions[i] + 1 + spine(self.functors[i].argument)[0].result.size
-        ]
+        result = spine(self.functors[i].argument)[0].result
+        gap = self.variables[self.positions[i] + 1 + result.size]
         for j, functor in enumerate(self.functors):
             is_nominal = functor.argument.size == 1 and _atom(functor.argument) in ("N", "NP")
             if is_nominal and self.variables[self.positions[j]] == gap and j in self.own:
@@ -212,20 +213,14 @@ class _Frame:
         if self.kind == "operator" and not self.own:
             plain = [_call(*rest, *_PARAMETERS[self.atom])] if is_second_order else []
             return _within(subject, _all([*plain, f"Meaning({whole})"]))
-        if (
-            self.kind == "connective"
-            and self.atom == "S"
-            and len(self.own) == len(self.clauses) == 1
-        ):
+        if (self.kind, self.atom, len(self.own), len(self.clauses)) == ("connective", "S", 1, 1):
             return _within(subject, f"Meaning(Close({self.clauses[0][0]}), {whole})")
         if self.kind == "determiner" and not self.own:
             if self.category.text == "NP/NP":
                 return "Phrase(Meaning, Members(a0), r, p)"
             return f"Quantity(Meaning, {{word}}(z)) & {whole}" if self.atom == "N" else None
         takes_noun = any(self.functors[i].argument.text == "N" for i in self.own)
-        if self.kind in ("operator", "connective") or (
-            self.kind == "determiner" and not takes_noun
-        ):
+        if self.is_logical and not (self.kind == "determiner" and takes_noun):
             return None
         name = "{word}_{next}" if is_second_order and not self.own else "{word}"
         if self.atom in ("N", "NP"):
@@ -244,13 +239,15 @@ class _Frame:
         return _within(subject + before, _call(modified, *rest, adjunct))
 
     def verb(self) -> str | None:
-        if self.kind in ("operator", "silent", "mute") and len(self.clauses) == 1:
+        is_auxiliary = len(self.clauses) == 1 and not self.properties
+        if is_auxiliary and self.kind in ("operator", "silent", "mute"):
             operator = "Meaning" if self.kind == "operator" else ""
-            if not self.properties:
-                return _within(self.scopes, f"{operator}({self.clauses[0][0]}(k))")
-        if self.kind in ("operator", "connective", "determiner"):
+            return _within(self.scopes, f"{operator}({self.clauses[0][0]}(k))")
+        if self.is_logical:
             return None
         feature, count = target(self.category).feature, len(self.individuals)
+        if self.is_spoken and count and not feature:
+            raise TemplateError("the logic needs CCGbank's categories, whose verbs have features")
         roles = [*["iobj"] * (count - 1 - (feature != "pss")), "obj"]
         roles = roles if feature == "pss" else ["subj", *roles]
         core = ["{word}(e)", *map("{}(e, {})".format, roles, self.individuals)]
@@ -287,7 +284,7 @@ class _Frame:
             return self.nominal()
         if self.atom == "conj":
             return {"connective": "Meaning(p, q)"}.get(self.kind, "Both(p, q)")
-        if self.kind in ("operator", "connective", "determiner"):
+        if self.is_logical:
             return None
         return _within(self.scopes, f"g(\\e.{_all(self.description('e', 'e'))})")
 
@@ -309,5 +306,5 @@ def lift(category: Category, kind: str, subject_control: bool = False) -> str | 
     frame = _Frame(category, kind, subject_control)
     if kind == "complement" and not frame.clauses:
         return None
-    names = itertools.chain(frame.names, _PARAMETERS[frame.atom])
+    names = [*frame.names, *_PARAMETERS[frame.atom]]
     return (body := frame.body()) and f"\\{' '.join(names)}.{body}"

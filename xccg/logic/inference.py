@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
+from xccg.grammar.agreement import align
 from xccg.grammar.derivation import Derivation, Leaf, Sentence, is_complete, leaves
-from xccg.logic.alignment import align
-from xccg.logic.axioms import Relatives, axioms_for
+from xccg.logic.axioms import Relation, axioms_for
 from xccg.logic.composition import meaning
 from xccg.logic.context import Words
 from xccg.logic.lexicon import Lexicon
@@ -51,7 +51,7 @@ def _same_referents(formulas: list[Term]) -> list[Term]:
 
     def change(atom: App) -> Term:
         if not str(atom.head).startswith(DEFINITE):
-            return atom
+            return TRUE if atom.head == "asked" else atom  # Anything may answer a wh-question.
         equation = App("=", (atom.args[0], App(atom.head, (), ENTITY)), TRUTH)
         return equation if counts[str(atom.head)] > 1 else TRUE
 
@@ -69,9 +69,9 @@ class Reasoner:
     """Decides problems whose sentences have been parsed."""
 
     lexicon: Lexicon
-    wordnet: Relatives | None = None
+    wordnet: Relation | None = None
     axioms: Sequence[Value] = ()
-    """The user's own, from `read_axioms`."""
+    """The user's own."""
     timeout: float = 5
     """The seconds that the prover has for each problem."""
     explain: bool = False
@@ -111,6 +111,9 @@ class Reasoner:
             # A question asserts nothing, but as the hypothesis it is answered.
             stated = [d for d in text if text is texts[-1] or d.category.text not in _QUESTIONS]
             formulas.append(join("&", [meaning(d, self.lexicon, True, scene) for d in stated]))
+        for word in (symbol.name.partition("_")[0] for symbol in symbols(*formulas)):
+            if word in self.lexicon.lists["logical"]:  # As a predicate, "not" would deny nothing.
+                raise LogicError(repr(word), "no template for this logical word fits its category")
         return _same_referents(formulas)
 
     def _known(self, formulas: list[Term], words: list[Leaf]) -> dict[str, Term]:

@@ -1,29 +1,30 @@
 """Reading and checking lexicon files, and choosing each word's template."""
 
+import contextlib
 import functools
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from xccg.errors import InputError
-from xccg.grammar.category import Category, CategoryError, Functor, parse_category, positions
+from xccg.grammar.category import Category, Functor, parse_category, positions
 from xccg.grammar.ccgbank_entries import SUBJECT_CONTROL
-from xccg.logic.context import CONDITIONS, NEIGHBOURS, SLOTS, Words, starts_number
+from xccg.grammar.numerals import read_number, starts_number
+from xccg.logic.context import CONDITIONS, NEIGHBOURS, SLOTS, Words
 from xccg.logic.defaults import KINDS, coordination, lift, modifies_modifier, type_of
 from xccg.logic.reduction import reduce
-from xccg.logic.templates import Template, TemplateError, Typed, Value, read_template
+from xccg.logic.templates import Template, Typed, Value, read_template
 from xccg.logic.types import TRUTH, Type
 from xccg.logic.walks import symbols
 
 BUNDLED = Path(__file__).with_name("lexicon.toml")
 _ENTRIES = ("rule", "word", "silent", *KINDS)
 """The kinds of entry, in the order in which they are tried."""
-_TABLES = ("definitions", "lists", "facts")
-_FIELDS = {"words", "category", "tag", "when", "term", *NEIGHBOURS}
 _NUMBER, _ADJECTIVE = "#", "*"
+Phrase = tuple[str, ...]
 
 
 class Entry(NamedTuple):
@@ -63,13 +64,29 @@ def _phrase_end(phrase: tuple[str, ...], words: Words, i: int) -> tuple[int, int
     """The index after a phrase that starts at i, and the number in it."""
     number = 1
     for part in phrase:
-        if part == _NUMBER and (found := words.number(i)):
+        if part == _NUMBER and (found := read_number(words.keys, i)):
             number, i = found
         elif part == words.key(i) or (part == _ADJECTIVE and words.tag(i)[:2] in ("JJ", "RB")):
             i += 1
         else:
             return None
     return i, number
+
+
+@contextlib.contextmanager
+def _at(place: object) -> Iterator[None]:
+    """Turns a fault in a lexicon file into an error that names its place."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(place, str(error)) from None
+    except (AttributeError, TypeError):
+        raise InputError(place, "expected tables whose values are strings") from None
+
+
+def _check_names(names: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise ValueError(f"'{unknown[0]}' is not one of: {', '.join(known) or 'none'}")
 
 
 class Lexicon:
@@ -84,40 +101,38 @@ class Lexicon:
         self.lists: dict[str, list[str]] = {}
         self.facts: list[tuple[Value, set[str]]] = []
         """Axioms about words, each with the symbols that a problem must have to need it."""
-        self._phrases: dict[str, list[tuple[tuple[str, ...], Entry]]] = defaultdict(list)
+        self._phrases: dict[str, list[tuple[Phrase, Entry]]] = defaultdict(list)
         self._rules: list[Entry] = []
         self._lifted = functools.lru_cache(maxsize=1 << 14)(self._compile)
         self._candidates = functools.lru_cache(maxsize=1 << 16)(self._select)
-        for path in (BUNDLED, *paths):
-            self._load(Path(path))
+        files = {}
+        for path in map(Path, (BUNDLED, *paths)):  # Every list is whole before an entry reads it.
+            with _at(path):
+                files[path] = data = tomllib.loads(path.read_text("utf-8-sig"))
+                _check_names(data, (*_ENTRIES, "definitions", "lists", "facts"))
+                for name, text in data.get("lists", {}).items():
+                    self.lists[name] = [*self.lists.get(name, ()), *self._split(text)]
+        for path, data in files.items():
+            with _at(path):
+                self._load(path, data)
 
-    def _load(self, path: Path) -> None:
-        place, entries = str(path), []
-        try:
-            data = tomllib.loads(path.read_text("utf-8-sig"))
-            if unknown := sorted(set(data) - {*_ENTRIES, *_TABLES}):
-                raise ValueError(f"'{unknown[0]}' is not one of {', '.join(_ENTRIES + _TABLES)}")
-            for name, text in data.get("lists", {}).items():
-                self.lists[name] = [*self.lists.get(name, ()), *self._split(text)]
-            for name, text in data.get("definitions", {}).items():
-                place = f"{path}, definition {name}"
-                if not re.fullmatch("[A-Z][a-zA-Z]+", name) or name in self.definitions:
+    def _load(self, path: Path, data: Mapping[str, Any]) -> None:
+        for name, text in data.get("definitions", {}).items():
+            with _at(f"{path}, definition {name}"):
+                if not re.fullmatch("[A-Z][a-zA-Z]+", name) or name in (*self.definitions, "App"):
                     raise ValueError("its name must be new, and a capitalised word")
-                template = self._read(text, None, set())
+                template = self._read(text, None)
                 self.definitions[name] = Typed(template.fill(), template.type)
-            for name, text in data.get("facts", {}).items():
-                place = f"{path}, fact {name}"
-                fact = self._read(text, TRUTH, set()).fill()
+        for name, text in data.get("facts", {}).items():
+            with _at(f"{path}, fact {name}"):
+                fact = self._read(text, TRUTH).fill()
                 self.facts.append((fact, {symbol.name for symbol in symbols(reduce(fact))}))
-            for kind in _ENTRIES:
-                for number, fields in enumerate(data.get(kind, ()), 1):
-                    place = f"{path}, {kind} {number}"
+        entries = []
+        for kind in _ENTRIES:
+            for number, fields in enumerate(data.get(kind, ()), 1):
+                with _at(f"{path}, {kind} {number}"):
                     entry, phrases = self._entry(kind, fields), self._split(fields.get("words", ""))
-                    entries += [(tuple(phrase.split()), entry) for phrase in phrases or [""]]
-        except (ValueError, CategoryError, TemplateError) as error:
-            raise InputError(place, str(error)) from None
-        except (AttributeError, TypeError):
-            raise InputError(place, "expected tables whose values are strings") from None
+                entries += [(tuple(phrase.split()), entry) for phrase in phrases or [""]]
         self._rules[:0] = [entry for _, entry in entries if entry.kind == "rule"]
         for phrase, entry in reversed(entries):
             if entry.kind != "rule":
@@ -126,30 +141,26 @@ class Lexicon:
     def _split(self, text: str) -> list[str]:
         """The items between commas, with those of a list in place of its `@name`."""
         items = [" ".join(item.split()) for item in text.lower().split(",") if item.strip()]
-        if missing := [item for item in items if item[0] == "@" and item[1:] not in self.lists]:
-            raise ValueError(f"there is no list {missing[0]}")
+        _check_names((item[1:] for item in items if item[0] == "@"), self.lists)
         return [x for item in items for x in (self.lists[item[1:]] if item[0] == "@" else [item])]
 
-    def _read(self, text: str, wanted: Type | None, slots: set[str]) -> Template:
+    def _read(self, text: str, wanted: Type | None, slots: Collection[str] = ()) -> Template:
         parameters = {"Compare": KINDS["comparison"]} if slots else {}
         template = read_template(text, wanted, self.definitions, parameters)
-        if unknown := sorted(set(template.slots) - slots):
-            raise ValueError(f"there is no slot {{{unknown[0]}}}")
+        _check_names(template.slots, slots)
         return template
 
     def _entry(self, kind: str, fields: Mapping[str, str]) -> Entry:
-        if unknown := sorted(set(fields.keys()) - _FIELDS):
-            raise ValueError(f"'{unknown[0]}' is not one of {', '.join(sorted(_FIELDS))}")
+        _check_names(fields.keys(), ("words", "category", "tag", "when", "term", *NEIGHBOURS))
         when = tuple(fields.get("when", "").split())
-        if unknown := [name for name in when if name.lstrip("-") not in CONDITIONS]:
-            raise ValueError(f"'{unknown[0]}' is not one of {', '.join(CONDITIONS)}")
+        _check_names((name.lstrip("-") for name in when), CONDITIONS)
         categories = tuple(map(parse_category, fields.get("category", "").split()))
         types = {KINDS[kind]} if kind in KINDS else set(map(type_of, categories))
         if ("term" in fields) == (kind == "silent"):
             raise ValueError("a silent entry has no term, and every other has one")
         if kind != "silent" and len(types) != 1:
             raise ValueError("it needs a category, or several of one type")
-        slots = {*SLOTS, "n", "Compare"}
+        slots = (*SLOTS, "n", "Compare")
         template = None if kind == "silent" else self._read(fields["term"], types.pop(), slots)
         if template and "Compare" in template.slots and not {"degree", "amount"} & set(when):
             raise ValueError("Compare needs the condition degree or amount")
@@ -167,11 +178,13 @@ class Lexicon:
         parameters = {"Meaning": meaning} if meaning else {}
         return read_template(text, wanted, self.definitions, parameters) if text else None
 
-    def _select(
-        self, key: str, tag: str, category: Category
-    ) -> list[tuple[tuple[str, ...], Entry]]:
+    def _select(self, key: str, tag: str, category: Category) -> list[tuple[Phrase, Entry]]:
         """The entries that may start at such a word: longer phrases first, then in order."""
-        starts = [key, *[_NUMBER] * starts_number(key), *[_ADJECTIVE] * (tag[2:] == "R")]
+        starts = [
+            key,
+            *[_NUMBER] * (starts_number(key) and tag != "NNS"),
+            *[_ADJECTIVE] * (tag[2:] == "R"),
+        ]
         found = [pair for start in (*starts, "") for pair in self._phrases.get(start, ())]
         return [
             (phrase, entry)
@@ -227,7 +240,7 @@ class Lexicon:
             elif entry.kind != "word":
                 value = self._lift(words, i, entry.kind, value)
             if value:
-                words.quantities.update(span[-1:] if entry.kind == "determiner" else ())
+                words.quantities.update(span if entry.kind == "determiner" else ())
                 return [value if j == i else self._lift(words, j, "mute") for j in span]
         return [self._lift(words, start, "word")]
 

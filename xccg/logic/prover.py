@@ -32,8 +32,8 @@ class Check:
 
     def __init__(self, formulas: Mapping[str, Term], deadline: float) -> None:
         named, background = for_prover(formulas.values())
-        self._symbols = symbols(*named, *background)
-        script = [smt_declarations(self._symbols), *(f"(assert {smt_term(f)})" for f in background)]
+        self._symbols, used = symbols(*named), symbols(*named, *background)
+        script = [smt_declarations(used), *(f"(assert {smt_term(f)})" for f in background)]
         for i, formula in enumerate(named):
             script.append(f"(declare-const on{i} Bool) (assert (=> on{i} {smt_term(formula)}))")
         self._solver = solver = z3.SimpleSolver()
@@ -57,9 +57,7 @@ class Check:
         }
         declared, facts = {d.name(): d for d in model.decls()}, []
         for symbol in self._symbols:
-            if (declaration := declared.get(ascii_name(symbol))) is None or "in " in symbol.name[
-                :3
-            ]:
+            if (declaration := declared.get(ascii_name(symbol))) is None:
                 continue
             for args in itertools.product(*(individuals.get(s, []) for s in symbol.arguments)):
                 value = str(model.eval(declaration(*args), model_completion=True))

@@ -36,28 +36,16 @@ def _conjuncts(value: Value) -> list[Value]:
     return [value]
 
 
-def _readings(noun: Value) -> list[tuple[Value | None, list[Value]]]:
-    """For each noun that `Both` joins in a restrictor: its `Quantity`, and its conditions."""
-    parts = _conjuncts(noun)
-    for index, part in enumerate(parts):
+def _nouns(restrictor: Value, is_denied: bool = False) -> list[tuple[bool, Value, Value]]:
+    """Each noun of *two cats but not dogs*: whether it is denied, its `Quantity`, and the rest."""
+    parts = _conjuncts(restrictor)
+    for i, part in enumerate(parts):
         if part[0] == "Both":
-            before, after = parts[:index], parts[index + 1 :]
-            return [r for one in part.args for r in _readings(_and(*before, one, *after))]
-    quantities = [part for part in parts if part[0] == "Quantity"]
-    if not quantities:
-        return [(None, parts)]
-    return [(quantities[0].args[0], [part for part in parts if part is not quantities[0]])]
-
-
-def _nouns(determiner: Value, restrictor: Value) -> list[tuple[Value, Value]]:
-    """The determiner and the restrictor of each noun in *two cats and dogs*."""
-    readings = _readings(restrictor(_PROBE))
-    if len(readings) == 1 and readings[0][0] is None:
-        return [(determiner, restrictor)]
-    return [
-        (own or determiner, lambda x, i=i: _and(*_readings(restrictor(x))[i][1]))
-        for i, (own, _) in enumerate(readings)
-    ]
+            sides = [(True, *side.args) if side[0] == "-" else (False, side) for side in part.args]
+            each = [(_and(*parts[:i], side, *parts[i + 1 :]), denied) for denied, side in sides]
+            return [noun for one, denied in each for noun in _nouns(one, denied != is_denied)]
+    own = next((part for part in parts if part[0] == "Quantity"), None)
+    return [(is_denied, own and own.args[0], _and(*[part for part in parts if part is not own]))]
 
 
 class _Reducer:
@@ -147,7 +135,13 @@ class _Reducer:
         return TRUE if pair[0] == pair[1] else App("=", pair, TRUTH)
 
     def determine(self, determiner: Value, restrictor: Value, scope: Value) -> Term:
-        return join("&", [self.read(d(r)(scope)) for d, r in _nouns(determiner, restrictor)])
+        parts = []
+        for i, (is_denied, own, _) in enumerate(nouns := _nouns(restrictor(_PROBE))):
+            is_plain = len(nouns) == 1 and not own
+            noun = restrictor if is_plain else lambda x, i=i: _nouns(restrictor(x))[i][2]
+            term = self.read((own or determiner)(noun)(scope))
+            parts.append(negate(term) if is_denied else term)
+        return join("&", parts)
 
     def definite(self, restrictor: Value, scope: Value) -> Term:
         if not self.mark_definites:
@@ -173,9 +167,13 @@ class _Reducer:
             return join("|", map(self.among, value.args))
         if value[0] != "Det":
             return self.read(value)
-        determiner, restrictor, scope = value.args
-        bodies = [lambda x, r=r: _and(r(x), scope(x)) for _, r in _nouns(determiner, restrictor)]
-        return join("|", [self.exists(ENTITY, body) for body in bodies])
+        _, restrictor, scope = value.args
+
+        def body(x: Value) -> Value:
+            nouns = tuple(noun for is_denied, _, noun in _nouns(restrictor(x)) if not is_denied)
+            return _and(nouns[0] if len(nouns) == 1 else App("|", nouns, TRUTH), scope(x))
+
+        return self.exists(ENTITY, body)
 
     def state(self, core: Value, modifiers: Value) -> Term:
         """A state gets an event only if something modifies it."""

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from xccg.logic.terms import App
+from xccg.logic.terms import ARITHMETIC, App
 from xccg.logic.types import (
     DETERMINER,
     ENTITY,
@@ -55,7 +55,7 @@ BUILT_IN: dict[str, tuple[Type, ...]] = {
 _CASTS = {"AsEvent": (ENTITY, EVENT), "AsEntity": (EVENT, ENTITY)}
 """These let an event's modifier describe an entity. They leave nothing in a formula."""
 _LEVELS = (("<->",), ("->",), ("|",), ("&",), ("=", "!=", ">", ">=", "<", "<="), ("+",), ("*",))
-_BY_NAME = {"greater": ">", "at_least": ">=", "plus": "+", "times": "*"}
+_BY_NAME = {name: operator for operator, name in ARITHMETIC.items()}
 _SORTS = {LETTERS[sort]: sort for sort in (EVENT, WORLD)}
 _TOKEN = re.compile(r"(?:\w|\{[a-z]+\})+|<->|->|[<>!]=|\S")
 _NAME = re.compile(r"(?:\w|\{[a-z]+\})+")
@@ -131,7 +131,7 @@ class _Reader:
             return self.operation("-", [self.operation("=", parts)])
         if operator in ("<", "<="):
             return self.operation(operator.replace("<", ">"), parts[::-1])
-        wanted: Any = NUMBER if operator in _BY_NAME.values() else TRUTH
+        wanted: Any = NUMBER if operator in ARITHMETIC else TRUTH
         if operator == "=":
             self.basic.append(("=", wanted := parts[0][1]))
         for _, type_ in parts:
@@ -191,7 +191,7 @@ class _Reader:
         codes = [code for code, _ in arguments]
         if name in ("True", "False") and not arguments:
             return self.operation("&" if name == "True" else "|", [])
-        if name in _BY_NAME and len(arguments) == 2 and arguments[0][1] != EVENT:
+        if name in _BY_NAME and len(arguments) == 2:
             return self.operation(_BY_NAME[name], arguments)
         if signature := BUILT_IN.get(name) or _CASTS.get(name):
             if len(arguments) != len(signature) - 1:

@@ -1,5 +1,7 @@
 """Choosing among each sentence's parses, so that a phrase which two share is parsed alike."""
 
+import functools
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -8,7 +10,7 @@ from xccg.grammar.conventions import CONVENTIONS
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, leaves
 
-DISAGREEMENT = 2.0
+DISAGREEMENT = 4.0
 """What each difference from another sentence's parse costs, in the units of a parse's score."""
 NOT_A_CLAUSE = 20.0
 """What it costs a parse to be other than a sentence."""
@@ -48,17 +50,23 @@ def align(lists: Sequence[Sequence[Sentence]]) -> list[Derivation]:
     Each parse of the last sentence is tried, with the parse of each other that suits it best.
     """
     words = [{leaf.word.lower() for leaf in leaves(parses[0].derivation)} for parses in lists]
-    options = [[(_score(p), _choices(p.derivation), p.derivation) for p in own] for own in lists]
-    combinations = []
-    for total, last, derivation in options[-1]:
-        chosen = []
-        for own, parses in zip(words, options[:-1], strict=False):
-            shared = own & words[-1]
-            scores = [
-                score - DISAGREEMENT * sum(shared.issuperset(pair) for pair, _ in choices ^ last)
-                for score, choices, _ in parses
-            ]
-            total += max(scores)
-            chosen.append(parses[scores.index(max(scores))][2])
-        combinations.append((total, [*chosen, derivation]))
-    return _same_tags(max(combinations, key=lambda combination: combination[0])[1])
+    ranked = [sorted(parses, key=_score, reverse=True) for parses in lists]
+    choices = functools.cache(lambda i, rank: _choices(ranked[i][rank].derivation))
+
+    def partner(i: int, last: int) -> tuple[float, int]:
+        """The cost and the rank of sentence i's best parse, beside this parse of the last one."""
+        shared, best = words[i] & words[-1], (math.inf, 0)
+        for rank, parse in enumerate(ranked[i]):
+            if (loss := _score(ranked[i][0]) - _score(parse)) < best[0]:
+                differences = choices(i, rank) ^ choices(-1, last)
+                count = sum(shared.issuperset(about) for about, _ in differences)
+                best = min(best, (loss + DISAGREEMENT * count, rank))
+        return best
+
+    least, ranks = math.inf, []
+    for last, parse in enumerate(ranked[-1]):
+        if (loss := _score(ranked[-1][0]) - _score(parse)) < least:
+            partners = [partner(i, last) for i in range(len(lists) - 1)]
+            if (total := loss + sum(cost for cost, _ in partners)) < least:
+                least, ranks = total, [*(rank for _, rank in partners), last]
+    return _same_tags([own[rank].derivation for own, rank in zip(ranked, ranks, strict=True)])
