@@ -66,6 +66,7 @@ def entail(
     lexicon: str | Path | None = None,
     timeout: float = 5,
     explain: bool = False,
+    scenes: bool = True,
 ) -> Verdict:
     """Decides whether premises prove a hypothesis or its negation. It needs the extra `logic`.
 
@@ -78,10 +79,12 @@ def entail(
         lexicon: A file of templates, which are tried before the bundled ones.
         timeout: The seconds that the prover has.
         explain: Whether the verdict has its formulas, and an `unknown` its countermodel.
+        scenes: Whether *a dog is not running* contradicts *a dog is running*.
     """
     from xccg import entailment  # Not above, or `xccg --help` would import JAX.
 
     problem = entailment.problem(premises, hypothesis)
-    reasoner = entailment.reasoner(wordnet, axioms, [lexicon] if lexicon else [], timeout, explain)
+    lexicons = [lexicon] if lexicon else []
+    reasoner = entailment.reasoner(wordnet, axioms, lexicons, timeout, explain, scenes)
     [verdict] = entailment.decide([problem], parser or entailment.default_parser(), reasoner)
     return verdict

@@ -69,13 +69,15 @@ def reasoner(
     lexicons: Sequence[str | Path],
     timeout: float,
     explain: bool,
+    scenes: bool,
 ) -> Reasoner:
     """Reads the files that the arguments of `xccg.entail` name."""
     if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
         raise BadValue("timeout", f"must be a positive number of seconds, not {timeout!r:.60}")
     lexicon = Lexicon(*lexicons) if lexicons else bundled_lexicon()
     given = read_axioms(axioms) if axioms else []
-    return Reasoner(lexicon, _wordnet(Path(wordnet)) if wordnet else None, given, timeout, explain)
+    relation = _wordnet(Path(wordnet)) if wordnet else None
+    return Reasoner(lexicon, relation, given, timeout, explain, scenes)
 
 
 def open_parser(model: str | Path | None, base: str | Path | None = None) -> Parser:

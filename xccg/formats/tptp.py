@@ -8,7 +8,8 @@ from xccg.logic.types import NUMBER, TRUTH, Type
 from xccg.logic.walks import subterms, symbols
 
 _TPTP = {"->": "=>", "<->": "<=>", "all": "!", "exists": "?"}
-_TPTP_ARITHMETIC = {">": "$greater", ">=": "$greatereq", "+": "$sum", "*": "$product"}
+_TPTP_ARITHMETIC = {">": "$greater", ">=": "$greatereq", "+": "plus", "*": "times"}
+"""E rejects `$sum` and `$product`, so those two are functions that have a type and no meaning."""
 _TPTP_SORTS: dict[Type, str] = {NUMBER: "$int", TRUTH: "$o"}
 
 
@@ -33,7 +34,11 @@ def tptp(formula: Term, name: str) -> str:
     name = re.sub("[^a-zA-Z0-9]", "_", name)
     if not any(isinstance(part, App | Var) and part.type == NUMBER for part in subterms(formula)):
         return f"fof({name}, axiom, {_tptp_term(formula)}).\n"
-    lines = []
+    heads = {part.head for part in subterms(formula) if isinstance(part, App)}
+    lines = [
+        f"tff({name}_{function}, type, {function}: ($int * $int) > $int).\n"
+        for function in map(_TPTP_ARITHMETIC.get, sorted(heads & {"+", "*"}))
+    ]
     for number, symbol in enumerate(symbols(formula), 1):
         if NUMBER in (symbol.type, *symbol.arguments):
             *taken, result = (_TPTP_SORTS.get(s, "$i") for s in (*symbol.arguments, symbol.type))

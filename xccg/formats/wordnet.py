@@ -28,6 +28,8 @@ class _Reader(WordNetCorpusReader):
     def open(self, file: str) -> Any:
         if file == "lexnames":
             return io.StringIO("".join(f"{i} {i} 0\n" for i in range(_LEXICOGRAPHER_FILES)))
+        if file.startswith("index."):  # NLTK's own stream takes twice as long over these.
+            return Path(self.root, file).open(encoding="utf-8")
         return super().open(file)
 
     def map_wn(self, version: str = "wordnet") -> None:

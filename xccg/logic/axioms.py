@@ -80,8 +80,9 @@ def _different_names(formulas: Sequence[Term], lexicon: Lexicon) -> Iterator[Val
     names = {App(name, (), ENTITY) for name in constants if name not in pronouns}
     names -= set().union(*(sides for sides in equations if sides <= names))
     if any(map(is_count, parts)) or any(sides & names for sides in equations):
-        for pair in itertools.combinations(sorted(names), 2):
-            yield negate(App("=", pair, TRUTH))
+        for a, b in itertools.combinations(sorted(names), 2):
+            if set(str(a).split("_")).isdisjoint(str(b).split("_")):  # Ms Ortiz may be Ortiz.
+                yield negate(App("=", (a, b), TRUTH))
 
 
 def _compounds(names: set[str], words: Words) -> Iterator[Value]:

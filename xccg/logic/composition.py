@@ -8,19 +8,20 @@ import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xccg.grammar.category import Atom, Category, Conjunct, Functor, is_punctuation, spine, target
+from xccg.grammar.category import Category, Conjunct, Functor, is_punctuation, parse_category
 from xccg.grammar.combinators import CONJ
 from xccg.grammar.derivation import Derivation, Leaf, Node, fragments, leaves, spanned
 from xccg.logic.context import Words
 from xccg.logic.counting import first_order
 from xccg.logic.defaults import as_functor, type_of
 from xccg.logic.lexicon import Lexicon, bundled_lexicon
-from xccg.logic.reduction import MAX_VARIABLES, reduce
+from xccg.logic.reduction import reduce
 from xccg.logic.templates import TemplateError, Value
 from xccg.logic.terms import App, LogicError, Term
 from xccg.logic.types import TRUTH
 
-_STATEMENT = Atom("S", "root")
+_APPOSITION = parse_category(r"(NP\NP)/NP")
+_STATEMENT = parse_category("S[root]")
 """What a root becomes by the last unspoken word, which lets the lexicon treat a command."""
 
 
@@ -49,14 +50,11 @@ def _naming(node: Derivation) -> Iterator[None]:
     """Turns a failure into an error that names the node."""
     try:
         yield
-    except (TemplateError, RecursionError, OverflowError) as error:
-        causes = {
-            RecursionError: "its formula nests too deeply",
-            OverflowError: f"its formula needs more than {MAX_VARIABLES} variables",
-        }
+    except (TemplateError, RecursionError) as error:
+        cause = "its formula nests too deeply" if type(error) is RecursionError else str(error)
         words = " ".join(leaf.word for leaf in leaves(node))
         place = f"{node.category} over {words if len(words) < 60 else words[:57] + '...'!r}"
-        raise LogicError(place, causes.get(type(error), str(error))) from None
+        raise LogicError(place, cause) from None
 
 
 class _Composer:
@@ -106,7 +104,7 @@ class _Composer:
             children = [right]
             is_conjunct = name == "conj" or isinstance(node.category, Conjunct)
             if is_conjunct and type_of(node.category) != type_of(right.node.category):
-                joined = spine(as_functor(node.category))[0].argument
+                joined = getattr(as_functor(node.category), "argument", right.node.category)
                 return self.conjunct(joined, left if is_marker else None, right)
         if len(children) == 1 and type_of(node.category) == type_of(children[0].node.category):
             return children[0].value, children[0].connective
@@ -116,21 +114,20 @@ class _Composer:
         """A right conjunct. A comma repeats the next connective, or else is a rule."""
         same = type_of(joined) == type_of(right.node.category)
         value = right.value if same else self.change(joined, right)
-        if marker and marker.start in self.words.quantities and target(joined).name in ("N", "NP"):
+        if marker and marker.start in self.words.quantities and "S" not in joined.text:
             return (lambda _: value), None  # The last word of "two or more" has all its meaning.
-        connective = marker.value if marker else right.connective
+        own = connective = marker.value if marker else right.connective
+        is_exception = self.words.key(right.start - 1) == "but" and "not" not in self.words.keys
+        if joined.text == "NP" and (not connective or is_exception):
+            return self.lexicon.rule(_APPOSITION, self.words, right.start)(value), None
         if not marker and (not connective or "nor" in self.words.keys[right.start : right.end]):
-            if not connective and joined.text == "NP":
-                category = Functor(Functor(joined, "\\", joined), "/", joined)
-                return self.lexicon.rule(category, self.words, right.start)(value), None
-            comma = self.lexicon.rule(CONJ, self.words, right.start)
-            return self.lexicon.coordination(joined, comma)(value), connective
-        return self.lexicon.coordination(joined, connective)(value), connective
+            own = self.lexicon.rule(CONJ, self.words, right.start)
+        return self.lexicon.coordination(joined, own)(value), connective
 
     def statement(self, root: Derivation) -> Value:
         phrase = next(phrase for phrase in reversed(self.phrases) if phrase.node is root)
         with _naming(root):
-            return self.lexicon.definitions["Close"].value(self.change(_STATEMENT, phrase))
+            return self.lexicon.definitions["Close"][0](self.change(_STATEMENT, phrase))
 
 
 def meaning(

@@ -66,9 +66,7 @@ class Words:
     def determiner(self, i: int) -> str:
         """The determiner of the noun that this word is or modifies. A possessive is `the`."""
         before = self.start(i) - 1
-        if before < 0 or not self.leaves[before].category.text.lstrip("(").startswith("NP"):
-            return ""
-        if not any(functor.argument.text == "N" for functor in spine(self.leaves[before].category)):
+        if before < 0 or not re.match(r"\(?NP(\[nb\])?/N\b", self.leaves[before].category.text):
             return ""
         is_definite = self.keys[before] in ("this", "that", "these", "those")
         return "the" if is_definite or self.tags[before] in ("PRP$", "POS") else self.keys[before]
@@ -129,10 +127,8 @@ class Words:
         if i or self.tag(self.noun(i)) not in ("NNS", "NNPS"):
             return False
         verb = self.main_verb()
-        is_episode = self.key(verb) in ("be", "have") and re.search(
-            r"/\(?(S\[(ng|pss|pt)\]|PP)", self.leaves[verb].category.text
-        )
-        return self.tag(verb) == "VBP" and not is_episode
+        is_episode = re.search(r"/\(?(S\[(ng|pss|pt)\]|PP)", self.leaves[verb].category.text)
+        return self.tag(verb) == "VBP" and not (is_episode and self.key(verb) in ("be", "have"))
 
     def is_in_scene(self, i: int) -> bool:
         """Whether it starts the subject of *is not doing*, and the reading of a scene is wanted."""

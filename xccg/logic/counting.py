@@ -17,20 +17,15 @@ def is_count(term: Term) -> bool:
     return isinstance(term, Bind) and term.kind == "count"
 
 
-def _compare(operator: str, left: Term, right: Term | int) -> Term:
-    return App(
-        operator, (left, App(str(right), (), NUMBER) if type(right) is int else right), TRUTH
-    )
-
-
-def _iff(left: Term, right: Term) -> Term:
-    return App("<->", (left, right), TRUTH)
+def _relate(operator: str, left: Term, right: Term | int) -> Term:
+    right = App(str(right), (), NUMBER) if isinstance(right, int) else right
+    return App(operator, (left, right), TRUTH)
 
 
 def _distinct(n: int, counted: Var) -> tuple[list[Var], list[Term]]:
     """New variables, numbered as the counted one is, and the formulas that keep them apart."""
     own = [Var(f"{letter}{counted.name[1:]}", ENTITY) for letter in "abcdfgh"[:n]]
-    return own, [negate(_compare("=", *pair)) for pair in itertools.combinations(own, 2)]
+    return own, [negate(_relate("=", *pair)) for pair in itertools.combinations(own, 2)]
 
 
 def at_least(n: int, count: Bind) -> Term:
@@ -38,7 +33,7 @@ def at_least(n: int, count: Bind) -> Term:
     if n < 2:
         return quantify("exists", [count.var], count.body) if n else TRUE
     own, distinct = _distinct(n, count.var)
-    among = join("|", [_compare("=", count.var, var) for var in own])
+    among = join("|", [_relate("=", count.var, var) for var in own])
     each = quantify("all", [count.var], imply(among, count.body))
     return quantify("exists", own, join("&", [*distinct, each]))
 
@@ -68,7 +63,7 @@ def first_order(formula: Term) -> Term:
         def size(term: Term) -> Term:
             if isinstance(term, Bind):
                 own = Var(f"s{term.var.name[1:]}", SET)
-                member = _iff(App("member", (term.var, own), TRUTH), term.body)
+                member = _relate("<->", App("member", (term.var, own), TRUTH), term.body)
                 sets[own] = Bind("all", term.var, member)
                 return App("size", (own,), NUMBER)
             if isinstance(term, Var):
@@ -115,19 +110,19 @@ class _Counts:
         steps = sorted(n for n in self.numerals if 0 < n <= WITNESSES)
         x = Var("x0", ENTITY)
         for count, own in self.functions.items():
-            ties = [_compare(">=", own, 0)]
+            ties = [_relate(">=", own, 0)]
             if count in self.large:
-                ties += [imply(_compare(">=", own, n), _witnesses(n, count)) for n in steps]
+                ties += [imply(_relate(">=", own, n), _witnesses(n, count)) for n in steps]
             if count in self.small:  # A predicate for what it counts keeps these axioms short.
                 counted = Bind("count", count.var, _counted(own, count.var))
                 ties.append(Bind("all", count.var, imply(count.body, counted.body)))
-                ties += [imply(_witnesses(n, counted), _compare(">=", own, n)) for n in steps]
+                ties += [imply(_witnesses(n, counted), _relate(">=", own, n)) for n in steps]
             yield quantify("all", own.args, join("&", ties))
         for part, whole in itertools.product(self.large, self.small):
             fewer, more = self.functions[part], self.functions[whole]
             more = more._replace(args=tuple(Var(f"{v.name}r", v.type) for v in more.args))
             inclusion = imply(_substitute(part.body, part.var, x), _counted(more, x))
-            no_larger = imply(Bind("all", x, inclusion), _compare(">=", more, fewer))
+            no_larger = imply(Bind("all", x, inclusion), _relate(">=", more, fewer))
             yield quantify("all", (*fewer.args, *more.args), no_larger)
 
 

@@ -182,7 +182,8 @@ class _Frame:
         found = [f"{name}({event})" for name in self.properties]
         for clause, category in self.clauses:
             content, feature = f"Close({clause})", target(category).feature
-            if feature in ("qem", "q", "wq"):
+            is_attitude = self.kind == "word" and target(self.category).feature == "adj"
+            if feature in ("qem", "q", "wq") or is_attitude:  # Neither is monotone.
                 found.append(f"About({event}, {content})")
             elif self.kind == "complement":
                 found.append(f"Meaning({event}, {content})")

@@ -13,7 +13,7 @@ from xccg.logic.axioms import Relation, axioms_for
 from xccg.logic.composition import meaning
 from xccg.logic.context import Words
 from xccg.logic.lexicon import Lexicon
-from xccg.logic.prover import Check, OutOfTime
+from xccg.logic.prover import Check
 from xccg.logic.reduction import DEFINITE
 from xccg.logic.templates import Value
 from xccg.logic.terms import TRUE, App, LogicError, Term, join, negate
@@ -94,7 +94,7 @@ class Reasoner:
             is_open = is_open and self.scenes and "not" in Words(words).keys
             if is_open and (scene := self._formulas(derivations, scene=True)) != formulas:
                 verdict = _refute(self._known(scene, words), scene[-1], deadline) or verdict
-        except OutOfTime:
+        except TimeoutError:
             verdict = Verdict("timeout")
         except LogicError as error:
             verdict = Verdict("error", error=str(error))
@@ -124,7 +124,7 @@ class Reasoner:
     def _prove(self, known: dict[str, Term], hypothesis: Term, deadline: float) -> Verdict:
         try:  # Half of the time is kept for the refutation.
             denial = Check(known | {_GOAL: negate(hypothesis)}, (time.monotonic() + deadline) / 2)
-        except OutOfTime:
+        except TimeoutError:
             if refuted := _refute(known, hypothesis, deadline):
                 return refuted
             raise

@@ -16,7 +16,7 @@ from xccg.grammar.numerals import read_number, starts_number
 from xccg.logic.context import CONDITIONS, NEIGHBOURS, SLOTS, Words
 from xccg.logic.defaults import KINDS, coordination, lift, modifies_modifier, type_of
 from xccg.logic.reduction import reduce
-from xccg.logic.templates import Template, Typed, Value, read_template
+from xccg.logic.templates import Template, Value, read_template
 from xccg.logic.types import TRUTH, Type
 from xccg.logic.walks import symbols
 
@@ -97,7 +97,7 @@ class Lexicon:
     """
 
     def __init__(self, *paths: str | Path) -> None:
-        self.definitions: dict[str, Typed] = {}
+        self.definitions: dict[str, tuple[Value, Type]] = {}
         self.lists: dict[str, list[str]] = {}
         self.facts: list[tuple[Value, set[str]]] = []
         """Axioms about words, each with the symbols that a problem must have to need it."""
@@ -122,7 +122,7 @@ class Lexicon:
                 if not re.fullmatch("[A-Z][a-zA-Z]+", name) or name in (*self.definitions, "App"):
                     raise ValueError("its name must be new, and a capitalised word")
                 template = self._read(text, None)
-                self.definitions[name] = Typed(template.fill(), template.type)
+                self.definitions[name] = template.fill(), template.type
         for name, text in data.get("facts", {}).items():
             with _at(f"{path}, fact {name}"):
                 fact = self._read(text, TRUTH).fill()
@@ -263,6 +263,4 @@ class Lexicon:
         return self._lifted(category, "coordination").fill(connective)  # type: ignore[union-attr]
 
 
-@functools.cache
-def bundled_lexicon() -> Lexicon:
-    return Lexicon()
+bundled_lexicon = functools.cache(Lexicon)

@@ -18,12 +18,8 @@ except ModuleNotFoundError:
     raise XccgError("inference needs Z3: pip install 'xccg[logic]'") from None
 
 
-class OutOfTime(Exception):
-    """Z3 could settle a question neither way in the time that it had."""
-
-
 class Check:
-    """Whether some formulas can all be true. It raises `OutOfTime` if Z3 cannot tell.
+    """Whether some formulas can all be true. It raises `TimeoutError` if Z3 cannot tell.
 
     Args:
         formulas: The formulas, by any names.
@@ -40,7 +36,7 @@ class Check:
         solver.set(timeout=max(1, min(int(1000 * (deadline - time.monotonic())), 2**31)))
         solver.from_string("".join(script))
         if (result := solver.check([z3.Bool(f"on{i}") for i in range(len(named))])) == z3.unknown:
-            raise KeyboardInterrupt if "keyboard" in solver.reason_unknown() else OutOfTime
+            raise KeyboardInterrupt if "keyboard" in solver.reason_unknown() else TimeoutError
         core = {each.decl().name() for each in solver.unsat_core()} if result == z3.unsat else ()
         self.conflict = [name for i, name in enumerate(formulas) if f"on{i}" in core]
         """The names of those that contradict each other. It is empty if all can be true."""

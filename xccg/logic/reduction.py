@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from xccg.logic.templates import Value
+from xccg.logic.templates import TemplateError, Value
 from xccg.logic.terms import (
     FALSE,
     OPERATORS,
@@ -59,7 +59,7 @@ class _Reducer:
 
     def fresh(self, type_: Type) -> Var:
         if len(self.variables) > MAX_VARIABLES:
-            raise OverflowError
+            raise TemplateError(f"its formula needs more than {MAX_VARIABLES} variables")
         letter = LETTERS[type_] if isinstance(type_, str) else "F"
         self.numbers[letter] += 1
         self.variables.append(var := Var(f"{letter}{self.numbers[letter]}", type_))
@@ -218,7 +218,7 @@ _OPERATIONS: dict[str | Var, Callable[..., Term]] = {
 
 
 def reduce(value: Value, type_: Type = TRUTH, mark_definites: bool = False) -> Term:
-    """The normal form of a value. It raises `OverflowError` past `MAX_VARIABLES`.
+    """The normal form of a value. It raises `TemplateError` past `MAX_VARIABLES`.
 
     Args:
         value: What the templates and the combinators gave.

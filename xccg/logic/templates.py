@@ -29,12 +29,7 @@ Value = Any
 
 
 class TemplateError(ValueError):
-    """A template cannot be read, or is ill-typed."""
-
-
-class Typed(NamedTuple):
-    value: Value
-    type: Type
+    """A template cannot be read, is ill-typed, or gives too large a term."""
 
 
 BUILT_IN: dict[str, tuple[Type, ...]] = {
@@ -226,7 +221,7 @@ class Template(NamedTuple):
 def read_template(
     text: str,
     wanted: Type | None = None,
-    definitions: Mapping[str, Typed] | None = None,
+    definitions: Mapping[str, tuple[Value, Type]] | None = None,
     parameters: Mapping[str, Type] | None = None,
 ) -> Template:
     """Reads, checks and compiles a template, or raises a `TemplateError`.
@@ -234,11 +229,11 @@ def read_template(
     Args:
         text: The template. Each `{name}` in a symbol is a slot for a piece of its name.
         wanted: The type that it must have. Without one, its type is inferred.
-        definitions: The named terms that it may use.
+        definitions: The value and the type of each named term that it may use.
         parameters: The types of further names that it may use, which are slots for values.
     """
     definitions, parameters = definitions or {}, parameters or {}
-    reader = _Reader(text, {name: own.type for name, own in definitions.items()} | {**parameters})
+    reader = _Reader(text, {name: own[1] for name, own in definitions.items()} | {**parameters})
     try:
         code, type_ = reader.expression()
         if reader.tokens[-1]:
@@ -251,7 +246,7 @@ def read_template(
             if isinstance(reader.resolve(own), tuple):
                 raise TemplateError(f"{name} has a function where an individual is needed")
         slots = (*sorted(reader.slots), *(name for name in parameters if name in code))
-        names = {name: own.value for name, own in definitions.items()}
+        names = {name: value for name, (value, _) in definitions.items()}
         names |= {"App": App, "_types": list(map(reader.resolve, range(len(reader.solved))))}
         # The source holds only what the reader wrote, with each word as a quoted string.
         fill = eval(f"lambda {', '.join(slots)}: {code}", names)

@@ -125,7 +125,7 @@ def join(connective: str, parts: Iterable[Term]) -> Term:
 def negate(formula: Term) -> Term:
     if isinstance(formula, App) and formula.head == "-":
         return formula.args[0]
-    return {TRUE: FALSE, FALSE: TRUE}.get(formula) or App("-", (formula,), TRUTH)
+    return FALSE if formula == TRUE else TRUE if formula == FALSE else App("-", (formula,), TRUTH)
 
 
 def imply(condition: Term, result: Term) -> Term:
