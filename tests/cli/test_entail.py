@@ -24,6 +24,17 @@ def test_the_readme_s_formula_and_inference(capsys):
     assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", block)
 
 
+def test_the_guide_s_examples(command, tmp_path):
+    guide = (ROOT / "docs" / "logic.md").read_text("utf-8")
+    runs = re.findall(r"\$ echo [\"'](.*)[\"'] \| xccg (.*)\n(.*\n)", guide)
+    assert [command(*flags.split(), stdin=text)[1] for text, flags, _ in runs] == [
+        output for *_, output in runs
+    ]
+    (path := tmp_path / "own.toml").write_text(re.search(r"```toml\n(.*?)```", guide, re.S)[1])
+    assert len(runs) == 2
+    assert xccg.entail("Olga is a vixen.", "Olga is a fox.", lexicon=path).answer == "yes"
+
+
 def test_a_bad_line_affects_only_itself(command):
     bad = ["{", "[1]", {"premises": [1], "hypothesis": "A."}, {"premises": []}]
     unparsed = [OWLS | {"hypothesis": " "}, OWLS | {"hypothesis": "owl " * 1100}]
