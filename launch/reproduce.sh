@@ -97,23 +97,17 @@ part_guided() {
 }
 
 part_joint() {
-    local few=$WORK/few init=(--set "init=$WORK/joint/masc")
+    local init=(--set "init=$WORK/joint/masc")
     use masc auto
+    local masc=$corpus
     sweep joint --config configs/joint/masc.toml --config configs/joint/minilm.toml
     sweep joint --config configs/joint/xf1.toml "${init[@]}"
     report joint "$WORK"/joint/{masc,xf1,minilm}
 
-    # From MASC to 300 trees of CRAFT, and to their dependencies alone.
     use craft auto
-    mkdir -p "$few"
-    head -n 600 "$corpus/train.auto" > "$few/train.auto"
-    cp "$corpus/dev.auto" "$few"
-    for split in train dev; do
-        python -m xccg convert --to deps "$few/$split.auto" > "$few/$split.deps"
-    done
-    corpus=$few sweep joint --config configs/joint/adapt.toml "${init[@]}"
-    corpus=$few suffix=deps sweep joint --config configs/joint/dependencies.toml "${init[@]}"
-    report adapted "$WORK"/joint/{masc,adapt,dependencies}
+    mkdir -p "$WORK/report"
+    python launch/adaptation.py --model "$WORK/joint/masc" --source "$masc" --target "$corpus" \
+        --split test --workdir "$WORK/adaptation" | tee "$WORK/report/adaptation.tsv"
 }
 
 for part in "$@"; do

@@ -19,6 +19,7 @@ from xccg.cli.main import main
 from xccg.formats.auto import parse_auto
 from xccg.grammar.conventions import CONVENTIONS
 from xccg.shift_reduce.inventory import GrammarSettings, collect
+from xccg.tagger.tagging import Ranking
 from xccg.text.vocabulary import Vocabulary
 from xccg.workspace import runtime
 from xccg.workspace.models import find_model
@@ -29,9 +30,7 @@ MODIFIER, NOUN, APPLY, FINISH = INVENTORY.oracle(COMPOUND)
 
 
 def tag(lengths):
-    ranking = SimpleNamespace(
-        tags=np.zeros((sum(lengths), 2), int), ratio=np.ones((sum(lengths), 2))
-    )
+    ranking = Ranking(np.zeros((sum(lengths), 2), int), np.ones((sum(lengths), 2)))
     return SimpleNamespace(lengths=lengths, pos=np.zeros(sum(lengths), int), supertags=ranking)
 
 
@@ -52,6 +51,7 @@ def search(tagged, decoding, constraints):
 def install(monkeypatch):
     """Returns the parser, which is from now on the one that commands load."""
     monkeypatch.setattr(parser, "Decoder", lambda *_: search)
+    monkeypatch.setattr("xccg.ccg.nbest.alternatives", lambda *_: ())
     conventions = CONVENTIONS["ccgbank"]
     design = SimpleNamespace(pos_tags=("NN",), inventory=INVENTORY, conventions=conventions)
     design.encode, design.tagging = lambda sentences: list(map(len, sentences)), lambda *_: tag

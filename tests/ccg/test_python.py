@@ -69,12 +69,6 @@ def test_nodes_know_their_span_rule_and_head(best):
     assert best.lemmas[:4] == ["the", "owl", "see", "mouse"]
 
 
-def test_a_confidence_is_the_weight_of_the_entries_that_agree(best):
-    confidence = {(d.predicate, d.argument): d.confidence for d in best.dependencies}
-    attachment = confidence.get((4, 2)) or confidence[4, 3]
-    assert 0.2 < attachment < confidence[0, 1] <= 1
-
-
 def test_spans_steer_a_parse(parser):
     wishes = [[(3, 7)], [(2, 4)], [(3, 7, "NP"), (4, 7)], [(0, 2, "S[new]")]]
     *found, impossible = parser.parse([WORDS] * 4, spans=wishes)

@@ -79,6 +79,7 @@ def test_a_few_sentences_are_tagged_as_many_are(name, sentences):
         ("bundled", {}, True),
         ("bundled", {"beam": 1, "whole": False}, False),
         ("bundled", {"beam": 3, "nbest": 7, "whole": False, "root": "NP", "candidates": 6}, False),
+        ("bundled", {"nbest": 12}, True),
         ("odd", {"beam": 5, "nbest": 2}, False),
     ],
 )
@@ -97,6 +98,7 @@ def test_the_beam_finds_the_same_lists(name, settings, with_spans, sentences):
             differing += 1
         elif found:
             assert found[0].rivals[1] == pytest.approx(plain[0].rivals[1], rel=1e-4, abs=1e-3)
+            assert [h.score for h in found] == pytest.approx([h.score for h in plain], abs=1e-2)
     assert differing <= 1  # Rounding may break a tie.
 
 
@@ -114,7 +116,7 @@ def test_the_chart_finds_the_same_compiled_or_not(root, work, sentences, monkeyp
         asked = Constraints(spans=[Span(1, 3)] if i % 3 == 0 and tagged.lengths[i] > 3 else [])
         found = []
         for form in (compiled, chart.cheapest) if own else ():
-            monkeypatch.setattr(repair, "fastest_chart", lambda form=form: form)
+            monkeypatch.setattr(repair, "fastest", lambda _, form=form: form)
             lists = repair.repair(design, ranking, own[0] if i % 5 else None, asked, roots)
             found.append([(each.actions, round(each.score, 6)) for each in lists])
             outcomes.add(bool(lists))

@@ -14,9 +14,6 @@ from xccg.experiments.report.output import SECTIONS
 def reproduce(folder, *parts):
     (folder / "python").write_text(f'#!/bin/sh\nIFS="|"; echo "$*" >> "{folder}/calls"\n')
     (folder / "python").chmod(0o755)
-    (folder / "craft").mkdir()
-    for split in ("train", "dev"):
-        (folder / f"craft/{split}.auto").touch()
     env = {"PATH": f"{folder}:{os.environ['PATH']}", "WORK": f"{folder}/my work", "DATA": folder}
     return subprocess.run(["bash", ROOT / "launch/reproduce.sh", *parts], env=env, text=True)
 
@@ -57,6 +54,8 @@ def test_every_config_is_run_but_those_that_need_other_data(calls):
     run = {ROOT / config for call in calls for config in values(call, "--config")}
     bundled = "joint/large", "joint/distilled", "joint/distilled-xf1", "cvg/distilled"
     names = *bundled, "joint/xlarge", "ccgbank", "joint/ccgbank", "cvg/transfer"
+    names += "joint/adapt", "joint/dependencies", "joint/corrections"  # The defaults of --init.
+    assert "launch/adaptation.py" in [call[0] for call in calls]
     others = {ROOT / f"configs/{name}.toml" for name in names}
     assert {*ROOT.glob("configs/**/*.toml")} - run == others
 

@@ -14,6 +14,7 @@ from xccg.metrics.dependency_scores import analyse, count
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.greedy import GreedyExample, GreedyLoss
 from xccg.shift_reduce.inventory import max_steps
+from xccg.shift_reduce.objectives import Imitation
 from xccg.shift_reduce.tables import padded
 from xccg.shift_reduce.whole import Search
 from xccg.training.batching import Plan
@@ -119,7 +120,7 @@ def test_the_whole_search_gives_the_loss_the_lists_that_it_gives_parsing():
         gold = world.examples[index].gold(conventions)
         counts = [count(gold, analyse(world.derivation(index, a), conventions)) for a in actions]
         expected.append(-softmax(scores) @ [2 * c.correct / (c.gold + c.predicted) for c in counts])
-    objective = stage.objective.replace(search=Search(4, whole=True))
+    objective = stage.objective.replace(search=Search(4, whole=True), pool="forest")
     batch = stage.batch(Plan(chosen, len(chosen), WIDTH))
     loss = jax.jit(type(objective).__call__)(objective, world.params, batch, None)
     np.testing.assert_allclose(loss.total, expected, atol=1e-5)
@@ -187,3 +188,38 @@ def test_fixed_lists_need_no_derivations(lists):
         f1 = [2 * c.correct / (c.predicted + c.gold) for c in counts]
         assert total == pytest.approx(-softmax(list(map(twin.score, sequences))) @ f1, abs=1e-5)
     assert loss.total.sum() < -0.1
+
+
+def test_a_list_from_the_forest_is_the_decoders_and_imitation_adds_its_best_parse(step):
+    world, (objective, batch, *_) = sample_world(), step
+    conventions, expected, imitated = world.design.conventions, 0, 0
+    for index, found in zip(
+        SENTENCES, parse(world, SENTENCES, WIDTH, 8, 6, whole=True), strict=True
+    ):
+        gold, (actions, scores, _) = (
+            world.examples[index].gold(conventions),
+            zip(*found, strict=True),
+        )
+        counts = [count(gold, analyse(world.derivation(index, a), conventions)) for a in actions]
+        f1 = np.array([2 * c.correct / (c.gold + c.predicted) for c in counts])
+        expected += softmax(np.array(scores)) @ f1
+        best = [-s / len(gold.words) for s, own in zip(scores, f1, strict=True) if own == f1.max()]
+        imitated += np.array([min(best), max(best)])
+    objective = objective.replace(
+        search=Search(8, whole=True), pool="forest", pool_size=6, imitation=Imitation(0.5, 1e4)
+    )
+    _, loss = differentiate(objective, world.params, batch, None)
+    assert imitated[0] - 1e-3 < loss.statistics["imitation"] < imitated[1] + 1e-3
+    assert loss.total == pytest.approx(
+        0.5 * float(loss.statistics["imitation"]) - expected, abs=1e-3
+    )
+
+
+def test_a_list_may_be_drawn_from_the_model(step):
+    objective, batch, *_ = step
+    objective, params = objective.replace(pool="samples", pool_size=12), sample_world().params
+    (gradient, first), (_, second) = (
+        differentiate(objective, params, batch, jax.random.key(i)) for i in (0, 1)
+    )
+    assert first.total != second.total and np.abs(flat(gradient)).sum() > 0
+    assert len(SENTENCES) < first.statistics["list_size"] <= 12 * len(SENTENCES)

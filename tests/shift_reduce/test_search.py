@@ -24,7 +24,7 @@ def parse(world, sentences, width, beam, k, whole=False, rows=None, spans=None):
         decode(world.parser, world.params, tokens, spans, Search(beam, whole), k)
     )
     return [
-        [(tuple(a[a != NO_STEP]), s, c) for a, s, c, found in zip(*parses, strict=True) if found]
+        [(tuple(a[a != NO_STEP]), s, c) for a, _, s, c in zip(*parses, strict=True) if s > -1e20]
         for parses in zip(*batch, strict=True)
     ][: len(sentences)]
 

@@ -121,8 +121,8 @@ def dev_scores():
     _, places = world.tokens.locate(own)
     columns = jax.tree.map(lambda column: column[places], world.tagged[1:])
     tagged = Tagged(world.tagged.lengths[own], *columns)
-    gold = [world.examples[i].gold(world.design.conventions) for i in own]
-    return dev_scorer(world.design, tagged, gold, Decoding(beam=2))(world.params)
+    examples = [world.examples[i] for i in own]
+    return dev_scorer(world.design, tagged, examples, Decoding(beam=2))(world.params)
 
 
 def results(folder):

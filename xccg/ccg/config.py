@@ -24,13 +24,6 @@ class Decoding:
     candidates: Annotated[int, Bounds(0, RANKED)] = 0
     """The most supertags of a word in the beam. 0 lets β decide."""
 
-    @property
-    def widths(self) -> tuple[int, int]:
-        """Of the beam and of its list. Whole decoding needs spares, since it drops repeats."""
-        if not self.whole or self.nbest == 1:
-            return self.beam, self.nbest
-        return self.beam if self.nbest <= self.beam else 2 * self.nbest, 3 * self.nbest
-
 
 @dataclass(frozen=True)
 class GreedySettings(Schedule):
@@ -71,9 +64,18 @@ class ExpectedF1Settings(Schedule):
     """The keyword arguments of your own loss, such as `xf1.options.weight`."""
     force_gold: bool = False
     """Put the gold supertag among the candidates, as `likelihood` and `margin` always do."""
+    pool: Literal["beam", "forest", "samples"] = "beam"
+    """Where a list comes from: the beam's own finished sequences, as in the paper; the packed
+    forest of its states; or independent draws from the model."""
+    pool_size: Beam = 16
+    """The parses in a list from the forest or from samples."""
     lists: Literal["fresh", "fixed"] = "fresh"
     """`fixed` keeps the k-best lists of the greedy model, which is reranking."""
     fragment_weight: Probability = 1.0
     """Multiplies the reward of a parse that has several roots."""
+    imitation_weight: float = 0.0
+    """Of the local loss of a good parse from the list, which keeps such parses in the beam."""
+    imitation_sharpness: float = 2.0
+    """What each correct dependency adds to the log odds that a parse is the one imitated."""
     whole_weight: float = 0.0
     """Of a second loss, which keeps whole parses ahead of fragments and so in the beam."""

@@ -11,10 +11,8 @@ from xccg.errors import InputError
 from xccg.grammar.category import (
     Category,
     CategoryError,
-    Conjunct,
-    featureless,
+    matches,
     parse_category,
-    positions,
 )
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories
@@ -28,18 +26,6 @@ class Constraints(NamedTuple):
     categories: Sequence[Category | None] = ()
     """Empty, or one for each word."""
     spans: Sequence[Span] = ()
-
-
-def matches(category: Category, pattern: Category) -> bool:
-    r"""An atom without a feature stands for one with any, so `S\NP` matches `S[dcl]\NP`."""
-    if featureless(category) != featureless(pattern) or isinstance(
-        category, Conjunct
-    ) != isinstance(pattern, Conjunct):
-        return False
-    pairs = zip(positions(category), positions(pattern), strict=True)
-    return all(
-        getattr(p, "feature", None) in (None, "X", getattr(c, "feature", None)) for c, p in pairs
-    )
 
 
 def allowed(inventory: Inventory, patterns: Sequence[Category]) -> Bool[np.ndarray, " categories"]:

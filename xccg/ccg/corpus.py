@@ -5,13 +5,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from xccg.ccg.design import Basis
 from xccg.errors import InputError
-from xccg.formats.auto import is_auto
+from xccg.formats.corrections import Corrections, read_corrections
+from xccg.formats.deps import is_deps
+from xccg.formats.parg import is_parg
 from xccg.formats.textfile import peek
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.combinators import GLUE
@@ -33,6 +35,8 @@ class Example(NamedTuple):
     leaves: list[Leaf]
     dependencies: list[Dependency] | None
     """Those on file, as in PARG, which go before those of the derivation."""
+    marks: Corrections | None = None
+    """If it has these, they are all that is known."""
 
     @property
     def words(self) -> list[str]:
@@ -65,15 +69,34 @@ def read_examples(
     return [Example(s.id, s.derivation, leaves(s.derivation), parg) for s, parg in entries]
 
 
+def annotation_of(path: str | Path) -> Literal["trees", "dependencies", "corrections"]:
+    """What a training file, or a folder of CCGbank, says about its sentences."""
+    first = peek(path).first if Path(path).is_file() else ""
+    if first.startswith(("{", "[")):
+        return "corrections"
+    return "dependencies" if is_deps(first) or is_parg(first) else "trees"
+
+
+def _corrected(marks: Corrections) -> Example:
+    words = [Leaf(GLUE, word, "") for word in marks.words]
+    return Example("", glue(words), words, [], marks)
+
+
 def read_dependencies(path: str | Path, split: str) -> list[Example]:
-    """Reads a treebank, or a dependency file that lists every word, whose words are then glued."""
-    if not Path(path).is_file() or is_auto(peek(path).first):
+    """Reads a treebank, corrections, or a dependency file that lists every word.
+
+    The words of a sentence that has no tree are glued.
+    """
+    if (annotation := annotation_of(path)) == "trees":
         return read_examples(path, split)
+    if annotation == "corrections":
+        return [_corrected(marks) for marks in read_corrections(path)]
     examples = []
     for listing in (item.listing for item in read_gold(path) if item.listing.words):
         if sorted(listing.words) != list(range(listing.length or 0)):
             raise InputError(listing.place, "does not list all of its words, as a <c> line does")
-        categories = listing.categories or [GLUE] * len(listing.words)
+        implied = {dependency.predicate: dependency.category for dependency in listing.dependencies}
+        categories = listing.categories or [implied.get(i, GLUE) for i in range(len(listing.words))]
         words = [Leaf(category, listing.words[i], "") for i, category in enumerate(categories)]
         examples.append(Example("", glue(words), words, list(dict.fromkeys(listing.dependencies))))
     if not examples:

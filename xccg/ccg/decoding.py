@@ -12,9 +12,8 @@ from xccg.ccg.repair import repair
 from xccg.cpu.decoder import words_of
 from xccg.cpu.engine import Engine, beam_loops
 from xccg.grammar.category import Category
-from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import leaves
 from xccg.search.lattice import NO_STEP
+from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.batched import Parses, decode
 from xccg.shift_reduce.whole import Search, Spans
 from xccg.tagger.tagging import Ranking
@@ -36,7 +35,9 @@ _SEARCH_WORDS = 4096
 _SHARE = 16_384
 """Likewise for what a thread takes of the scalar loops' work."""
 _RIVALS = 8
-"""The entries from which confidences come, if the beam is as wide."""
+"""The entries from which confidences come."""
+_SPARES = 0.5
+"""The forest gives so many more entries for each that is wanted, since some turn out alike."""
 _FREE = Constraints()
 
 
@@ -56,7 +57,10 @@ class Decoder:
     def __call__(
         self, tagged: Tagged, decoding: Decoding, constraints: Mapping[int, Constraints] = {}
     ) -> list[list[Hypothesis]]:
-        """Each sentence's n-best list, which is `NoParse` where its `constraints` are not met."""
+        """Each sentence's best parses, or `NoParse` where its `constraints` are not met.
+
+        Under whole decoding, `nbest.full_list` makes an n-best list of them.
+        """
         design, lengths, starts = self._design, tagged.lengths, np.cumsum([0, *tagged.lengths])
         roots = read_roots(decoding.root, design.inventory)
         # Whole decoding seeks a span over all the words anyway, and forcing it only misleads.
@@ -71,7 +75,7 @@ class Decoder:
             asked = constraints.get(i, _FREE)
             is_foreign = any(c and design.inventory.shift(c) is None for c in asked.categories)
             if is_foreign or not own or (decoding.whole and not own[0].complete):
-                ranking = Ranking(*(x[starts[i] : starts[i + 1]] for x in tagged.supertags))
+                ranking = tagged.supertags.of_words(starts[i], starts[i + 1])
                 guide = next(iter(own or guides[i]), None)
                 found[i] = self._repair(ranking, guide, asked, roots, [] if is_foreign else own)
         return [found.get(i, []) for i in range(len(lengths))]
@@ -103,11 +107,12 @@ class Decoder:
         """The beam's lists for the sentences numbered `among`, which keep to any `spans`."""
         if not among:
             return {}
-        design, lengths, (width, k) = self._design, tagged.lengths, decoding.widths
+        design, lengths, width, k = self._design, tagged.lengths, decoding.beam, decoding.nbest
         tokens, inventory = tagged.tokens(decoding.beta, decoding.candidates), design.inventory
         roots = read_roots(decoding.root, inventory)
         search = Search(width, decoding.whole, allowed(inventory, roots) if roots else None)
-        entries = max(k, min(width, _RIVALS))
+        k += int(decoding.whole * _SPARES * k)
+        entries, scored = max(k, _RIVALS), k > 1
 
         def spans_of(plan: Plan) -> Spans | None:
             own = [spans.get(sentence, ()) for sentence in plan.sentences.tolist()]
@@ -120,31 +125,33 @@ class Decoder:
             words, share = words_of(tokens.values), _SHARE // max(width, entries, 8)
             plans = plan_batches(coarse_widths(lengths), share, among)
         else:
-            plans = plan_search(lengths, among, width)
+            plans = plan_search(lengths, among, max(width, k))
 
         def run(plan: Plan) -> Parses:
             if loops:
                 where = tokens.starts[plan.sentences], lengths[plan.sentences]
-                return loops(words, *where, spans_of(plan), search, entries)
+                return loops(words, *where, spans_of(plan), search, entries, scored)
             batch, wanted = shard_locally((tokens.pad(plan), spans_of(plan)))
             if tagged.table is not None:
                 batch = batch._replace(states=shard_locally(rows_of(tagged.table, batch.states)))
-            return decode(design.parser, self._params, batch, wanted, search, entries)
+            return decode(design.parser, self._params, batch, wanted, search, entries, scored)
 
         found = {}
         for plan, batch in zip(plans, run_batches(run, plans), strict=True):
             rows = zip(plan.sentences.tolist(), *batch, strict=False)
-            for sentence, actions, scores, complete, exists in rows:
+            for sentence, actions, estimates, scores, complete in rows:
+                # The default parse stays first, even if the forest holds one that scores higher.
+                order = [0, *(1 + np.argsort(-scores[1:k], kind="stable"))] if scored else [0]
                 found[sentence] = [
                     Hypothesis(
                         inventory,
-                        own[own != NO_STEP].tolist(),
+                        actions[i][actions[i] != NO_STEP].tolist(),
                         float(scores[i]),
                         bool(complete[i]),
-                        rivals=(actions, scores),
+                        rivals=(actions[:_RIVALS], estimates[:_RIVALS]),
                     )
-                    for i, own in enumerate(actions[:k])
-                    if exists[i]
+                    for i in order
+                    if scores[i] > IMPOSSIBLE / 2
                 ]
         return found
 
@@ -154,16 +161,6 @@ def search(
 ) -> list[list[Hypothesis]]:
     """Each sentence's n-best list, for a caller that uses these weights of the parser only once."""
     return Decoder(design, params)(tagged, decoding)
-
-
-def distinct(design: Design, found: Sequence[Hypothesis], words: Sequence[str]) -> list[Hypothesis]:
-    """Those that differ from each earlier one in their categories or their dependencies."""
-    kept: dict[object, Hypothesis] = {}
-    for each in found:
-        derivation = each.inventory.replay(each.actions, words, words)
-        dependencies = frozenset(d[:4] for d in extract(derivation, design.conventions))
-        kept.setdefault((*(leaf.category for leaf in leaves(derivation)), dependencies), each)
-    return list(kept.values())
 
 
 def plan_search(lengths: Lengths, among: Iterable[int], beam: int) -> list[Plan]:

@@ -11,7 +11,6 @@ import flax.linen as nn
 import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
-from xccg.bounds import RANKED
 from xccg.cpu.engine import Engine
 from xccg.grammar.coindexation import Conventions
 from xccg.layers.products import Dtype
@@ -20,7 +19,7 @@ from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.policy import Tokens
 from xccg.shift_reduce.rules import rarities
 from xccg.shift_reduce.tables import NO_ACTION, Grammar, Tables, compile_tables
-from xccg.tagger.tagging import Ranking
+from xccg.tagger.tagging import Ranking, most_offered
 from xccg.text.vocabulary import WordEncoder
 from xccg.training.batching import Ragged
 from xccg.training.sharding import everywhere
@@ -43,8 +42,7 @@ class Tagged(NamedTuple):
 
     def tokens(self, beta: float, cap: int | None = None) -> Ragged:
         """The parser's input, with at most `cap` supertags for each word."""
-        cap = cap or (RANKED // 2 if beta > 0.01 else RANKED)
-        best = Ranking(*(column[:, :cap] for column in self.supertags))
+        best = Ranking(*(column[:, : most_offered(beta, cap)] for column in self.supertags))
         candidates = np.where(best.within(beta), best.tags, NO_ACTION)
         tokens = Tokens(self.words, 1 + self.pos, candidates, best.ratio, self.states)
         return Ragged(tokens, self.lengths)
@@ -59,7 +57,7 @@ class Hypothesis(NamedTuple):
     repaired: bool = False
     """Whether the second step found it."""
     rivals: tuple[Int[np.ndarray, "k steps"], Float[np.ndarray, " k"]] | None = None
-    """The padded actions and the scores of the list that it is in. Empty places score least."""
+    """The padded actions and the estimated scores of the beam's best few, for its confidences."""
 
 
 @dataclass(frozen=True, eq=False)

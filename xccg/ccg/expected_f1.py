@@ -24,7 +24,7 @@ from xccg.ccg.stages import (
 from xccg.errors import InputError
 from xccg.search.losses import LOSSES, GlobalLoss, expected_reward, likelihood, margin, takes_key
 from xccg.shift_reduce.links import LinkTables, compile_links, encode_gold
-from xccg.shift_reduce.objectives import ExpectedF1Example, ExpectedF1Loss, Reference
+from xccg.shift_reduce.objectives import ExpectedF1Example, ExpectedF1Loss, Imitation, Reference
 from xccg.shift_reduce.whole import Search
 from xccg.training.batching import Plan, Ragged
 from xccg.training.loop import Stage
@@ -100,16 +100,20 @@ def expected_f1_stage(
     needs_gold = loss in (likelihood, margin)
     sequences = {} if loss is expected_reward else oracles(design.inventory, examples)[0]
     actions = None if loss is expected_reward else gold_sequences(sequences, len(examples))
+    imitation = Imitation(settings.imitation_weight, settings.imitation_sharpness)
     parser_loss = ExpectedF1Loss(
         design.parser,
         links,
-        Search(settings.beam, settings.whole),
+        Search(settings.beam, settings.whole, hashes=settings.pool == "forest"),
         scale=settings.scale,
         dropout=settings.dropout,
         loss=loss,
         fragment_weight=settings.fragment_weight,
         whole_weight=settings.whole_weight,
         searcher=params if settings.lists == "fixed" else None,
+        pool=settings.pool,
+        pool_size=settings.pool_size,
+        imitation=imitation if imitation.weight else None,
     )
     forced = settings.force_gold or needs_gold
     if isinstance(encoder, LiveEncoder):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import PyTree
 
+from xccg.ccg.confidence import Calibration, read_calibration
 from xccg.ccg.config import Decoding
 from xccg.ccg.design import Design
 from xccg.errors import InputError
@@ -33,6 +34,8 @@ class Model:
     """The weights of each of the design's `networks`."""
     decoding: Decoding
     source: Source | None = None
+    calibration: Calibration | None = None
+    """Without one, the model takes `default_calibration`."""
 
     def save(self, directory: Path) -> None:
         design = self.design
@@ -49,6 +52,8 @@ class Model:
         dtype = np.float16 if design.is_compact else np.float32
         with writing(directory, manifest, design.encoder, self.params, dtype) as draft:
             design.save_files(draft)
+            if self.calibration:
+                self.calibration.save(draft)
 
 
 def load_model(name: str | Path | Source | None = None, base: str | Path | None = None) -> Model:
@@ -67,6 +72,5 @@ def load_model(name: str | Path | Source | None = None, base: str | Path | None 
         design = kind.restore(basis, manifest, path, base)
         decoding = restore(Decoding(), manifest["decoding"], path)
         design.parser  # noqa: B018  Its tables must be built outside the trace below.
-    return Model(
-        design, source.params(design.initialise, design.networks, "parser"), decoding, source
-    )
+    params = source.params(design.initialise, design.networks, "parser")
+    return Model(design, params, decoding, source, read_calibration(source.directory))

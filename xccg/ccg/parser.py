@@ -15,11 +15,14 @@ from jaxtyping import PyTree
 from xccg.bounds import MAX_CCG_TOKENS, RANKED
 from xccg.ccg import result
 from xccg.ccg.agreement import Agreement
+from xccg.ccg.confidence import default_calibration
 from xccg.ccg.config import Decoding
 from xccg.ccg.constraints import Constraints
-from xccg.ccg.decoding import Decoder, distinct
+from xccg.ccg.decoding import Decoder
 from xccg.ccg.design import Hypothesis, Tagged
+from xccg.ccg.evidence import Evidence
 from xccg.ccg.model import Model, load_model
+from xccg.ccg.nbest import full_list
 from xccg.ccg.repair import NoParse
 from xccg.ccg.result import Parse
 from xccg.cpu.engine import Engine
@@ -80,6 +83,7 @@ class Parser(StreamingParser[Parse]):
         self._agree = Agreement(self._design.pos_tags, self._design.inventory, dictionary)
         self.conventions = model.design.conventions
         self.decoding = model.decoding
+        self._calibration = model.calibration or default_calibration()
 
     @property
     def params(self) -> dict[str, PyTree]:
@@ -181,19 +185,22 @@ class Parser(StreamingParser[Parse]):
                 found = [self._in_words(constraints[i], tagged.supertags.tags[start:, 0])]
             elif decoding.root and found and not found[0].complete:
                 _log.warning("sentence %s got no parse as %s", sentence.id, decoding.root)
-            if decoding.whole and len(found) > 1:
-                found = distinct(design, found, sentence.words)[: decoding.nbest]
-            yield [self._result(sentence, tags, each, decoding) for each in found]
+            ranking = tagged.supertags.of_words(start, start + len(sentence.words))
+            if decoding.whole and decoding.nbest > 1 and found:
+                asked = constraints.get(i, Constraints())
+                found = full_list(design, sentence.words, ranking, found, asked, decoding)
+            known = (Evidence(each, design.inventory, ranking) for each in found)
+            yield [self._result(sentence, tags, evidence, decoding) for evidence in known]
 
     def _result(
-        self, sentence: InputSentence, tags: list[str], found: Hypothesis, decoding: Decoding
+        self, sentence: InputSentence, tags: list[str], evidence: Evidence, decoding: Decoding
     ) -> Parse:
         """The tagger's `tags` yield to the parse's categories, and both to the input's own tags."""
         if decoding.whole:  # The paper's decoding keeps the tags that its search started from.
-            tags = self._agree(sentence.words, tags, found)
+            tags = self._agree(sentence.words, tags, evidence.found)
         if sentence.given:
             tags = [given.pos or own for given, own in zip(sentence.given, tags, strict=True)]
-        return Parse(sentence, tags, found, self.conventions)
+        return Parse(sentence, tags, evidence, self.conventions, self._calibration)
 
     def _apply_given_tags(
         self, given: Sequence[Given], start: int, tagged: Tagged
@@ -205,8 +212,7 @@ class Parser(StreamingParser[Parse]):
             if pos:
                 self._design.obey_pos(tagged, index, pos)
             if category and (action := shift(category)) is not None:
-                tagged.supertags.tags[index, 0] = action
-                tagged.supertags.ratio[index, 1:] = -1  # Below any β.
+                tagged.supertags.force(index, action)
         return categories
 
     def _in_words(self, asked: Constraints, best: Iterable[int]) -> Hypothesis:

@@ -1,15 +1,19 @@
-"""The second step, for a sentence that the beam left without a whole derivation."""
+"""The second step, for a sentence that the beam left with no whole derivation, or too few."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from xccg.ccg.constraints import Constraints, allowed, matches, span_arrays
+from xccg.bounds import RANKED
+from xccg.ccg.config import Decoding
+from xccg.ccg.constraints import Constraints, allowed, read_roots, span_arrays
 from xccg.ccg.design import Design, Hypothesis
-from xccg.cpu.engine import fastest_chart, transitions_are_edited
-from xccg.grammar.category import Category
+from xccg.cpu.engine import fastest, transitions_are_edited
+from xccg.grammar.category import Category, matches
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce import chart
+from xccg.shift_reduce.alternatives import k_cheapest
 from xccg.shift_reduce.batched import is_feasible
 from xccg.shift_reduce.contextual import LEAST_RATIO
 from xccg.shift_reduce.inventory import Inventory, max_steps, production
@@ -18,6 +22,11 @@ from xccg.shift_reduce.tables import NO_ACTION, padded
 from xccg.shift_reduce.whole import Spans
 from xccg.tagger.tagging import Ranking
 from xccg.training.batching import coarse_widths
+
+_WORK_AN_ENTRY = 500
+"""The constituents that the chart may build for each entry of an n-best list, beyond the first."""
+_ROUNDS = 4
+"""So many times, it lists three times as many derivations as before, if those were too few."""
 
 
 class NoParse(list[Hypothesis]):
@@ -56,6 +65,47 @@ def transitions_allow(design: Design, actions: Sequence[int]) -> bool:
     return bool(is_feasible(design.tables, words, len(shifts), steps))
 
 
+def _pose(
+    design: Design,
+    ranking: Ranking,
+    guide: Hypothesis | None,
+    constraints: Constraints,
+    roots: Sequence[Category],
+) -> tuple[Any, Any, chart.Problem]:
+    """The chart's rules, their costs and the problem. Given categories need a `Schema`."""
+    inventory = design.inventory
+    spans = span_arrays(inventory, [constraints.spans], len(constraints.spans))
+    problem = chart.Problem(
+        tags=np.where(ranking.ratio >= 0, ranking.tags, NO_ACTION),
+        costs=-np.log(np.maximum(ranking.ratio, LEAST_RATIO), dtype=float),
+        guide=np.array(guide.actions[:-1] if guide else [], np.int32),
+        roots=allowed(inventory, roots),
+        spans=Spans(*(column[0] for column in spans)),
+    )
+    if not (given := list(filter(None, constraints.categories))):
+        return design.grammar, design.rarity, problem
+    schema = Schema(inventory, design.grammar, given)
+    if guide and guide.inventory is not inventory:
+        rules = guide.inventory.productions
+        known = (inventory.action(rule.parent, rule.children) for rule in rules)
+        actions = [schema.add(r) if a is None else a for r, a in zip(rules, known, strict=True)]
+        problem = problem._replace(guide=actions)
+    return schema, schema.rarity, _with_schema(schema, problem, constraints, roots)
+
+
+def _hypothesis(design: Design, rules: Any, actions: list[int], score: float) -> Hypothesis | None:
+    """What the chart found under these `rules`, unless edited transitions forbid it."""
+    inventory = design.inventory
+    if isinstance(rules, Schema):
+        productions = [rules.productions[action] for action in actions]
+        known = (inventory.action(each.parent, each.children) for each in productions)
+        if len(actions := [action for action in known if action is not None]) < len(productions):
+            inventory, actions = Inventory(productions), list(range(len(productions)))
+    elif transitions_are_edited() and not transitions_allow(design, actions):
+        return None
+    return Hypothesis(inventory, [*actions, inventory.finish], score, True, True)
+
+
 def repair(
     design: Design,
     ranking: Ranking,
@@ -72,26 +122,58 @@ def repair(
         constraints: The categories and spans that the derivation must have.
         roots: The categories that the sentence may have, or none for any.
     """
-    inventory, work = design.inventory, chart.work_limit(len(ranking.tags))
-    spans = span_arrays(inventory, [constraints.spans], len(constraints.spans))
-    problem = chart.Problem(
-        tags=np.where(ranking.ratio >= 0, ranking.tags, NO_ACTION),
-        costs=-np.log(np.maximum(ranking.ratio, LEAST_RATIO), dtype=float),
-        guide=np.array(first.actions[:-1] if first else [], np.int32),
-        roots=allowed(inventory, roots),
-        spans=Spans(*(column[0] for column in spans)),
-    )
-    if given := list(filter(None, constraints.categories)):
-        schema = Schema(inventory, design.grammar, given)
-        problem = _with_schema(schema, problem, constraints, roots)
-        actions, cost, gave_up = chart.cheapest(schema, schema.rarity, problem, work)
-        inventory = Inventory(schema.productions[action] for action in actions)
-        actions = list(range(inventory.finish))
-    else:
-        actions, cost, gave_up = fastest_chart()(design.grammar, design.rarity, problem, work)
-        if actions and transitions_are_edited() and not transitions_allow(design, actions):
-            return NoParse(gave_up=True)
+    rules, rarity, problem = _pose(design, ranking, first, constraints, roots)
+    search = chart.cheapest if isinstance(rules, Schema) else fastest(chart.cheapest)
+    actions, cost, gave_up = search(rules, rarity, problem, chart.work_limit(len(ranking.tags)))
     if not actions:
         return NoParse(gave_up)
-    score = (first.score if first else 0.0) - cost
-    return [Hypothesis(inventory, [*actions, inventory.finish], score, True, True)]
+    found = _hypothesis(design, rules, actions, (first.score if first else 0.0) - cost)
+    return [found._replace(rivals=first and first.rivals)] if found else NoParse(gave_up=True)
+
+
+def alternatives(
+    design: Design,
+    ranking: Ranking,
+    first: Hypothesis,
+    constraints: Constraints,
+    decoding: Decoding,
+) -> Iterator[Hypothesis]:
+    """Whole derivations near a whole one, over the supertags among which that one was found.
+
+    They come cheapest first, and the score of each is minus its cost.
+
+    Args:
+        design: The model's grammar.
+        ranking: The supertags of the sentence's words.
+        first: The best parse. It comes again among the others, as may any that the beam found.
+        constraints: The categories and spans that each derivation must have.
+        decoding: Says which roots and supertags are allowed, and how many parses are wanted.
+    """
+    shifts = map(design.inventory.shift, first.inventory.supertags_of(first.actions))
+    is_own = ranking.tags == np.array([NO_ACTION if s is None else s for s in shifts])[:, None]
+    limits = (0.0, RANKED) if first.repaired else (decoding.beta, decoding.candidates)
+    offered = is_own | ranking.offered(*limits)
+    own_ratio = ranking.ratio.min(axis=1, where=is_own, initial=1, keepdims=True)
+    ratio = np.minimum(1, ranking.ratio / np.maximum(own_ratio, LEAST_RATIO))
+    near = Ranking(ranking.tags, np.where(is_own, 1, np.where(offered, ratio, -1)))
+    if first.inventory is design.inventory:  # The ranking then has any given categories.
+        constraints = constraints._replace(categories=())
+    roots = read_roots(decoding.root, design.inventory)
+    rules, rarity, problem = _pose(design, near, first, constraints, roots)
+    search, work = fastest(k_cheapest), _WORK_AN_ENTRY * decoding.nbest
+    if isinstance(rules, Schema):  # Plain Python does far less in the time.
+        search, work = k_cheapest, work // 10
+    work += chart.WORK_A_WORD * len(ranking.tags)
+    # Derivations that the chart tells apart may have the same dependencies, so there is no knowing
+    # how many the caller needs.
+    wanted, given = decoding.nbest, set[tuple[int, ...]]()
+    for _ in range(_ROUNDS):
+        listed = search(rules, rarity, problem, work, wanted := 3 * wanted)
+        for actions, cost in listed:
+            if tuple(actions) not in given and (
+                found := _hypothesis(design, rules, actions, -cost)
+            ):
+                yield found._replace(rivals=first.rivals, repaired=first.repaired)
+            given.add(tuple(actions))
+        if len(listed) < wanted:
+            break

@@ -1,27 +1,26 @@
 """A CCG parse, which builds its derivation and its dependencies only when they are asked for."""
 
 import functools
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from xccg.ccg.confidence import RatedDependency, Rater
+from xccg.ccg.confidence import Calibration, RatedDependency, Rater, Ratings, default_calibration
 from xccg.ccg.design import Hypothesis
+from xccg.ccg.evidence import Evidence
 from xccg.errors import InputError
 from xccg.formats.auto import format_header
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
+from xccg.grammar.derivation import Derivation, Sentence, fragments, is_complete, leaves
 from xccg.grammar.lemmas import leaf_lemma
 from xccg.logic.terms import Term
-from xccg.search.lattice import NO_STEP
-from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.inventory import Inventory
-from xccg.shift_reduce.tables import padded
 from xccg.text.inputs import InputSentence
+
+_NOT_STORED = {"derivation", "dependencies", "_dependencies", "_evidence", "_calibration", "_rater"}
 
 
 class Parse:
@@ -31,9 +30,11 @@ class Parse:
         self,
         sentence: InputSentence,
         tags: Sequence[str],
-        found: Hypothesis,
+        evidence: Evidence,
         conventions: Conventions,
+        calibration: Calibration,
     ) -> None:
+        found = evidence.found
         self.id = sentence.id
         self.tokens = sentence.words
         self.offsets = sentence.offsets
@@ -49,7 +50,7 @@ class Parse:
             found.inventory,
             conventions,
         )
-        self._rivals = found.rivals
+        self._evidence, self._calibration = evidence, calibration
         self.repaired = found.repaired
         """Whether the beam found no whole derivation, and the second step did."""
 
@@ -80,44 +81,46 @@ class Parse:
         return node_terms(self.derivation)
 
     @functools.cached_property
+    def _dependencies(self) -> list[Dependency]:
+        return extract(self.derivation, self._conventions)
+
+    @functools.cached_property
+    def _rater(self) -> Rater:
+        cuts = len(fragments(self.derivation)) - 1
+        parse = self._evidence, self._dependencies, len(self.tokens), cuts
+        return Rater(functools.partial(self._calibration.rate, *parse))
+
+    @functools.cached_property
     def dependencies(self) -> list[RatedDependency]:
-        rater = Rater(self._rival_dependencies, [score for _, score in self._list()])
-        return list(map(rater.rate, extract(self.derivation, self._conventions)))
+        """Each has a `confidence`, which is the probability that it is right."""
+        return list(itertools.starmap(self._rater.rated, enumerate(self._dependencies)))
 
-    def _list(self) -> list[tuple[list[int], float]]:
-        """The actions and the score of each entry of its k-best list."""
-        if self._rivals is None:
-            return [(self._actions, self.score)]
-        entries = zip(*self._rivals, strict=True)
-        return [
-            (own[own != NO_STEP].tolist(), float(score))
-            for own, score in entries
-            if score > IMPOSSIBLE / 2
-        ]
-
-    def _rival_dependencies(self) -> Iterator[list[Dependency]]:
-        for actions, _ in self._list():
-            yield extract(
-                self._inventory.replay(actions, self.tokens, self.tags), self._conventions
-            )
+    @property
+    def confidence(self) -> float:
+        """The labelled F1 that its dependencies are expected to score, from 0 to 1."""
+        return self._rater.ratings.parse
 
     def __getstate__(self) -> dict[str, Any]:
-        """It keeps only the rules that its list uses, of the model's thousands."""
-        sequences, scores = zip(*self._list(), strict=True)
-        used = sorted(
-            {action for actions in sequences for action in actions} - {self._inventory.finish}
-        )
+        """It keeps its confidences, and only the rules that it uses, of the model's thousands."""
+        used = sorted(set(self._actions) - {self._inventory.finish})
         numbers = {action: i for i, action in enumerate([*used, self._inventory.finish])}
-        actions = padded([[numbers[action] for action in own] for own in sequences], NO_STEP)
-        own = {k: v for k, v in vars(self).items() if k not in ("derivation", "dependencies")}
-        return own | {
+        return {key: value for key, value in vars(self).items() if key not in _NOT_STORED} | {
             "_actions": [numbers[action] for action in self._actions],
-            "_rivals": (actions.astype(np.int16), np.array(scores)),
             "_inventory": Inventory(self._inventory.productions[action] for action in used).lines(),
+            "_ratings": list(self._rater.ratings),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _inventory=Inventory.from_lines(state["_inventory"]))
+        if ratings := vars(self).pop("_ratings", None):
+            self._rater = Rater(lambda: Ratings(*ratings))
+        else:  # Version 0.1 stored the parse's rivals, and no confidences.
+            rivals = vars(self).pop("_rivals")
+            found = Hypothesis(
+                self._inventory, self._actions, self.score, True, self.repaired, rivals
+            )
+            self._evidence = Evidence(found, self._inventory, None)
+            self._calibration = default_calibration()
 
     def format(self, name: str) -> str:
         """What `xccg parse --format NAME` prints for this parse alone."""
@@ -125,9 +128,22 @@ class Parse:
             raise InputError(name, f"is not a format; choose from {', '.join(FORMATS)}")
         return "".join(FORMATS[name].document([write([self], name)]))
 
-    def as_sentence(self) -> Sentence:
+    def as_sentence(self, rated: bool = False) -> Sentence:
+        """What the writers take. It has the confidences too if it is `rated`."""
         wrong_root = not self.complete and is_complete(self.derivation)
-        return Sentence(self.id, self.derivation, self.score, self.offsets, self.record, wrong_root)
+        sentence = Sentence(
+            self.id, self.derivation, self.score, self.offsets, self.record, wrong_root
+        )
+        if not rated:
+            return sentence
+        parse, each = self._rater.ratings
+        confidences = {
+            (d.predicate, d.slot, d.argument): p
+            for d, p in zip(self._dependencies, each, strict=True)
+        }
+        return sentence._replace(
+            confidence=parse, confidences=confidences, dependencies=self._dependencies
+        )
 
     def __str__(self) -> str:
         return self.format("text").rstrip()
@@ -142,7 +158,8 @@ class Parse:
 def write(parses: Sequence[Parse], name: str) -> str:
     """The text of an n-best list in one of the `FORMATS`. AUTO needs no derivation."""
     if name != "auto":
-        return FORMATS[name].write([p.as_sentence() for p in parses], parses[0]._conventions)
+        sentences = [parse.as_sentence(FORMATS[name].has_confidences) for parse in parses]
+        return FORMATS[name].write(sentences, parses[0]._conventions)
     return "".join(
         f"{format_header(p.id, p.score)}{p._inventory.auto(p._actions, p.tokens, p.tags)}\n"
         for p in parses

@@ -12,7 +12,7 @@ from xccg.ccg.corpus import Example
 from xccg.ccg.decoding import search
 from xccg.ccg.design import Design, Tagged
 from xccg.errors import InputError
-from xccg.metrics.dependency_scores import Analysis, Counts, analyse, count, percent, scores
+from xccg.metrics.dependency_scores import Counts, analyse, count, percent, scores
 from xccg.search.lattice import NO_STEP
 from xccg.shift_reduce.greedy import (
     GreedyExample,
@@ -41,18 +41,33 @@ _log = logging.getLogger(__name__)
 
 
 def dev_scorer(
-    design: Design, tagged: Tagged, gold: Sequence[Analysis], decoding: Decoding
+    design: Design, tagged: Tagged, examples: Sequence[Example], decoding: Decoding
 ) -> Evaluate:
-    """Takes this process's `own_share` of dev."""
+    """Makes the function that scores a parser's weights: by LF, or by the marks that they meet.
+
+    Args:
+        design: The model's design.
+        tagged: What the taggers made of the `examples`.
+        examples: This process's `own_share` of dev.
+        decoding: The search.
+    """
+    gold = [example.gold(design.conventions) for example in examples]
 
     def evaluate(params: PyTree) -> dict[str, float]:
-        counts, found = [], [best for best, *_ in search(design, params, tagged, decoding)]
-        for truth, best in zip(gold, found, strict=True):
+        found = [best for best, *_ in search(design, params, tagged, decoding)]
+        counts, met, marks = [], 0, 0
+        for example, truth, best in zip(examples, gold, found, strict=True):
             derivation = design.inventory.replay(best.actions, truth.words, truth.words)
-            counts.append(count(truth, analyse(derivation, design.conventions)))
-        *sums, repaired = summed([*np.sum(counts, axis=0), sum(h.repaired for h in found)])
+            counts.append(count(truth, analysis := analyse(derivation, design.conventions)))
+            if example.marks:
+                met += example.marks.agreements(derivation, analysis.dependencies)
+                marks += example.marks.size
+        repaired = sum(best.repaired for best in found)
+        *sums, repaired, met, marks = summed([*np.sum(counts, axis=0), repaired, met, marks])
         total = Counts(*sums)
         figures = scores([total]) | {"repaired": percent(repaired, total.sentences)}
+        if marks:
+            return {"marks_met": percent(met, marks), "repaired": figures["repaired"]}
         return {name: figures[name] for name in ("lf", "lp", "lr", "cat", "complete", "repaired")}
 
     return evaluate

@@ -6,6 +6,8 @@ import argparse
 import contextlib
 import itertools
 import logging
+import math
+import operator
 import os
 import re
 import sys
@@ -60,6 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     formats = "default: text on a terminal and else auto, or penn for a CVG"
     add("--format", choices=[*FORMATS, "penn"], help=formats)
     add("--nbest", type=int, default=1, metavar="K", help="print up to K parses of each sentence")
+    about = "read all the input, and print the sentences in order of rising confidence"
+    add("--least-certain-first", action="store_true", help=about)
     add_decoding_arguments(parser)
     add("--output", type=Path, metavar="FILE", help="a file to write, which appears once whole")
     add("--resume", action="store_true", help="go on with an interrupted --output")
@@ -71,6 +75,7 @@ class Printer(NamedTuple):
     search: Any
     name: str
     """Of the format."""
+    by_confidence: bool = False
 
     @property
     def form(self) -> Format:
@@ -83,6 +88,15 @@ class Printer(NamedTuple):
 
     def chunks(self, sentences: Iterable[InputSentence]) -> Chunks:
         runs = self.parser.parse_chunks(sentences, self.search)
+        if self.by_confidence:
+            # Only the text is kept meanwhile. A sentence without a parse has nothing to correct.
+            rated = [
+                (parses[0].confidence if parses else math.inf, parses.sentence, self.write(parses))
+                for parses in itertools.chain.from_iterable(runs)
+            ]
+            rated.sort(key=operator.itemgetter(0))
+            yield from [[each[1:] for each in rated]] if rated else []
+            return
         chunks = ([(parses.sentence, self.write(parses)) for parses in run] for run in runs)
         if not self.form.assemble:
             yield from chunks
@@ -97,7 +111,10 @@ def _printer(parser: StreamingParser[Any], args: argparse.Namespace) -> Printer:
     name = args.format or ("text" if drawn else next(iter(parser.formats)))
     if name not in parser.formats:
         raise InputError(f"--format {name}", f"this model prints {', '.join(parser.formats)}")
-    return Printer(parser, parser.search_with(search_flags(vars(args))), name)
+    if args.least_certain_first and parser.formats is not FORMATS:
+        raise InputError("--least-certain-first", "needs confidences, which only a CCG model has")
+    search = parser.search_with(search_flags(vars(args)))
+    return Printer(parser, search, name, args.least_certain_first)
 
 
 def _shard(text: str) -> Shard:
@@ -183,6 +200,7 @@ def _job(printer: Printer, args: argparse.Namespace) -> dict[str, Any]:
         "--model": printer.parser.source.checksum(),
         "version of the model's networks": printer.parser.source.network_checksums(),
         "--shard": args.shard,
+        "--least-certain-first": args.least_certain_first,
         "--dtype": args.dtype,
         "--engine": args.engine,
         "width of the terminal": printer.name == "text" and terminal_width(),
@@ -193,6 +211,10 @@ def run(args: argparse.Namespace) -> None:
     shard = _shard(args.shard)
     if args.spans_field is not None and args.input != "jsonl":
         raise InputError("--spans-field", "names a field of records, and needs --input jsonl")
+    if args.least_certain_first and args.resume:
+        raise InputError(
+            "--resume", "cannot go with --least-certain-first, which writes at the end"
+        )
     _check_output(args)
 
     from xccg import api

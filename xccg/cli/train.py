@@ -17,9 +17,13 @@ def add_config_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    treebank = "a treebank file, or the folder of CCGbank or the Penn Treebank"
-    parser.add_argument("--train", metavar="FILE", required=True, help=treebank)
-    parser.add_argument("--dev", metavar="FILE", required=True, help="likewise, to choose epochs")
+    about = (
+        "a treebank file, or the folder of CCGbank or the Penn Treebank; "
+        "with --init, also a file of dependencies or of corrected JSON"
+    )
+    parser.add_argument("--train", metavar="FILE", required=True, help=about)
+    about = "other sentences of that kind, which choose the epochs; optional with --init"
+    parser.add_argument("--dev", metavar="FILE", help=about)
     parser.add_argument("--workdir", metavar="DIR", required=True, help="where the run is kept")
     parser.add_argument(
         "--init", metavar="MODEL", help="a joint model to adapt, such as ccg or large"

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from jaxtyping import Bool, Int
 
+from xccg.cpu.forest import best_paths
 from xccg.cpu.layers import Loop, add_product
 from xccg.cpu.policy import Room, Weights, Words, options, project, recur
-from xccg.search.lattice import NO_STEP
 from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.inventory import Kind, max_steps
 from xccg.shift_reduce.state import NO_WORD, State, successor
@@ -20,12 +20,15 @@ from xccg.shift_reduce.whole import CROWDING, Meaning, Spans, next_meaning, span
 
 STATE = np.dtype(
     [
-        *((name, np.int32) for name in (*State._fields[:-1], "parent", "action")),
+        *((name, np.int32) for name in (*State._fields[:-1], "parent", "action", "depth")),
+        *((name, np.int32) for name in ("twin", "joined", "goes_on")),
         *((name, np.uint32) for name in Meaning._fields),
         *((name, np.float32) for name in ("score", "rank", "handicap")),
     ]
 )
-"""A `State`, its `Meaning` and the edge that leads to it. `rank` decides who enters a beam."""
+"""A `State`, its `Meaning` and the edge that leads to it. `rank` decides who enters a beam.
+
+The second row of fields is for `cpu.forest`."""
 _CROWDING, _NEVER = np.array([CROWDING, IMPOSSIBLE], np.float32)
 
 
@@ -45,7 +48,7 @@ def _compete(beam: Any, size: int, parent: int, action: int, score: Any, rank: A
 def _step(grammar: Any, trail: Any, new: Any) -> None:
     """Fills in the state that an edge leads to."""
     old, new.handicap = trail[new.parent], 0
-    under = trail[old.below]
+    under, new.depth = trail[old.below], old.depth + 1
     after = successor(grammar, old, under, new.parent, new.action)
     new.category, new.head, new.left, new.left_head, new.right, new.right_head = after[:6]
     new.below, new.queue, new.unary_run, new.unary_total, new.finished = after[6:-1]
@@ -79,12 +82,17 @@ def _merge(beam: Any) -> None:
 
 
 def _explore(
-    grammar: Grammar, weights: Weights, words: Words, spans: Spans, whole: bool, room: Room
+    grammar: Grammar,
+    weights: Weights,
+    words: Words,
+    spans: Spans,
+    whole: bool,
+    room: Room,
+    given: Int[np.ndarray, " steps"],
 ) -> int:
-    """Fills the trail, and returns how far."""
+    """Fills the trail, and returns how far. If any actions are `given`, it takes only those."""
     trail, width, finish = room.trail, room.memory.shape[1] - 1, len(grammar.kind) - 1
     trail[0].head = NO_WORD
-    project(weights, words.states, room)
     before, first, end, carried = 0, 0, 1, room.memory[0, width]
     for step in range(max_steps(len(words.states))):
         beam, size, parent = trail[end : end + width], 0, -1
@@ -104,6 +112,8 @@ def _explore(
             recur(weights, room, state, carried, memory)
             for i in range(options(grammar, weights, words, room, state, memory)):
                 action, score = room.actions[i], state.score + room.scores[0, i]
+                if len(given) and action != given[step]:
+                    continue
                 kind = Kind.SHIFT.value if action == finish else grammar.kind[action]
                 if not _is_forbidden(spans, trail, state, kind):
                     size = _compete(beam, size, address, action, score, score - state.handicap)
@@ -158,6 +168,7 @@ def search(
     whole: bool,
     insists: bool,
     roots: Bool[np.ndarray, " categories"],
+    scored: bool,
     room: Room,
     lists: Any,
 ) -> None:
@@ -166,16 +177,28 @@ def search(
         own = slice(starts[sentence], starts[sentence] + lengths[sentence])
         words = Words(text.states[own], text.candidates[own], text.ratio[own])
         wanted = Spans(spans.start[sentence], spans.end[sentence], spans.categories[sentence])
-        end = _explore(grammar, weights, words, wanted, whole, room)
-        ends = room.indices[: lists.score.shape[1]]
-        for entry in range(_k_best(roots, insists, room.trail[:end], ends)):
+        actions, estimate = lists.actions[sentence], lists.estimate[sentence]
+        score, ends = lists.score[sentence], room.indices[: 1 if whole else len(actions)]
+        project(weights, words.states, room)
+        trail = room.trail[: _explore(grammar, weights, words, wanted, whole, room, ends[:0])]
+        size = _k_best(roots, insists, trail, ends)
+        for entry in range(size):
             address = ends[entry]
-            lists.score[sentence, entry] = room.trail[address].score
-            lists.complete[sentence, entry] = _is_complete(room.trail, roots, address)
-            lists.found[sentence, entry] = True
-            step, back = NO_STEP, address
-            while back:
-                step, back = step + 1, room.trail[back].parent
+            score[entry] = estimate[entry] = trail[address].score
+            lists.complete[sentence, entry:] = _is_complete(trail, roots, address)
             while address:
-                lists.actions[sentence, entry, step] = room.trail[address].action
-                step, address = step - 1, room.trail[address].parent
+                actions[entry, trail[address].depth - 1] = trail[address].action
+                address = trail[address].parent
+        if not (whole and size and len(actions) > 1):
+            continue
+        for address in range(len(trail) if lists.complete[sentence, 0] else 0):
+            if trail[address].finished and not _is_complete(trail, roots, address):
+                trail[address].rank = _NEVER
+        for entry in range(
+            1, best_paths(trail, ends[0], max_steps(len(words.states)), room, actions)
+        ):
+            estimate[entry] = room.detours[entry].estimate
+            if scored:
+                end = _explore(grammar, weights, words, wanted, whole, room, actions[entry])
+                if room.trail[end - 1].finished:
+                    score[entry] = room.trail[end - 1].score

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from jaxtyping import Int
 
-from xccg.cpu import beam
+from xccg.cpu import beam, forest
 from xccg.cpu.layers import aligned, laid_out
 from xccg.cpu.policy import Room, Weights, Words
 from xccg.search.lattice import NO_STEP
@@ -67,8 +67,9 @@ class ScalarDecoder:
         spans: Spans | None,
         search: Search,
         k: int,
+        scored: bool,
     ) -> Parses:
-        """The k best parses of some of the sentences that lie end to end in `words`."""
+        """What `decode` gives, for some of the sentences that lie end to end in `words`."""
         longest, shape = int(lengths.max()), (len(lengths), k)
         steps, options = max_steps(longest), words.candidates.shape[1] + self._rules
         room = Room(
@@ -78,14 +79,18 @@ class ScalarDecoder:
             actions=np.empty(options, np.int32),
             scores=np.empty((2, options), np.float32),
             indices=np.empty(max(k, self._hidden, words.states.shape[1]), np.int32),
+            detours=np.empty(k, forest.DETOUR),
+            buckets=np.empty(2 + 2 * steps * search.beam, np.int32),
         )
         actions = np.full((*shape, steps), NO_STEP, np.int32)
-        scores, flags = np.full(shape, IMPOSSIBLE, np.float32), np.zeros((2, *shape), bool)
-        lists = Parses._make((actions, scores, *flags))
+        scores = np.full((2, *shape), IMPOSSIBLE, np.float32)
+        lists = Parses._make((actions, *scores, np.zeros(shape, bool)))
         if spans is None:
             edges = np.empty((len(lengths), 0), np.int32)
             spans = Spans(edges, edges, np.empty((*edges.shape, 0), bool))
         roots = self._any_root if search.roots is None else search.roots
         insists = search.whole or search.roots is not None
-        self._search(words, starts, lengths, spans, search.whole, insists, roots, room, lists)
+        self._search(
+            words, starts, lengths, spans, search.whole, insists, roots, scored, room, lists
+        )
         return lists

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import logging
+from collections.abc import Callable
 from typing import Any, Literal
 
 import flax.linen as nn
@@ -15,7 +16,6 @@ from xccg.cpu.decoder import ScalarDecoder
 from xccg.cpu.tagger import ScalarTagger
 from xccg.cpu.verified import edited_files
 from xccg.kernels import Kernel
-from xccg.shift_reduce import chart
 from xccg.shift_reduce.contextual import ContextualNetwork
 from xccg.shift_reduce.network import ParserNetwork
 from xccg.shift_reduce.tables import Grammar
@@ -26,7 +26,7 @@ from xccg.training.sharding import is_one_cpu
 Engine = Literal["auto", "jax"]
 """`auto` takes the loops wherever they are known to agree with JAX."""
 _NEVER_IN_LOOPS = ParserNetwork, PretrainedEncoder, AdaptedEncoder
-_CHART = "shift_reduce/chart.py"
+_CHART = {"shift_reduce/chart.py", "shift_reduce/alternatives.py"}
 _log = logging.getLogger(__name__)
 
 
@@ -39,7 +39,7 @@ def _objection(network: Any, known: type[nn.Module], settings: str) -> str | Non
     """Why loops that implement the class `known`, with these `settings`, may not stand in."""
     if type(network) is not known:
         return f"they do not know the network {type(network).__name__}"
-    if edited := [name for name in edited_files() if name != _CHART]:
+    if edited := [name for name in edited_files() if name not in _CHART]:
         return f"xccg/{edited[0]} has been edited since they were checked against JAX"
     for field in dataclasses.fields(shape := network.shape):
         if field.name not in settings.split() and getattr(shape, field.name) != field.default:
@@ -78,12 +78,12 @@ def tagger_loops(engine: Engine, tagger: SharedTagger, params: PyTree) -> Scalar
 
 
 @functools.cache
-def fastest_chart() -> Any:
-    """`chart.cheapest`, compiled unless it has been edited, perhaps beyond what Numba can read."""
-    if _CHART not in edited_files():
-        return Kernel(chart.cheapest)
-    _say_once(f"The second step runs as plain Python, because xccg/{_CHART} has been edited.")
-    return chart.cheapest
+def fastest(search: Callable[..., Any]) -> Callable[..., Any]:
+    """A `search` of the chart, compiled unless it was edited, perhaps past what Numba reads."""
+    if not (edited := _CHART.intersection(edited_files())):
+        return Kernel(search)
+    _say_once(f"The second step runs as plain Python, because xccg/{min(edited)} has been edited.")
+    return search
 
 
 @functools.cache

@@ -48,6 +48,9 @@ class Room(NamedTuple):
     actions: Int[np.ndarray, " options"]
     scores: Float[np.ndarray, "2 options"]
     indices: Int[np.ndarray, " indices"]
+    detours: Any
+    buckets: Int[np.ndarray, " buckets"]
+    """These two are for `cpu.forest`."""
 
 
 def _dot(a: Vector, b: Vector) -> np.float32:

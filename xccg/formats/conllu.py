@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from xccg.formats.escaping import field, visible
+from xccg.formats.jsonl import CONFIDENCE_DIGITS
 from xccg.formats.upos import upos
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.coindexation import Conventions
@@ -46,6 +47,10 @@ def _comments(name: str, **values: object) -> list[str]:
     return [f"# {key} = {_normal(str(v))}" for key, v in values.items() if v is not None]
 
 
+def _rounded(confidence: float | None) -> str | None:
+    return None if confidence is None else f"{confidence:.{CONFIDENCE_DIGITS}f}"
+
+
 def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
     heads, offsets = _heads(sentence.derivation), sentence.offsets or ()
     tokens = leaves(sentence.derivation)
@@ -55,9 +60,11 @@ def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
         for i, (a, b) in enumerate(itertools.pairwise(offsets), 1)
         if a[1] == b[0] and unicodedata.is_normalized("NFC", forms[i - 1] + forms[i])
     }
-    predicates = defaultdict(list)
-    for d in extract(sentence.derivation, conventions):
+    predicates, confidences = defaultdict(list), defaultdict(list)
+    for d in sentence.dependencies or extract(sentence.derivation, conventions):
         predicates[d.argument + 1].append(f"{d.predicate + 1}:{d.slot}")
+        confidence = (sentence.confidences or {}).get((d.predicate, d.slot, d.argument))
+        confidences[d.argument + 1].append(_rounded(confidence))
 
     text, rows = [], []
     for i, (leaf, form) in enumerate(zip(tokens, forms, strict=True), 1):
@@ -65,6 +72,8 @@ def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
         misc = ["Cat=" + _column(leaf.category.text).replace("|", r"\p")]
         if predicates[i]:
             misc.append("ArgOf=" + ",".join(predicates[i]))
+        if predicates[i] and all(confidences[i]):
+            misc.append("Confidence=" + ",".join(map(str, confidences[i])))
         if i in joined:
             misc.append("SpaceAfter=No")
         if offsets:
@@ -79,6 +88,7 @@ def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
         record=sentence.record,
         text="".join(text).rstrip(" "),
         score=sentence.score,
+        confidence=_rounded(sentence.confidence),
         complete=None if sentence.complete else "false",
     )
     return "\n".join([*comments, *rows, "", ""])

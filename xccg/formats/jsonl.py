@@ -18,6 +18,7 @@ from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, Unparsed, leaves, spanned
 
 Record = dict[str, Any]
+CONFIDENCE_DIGITS = 4
 
 
 def names(name: str, record: str | int | None) -> Record:
@@ -43,17 +44,24 @@ def _nodes(derivation: Derivation) -> Iterator[Record]:
         yield {"category": node.category.text, "span": [start, end], "children": children, **rule}
 
 
+def _confidence(probability: float | None) -> Record:
+    return {} if probability is None else {"confidence": round(probability, CONFIDENCE_DIGITS)}
+
+
 def format_json(sentence: Sentence, conventions: Conventions) -> str:
     """Words count from 0, and every span excludes its end."""
-    score = sentence.score
+    score, confidences = sentence.score, sentence.confidences or {}
     record = names(sentence.id, sentence.record) | {
         "score": score if score is not None and math.isfinite(score) else None,
         "complete": sentence.complete,
+        **_confidence(sentence.confidence),
         "tokens": _tokens(sentence),
         "derivation": list(_nodes(sentence.derivation)),
         "dependencies": [
-            d._asdict() | {"category": d.category.text}
-            for d in extract(sentence.derivation, conventions)
+            d._asdict()
+            | {"category": d.category.text}
+            | _confidence(confidences.get((d.predicate, d.slot, d.argument)))
+            for d in sentence.dependencies or extract(sentence.derivation, conventions)
         ],
     }
     return json_text(record) + "\n"
@@ -83,6 +91,12 @@ def _derivation(nodes: Any, tokens: Any) -> Derivation:
     return root
 
 
+def _probability(value: Any) -> float:
+    if not 0 <= float(value) <= 1:
+        raise ValueError(f"a confidence is from 0 to 1, not {value}")
+    return float(value)
+
+
 def _entry(record: Any) -> Sentence | Unparsed:
     """Raises whatever a record of another shape leads to."""
     name, tokens, score = field(str(record["id"])), record["tokens"], record.get("score")
@@ -93,7 +107,13 @@ def _entry(record: Any) -> Sentence | Unparsed:
     root = _derivation(record["derivation"], tokens)
     score = float(score) if score is not None and math.isfinite(float(score)) else None
     offsets = [(int(t["start"]), int(t["end"])) for t in tokens] if "start" in tokens[0] else None
-    sentence = Sentence(name, root, score, offsets, source)
+    confidences = {
+        (d["predicate"], d["slot"], d["argument"]): _probability(d["confidence"])
+        for d in record.get("dependencies") or ()
+        if "confidence" in d
+    }
+    confidence = _probability(record["confidence"]) if "confidence" in record else None
+    sentence = Sentence(name, root, score, offsets, source, False, confidence, confidences or None)
     return sentence._replace(wrong_root=record.get("complete") is False and sentence.complete)
 
 

@@ -40,6 +40,7 @@ class Format(NamedTuple):
     """Makes one file of all the lines, if that cannot be streamed: an image states its size."""
     has_ids: bool = True
     """Without ids, only order ties output to input, so a blank line of input keeps its place."""
+    has_confidences: bool = False
 
     def document(self, sentences: Iterable[str]) -> Iterator[str]:
         """The pieces of a whole file, given the text of each sentence."""
@@ -63,10 +64,12 @@ def _each_with_dependencies(write: Callable[[Sentence, Conventions], str]) -> Wr
 FORMATS: dict[str, Format] = {
     "auto": Format(_each(auto.format_auto), auto.unparsed_auto),
     "deps": Format(_each_with_dependencies(deps.format_deps), lambda *_: "\n", has_ids=False),
-    "json": Format(_each_with_dependencies(jsonl.format_json), jsonl.unparsed_json),
+    "json": Format(
+        _each_with_dependencies(jsonl.format_json), jsonl.unparsed_json, has_confidences=True
+    ),
     "parg": Format(_each_with_dependencies(parg.format_parg), parg.unparsed_parg),
     "tagged": Format(_each(deps.format_tagged), lambda *_: "\n", has_ids=False),
-    "conllu": Format(conllu.format_conllu, conllu.unparsed_conllu),
+    "conllu": Format(conllu.format_conllu, conllu.unparsed_conllu, has_confidences=True),
     "xml": Format(candc_xml.format_xml, candc_xml.unparsed_xml, candc_xml.HEADER, candc_xml.FOOTER),
     "jigg": Format(jigg.format_jigg, jigg.unparsed_jigg, jigg.HEADER, jigg.FOOTER),
     "prolog": Format(_each(prolog.format_prolog), prolog.unparsed_prolog, prolog.HEADER),

@@ -221,3 +221,15 @@ def is_raised(category: Category) -> bool:
         and isinstance(category.argument, Functor)
         and category.argument.result == category.result
     )
+
+
+def matches(category: Category, pattern: Category) -> bool:
+    r"""An atom without a feature stands for one with any, so `S\NP` matches `S[dcl]\NP`."""
+    if featureless(category) != featureless(pattern) or isinstance(
+        category, Conjunct
+    ) != isinstance(pattern, Conjunct):
+        return False
+    pairs = zip(positions(category), positions(pattern), strict=True)
+    return all(
+        getattr(p, "feature", None) in (None, "X", getattr(c, "feature", None)) for c, p in pairs
+    )

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from xccg.grammar.category import Category
 from xccg.grammar.combinators import GLUE, Rule, classify, head_child
@@ -91,6 +91,12 @@ class Sentence(NamedTuple):
     """The id of the JSONL record that the sentence came from."""
     wrong_root: bool = False
     """Whether it has a single root, but none of those that the parser was asked for."""
+    confidence: float | None = None
+    """The F1 that a parser expects its dependencies to score."""
+    confidences: Mapping[tuple[int, int, int], float] | None = None
+    """The probability that each is right, by its predicate, slot and argument."""
+    dependencies: Sequence[Any] | None = None
+    """Those of the derivation, if they have been extracted already."""
 
     @property
     def complete(self) -> bool:

@@ -1,4 +1,7 @@
-"""Fixed-width beam search, and following a given sequence, for one input. Batch with `vmap`."""
+"""Fixed-width beam search, sampling, and following given sequences.
+
+Each function is for one input. Batch it with `vmap`.
+"""
 
 import functools
 from collections.abc import Callable
@@ -6,7 +9,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int, PyTree
+from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.search.lattice import (
     NO_STEP,
@@ -19,6 +22,9 @@ from xccg.search.lattice import (
     take,
 )
 from xccg.search.system import IMPOSSIBLE, Choice, Mergeable, Policy, System
+
+Bonus = Callable[[Choice], Float[Array, " options"]]
+Mask = Callable[[PyTree, Choice, Callable], Float[Array, " options"]]
 
 
 class Beam(NamedTuple):
@@ -45,20 +51,22 @@ def _merge(
     )
 
 
-def beam_search(
+def _unroll(
     system: System,
     policy: Policy,
-    width: int,
-    batch_axis: str | None = None,
-    bonus: Callable[[Choice], Float[Array, " options"]] | None = None,
-    mask: Callable[[PyTree, Choice, Callable], Float[Array, " options"]] | None = None,
+    first_scores: Float[Array, " beam"],
+    select: Callable[[Array, Beam, Choice, Array], tuple[Array, Array, Array]],
+    batch_axis: str | None,
+    bonus: Bonus | None = None,
+    mask: Mask | None = None,
+    merge: bool = False,
 ) -> Lattice:
-    """Keeps the `width` best successors at each step. A finished one leaves its slot empty.
+    """Runs every step, from the initial state in each slot.
 
-    Under `vmap`, pass its `axis_name` as `batch_axis` to skip the steps after the whole batch
-    has finished. Each action adds its `bonus` to the score, and its `mask`, which is given the
-    state and `recall` too.
+    `select` is given the step, the beam, its choices and the score of every successor. It returns
+    the parent, the option and the score of those that make the next beam.
     """
+    width = len(first_scores)
 
     def advance(beam: Beam, trail: PyTree, step: Array) -> tuple[Beam, Choice, Edges]:
         recall = recall_from(trail)
@@ -71,15 +79,13 @@ def beam_search(
             options += jax.vmap(lambda state, c: mask(state, c, recall))(beam.states, choices)
 
         successors = jnp.maximum(beam.score[:, None] + options, IMPOSSIBLE)
-        _, index = jax.lax.top_k((successors - beam.handicap[:, None]).ravel(), width)
-        score, handicap = successors.ravel()[index], beam.handicap
-        parent, option = jnp.divmod(index, options.shape[1])
-        action = choices.actions[parent, option]
+        parent, option, score = select(step, beam, choices, successors)
+        action, handicap = choices.actions[parent, option], beam.handicap
 
         states = jax.vmap(functools.partial(system.step, recall=recall))(
             take(beam.states, parent), step * width + parent, action
         )
-        if isinstance(system, Mergeable) and width > 1:
+        if merge and isinstance(system, Mergeable) and width > 1:
             score, handicap = _merge(system, states, score)
         finished = jax.vmap(system.is_final)(states) & (score > IMPOSSIBLE)
         beam = Beam(states, take(memory, parent), jnp.where(finished, IMPOSSIBLE, score), handicap)
@@ -101,11 +107,93 @@ def beam_search(
     first = Beam(
         states=take(trail, 0),
         memory=take(start_trail(policy.initial(), 0, width), 0),
-        score=jnp.where(jnp.arange(width) == 0, 0.0, IMPOSSIBLE),
+        score=first_scores,
         handicap=jnp.zeros(width),
     )
     (_, trail), recorded = jax.lax.scan(scan_step, (first, trail), jnp.arange(system.max_steps))
     return Lattice(trail, *recorded)
+
+
+def beam_search(
+    system: System,
+    policy: Policy,
+    width: int,
+    batch_axis: str | None = None,
+    bonus: Bonus | None = None,
+    mask: Mask | None = None,
+    merge: bool = True,
+) -> Lattice:
+    """Keeps the best successors at each step. A finished one leaves its slot empty.
+
+    Args:
+        system: The transitions for one input.
+        policy: The network that scores them.
+        width: How many successors to keep.
+        batch_axis: The `axis_name` of an enclosing `vmap`. With it, the steps after the whole
+            batch has finished are skipped.
+        bonus: Gives a number to add to the score of each option.
+        mask: The same, but it is given the state, its choice and `recall`.
+        merge: Whether to merge the states of a `Mergeable` system.
+    """
+
+    def best(step: Array, beam: Beam, choices: Choice, successors: Array) -> tuple:
+        _, index = jax.lax.top_k((successors - beam.handicap[:, None]).ravel(), width)
+        return *jnp.divmod(index, successors.shape[1]), successors.ravel()[index]
+
+    first_scores = jnp.where(jnp.arange(width) == 0, 0.0, IMPOSSIBLE)
+    return _unroll(system, policy, first_scores, best, batch_axis, bonus, mask, merge)
+
+
+def sample(
+    system: System,
+    policy: Policy,
+    count: int,
+    key: PRNGKeyArray,
+    batch_axis: str | None = None,
+    temperature: float = 1.0,
+) -> Lattice:
+    """Draws sequences independently, one action at a time. Each keeps to a slot of its own.
+
+    Args:
+        system: The transitions for one input.
+        policy: The network that scores them.
+        count: How many sequences to draw. Some may be alike.
+        key: Decides the draws.
+        batch_axis: As for `beam_search`.
+        temperature: Divides the log probabilities for drawing, but not in the lattice's scores.
+    """
+    slots = jnp.arange(count)
+
+    def draw(step: Array, beam: Beam, choices: Choice, successors: Array) -> tuple:
+        option = jax.random.categorical(jax.random.fold_in(key, step), successors / temperature)
+        return slots, option, successors[slots, option]
+
+    return _unroll(system, policy, jnp.zeros(count), draw, batch_axis)
+
+
+def retrace(
+    system: System,
+    policy: Policy,
+    actions: Int[Array, "k steps"],
+    batch_axis: str | None = None,
+    mask: Mask | None = None,
+) -> Lattice:
+    """Scores given sequences, each in a slot of its own. One that is not allowed never finishes.
+
+    Args:
+        system: The transitions for one input.
+        policy: The network that scores them.
+        actions: The sequences, padded with `NO_STEP` to the system's `max_steps`.
+        batch_axis: As for `beam_search`.
+        mask: As for `beam_search`.
+    """
+    slots = jnp.arange(len(actions))
+
+    def given(step: Array, beam: Beam, choices: Choice, successors: Array) -> tuple:
+        matches = choices.feasible & (choices.actions == actions[:, step, None])
+        return slots, matches.argmax(axis=1), successors.max(1, where=matches, initial=IMPOSSIBLE)
+
+    return _unroll(system, policy, jnp.zeros(len(actions)), given, batch_axis, mask=mask)
 
 
 def follow(system: System, actions: Int[Array, " steps"]) -> Lattice:

@@ -5,7 +5,16 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Real
 
-from xccg.search.lattice import NO_STEP, Edges, KBest, Lattice, accumulate, backtrack, rescore
+from xccg.search.lattice import (
+    NO_STEP,
+    Edges,
+    KBest,
+    Lattice,
+    accumulate,
+    backtrack,
+    is_live,
+    rescore,
+)
 from xccg.search.system import IMPOSSIBLE, Policy
 
 
@@ -71,11 +80,9 @@ def gold_path(
     found = taken.any() & jnp.all(followed.edges.score > IMPOSSIBLE)
     prefixes = scale * jnp.cumsum(jnp.where(taken & found, rescore(policy, followed)[:, 0], 0.0))
 
-    # The steps after the last finish were skipped, and what they recorded means nothing.
-    searched = jnp.cumsum(edges.finished.any(axis=1)[::-1])[::-1] > 0
-    live = (edges.score > IMPOSSIBLE) & searched[:, None]
+    live = is_live(edges)
     is_gold = live & (accumulate(edges, jnp.int32(edges.action != actions[:, None])) == 0)
-    fallen = taken & searched & ~is_gold.any(axis=1)
+    fallen = taken & live.any(axis=1) & ~is_gold.any(axis=1)
     listed = pool.found & ~pool.of(is_gold)
 
     leads = scores.max(axis=1, where=live, initial=IMPOSSIBLE) - prefixes

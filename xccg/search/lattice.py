@@ -63,6 +63,12 @@ def recall_from(trail: PyTree) -> Callable[[Address], PyTree]:
     return lambda address: take(flat, address)
 
 
+def is_live(edges: Edges) -> Bool[Array, "steps beam"]:
+    """Which edges lead to a state. What was recorded after the last finish means nothing."""
+    searched = jnp.cumsum(edges.finished.any(axis=1)[::-1])[::-1] > 0
+    return (edges.score > IMPOSSIBLE) & searched[:, None]
+
+
 def k_best(edges: Edges, k: int, wanted: Bool[Array, "steps beam"] | bool = True) -> KBest:
     """The k most probable finished sequences, among the `wanted` ones."""
     scores = jnp.where(edges.finished & wanted, edges.score, IMPOSSIBLE)

@@ -50,10 +50,13 @@ class BatchedParser(struct.PyTreeNode):
 
 
 class Parses(NamedTuple):
+    """Each sentence's list, in the order of `estimate`, which is `IMPOSSIBLE` in an empty place."""
+
     actions: Int[Array, "*batch k steps"]
+    estimate: Float[Array, "*batch k"]
     score: Float[Array, "*batch k"]
+    """`IMPOSSIBLE` also where a sequence was not scored, or turned out not to be allowed."""
     complete: Bool[Array, "*batch k"]
-    found: Bool[Array, "*batch k"]
 
 
 @Compiled
@@ -65,7 +68,7 @@ def is_feasible(
     return jnp.all(follow(system, actions).edges.score > IMPOSSIBLE)
 
 
-@compiled(static_argnames="k")
+@compiled(static_argnames=("k", "scored"))
 def decode(
     parser: BatchedParser,
     params: PyTree,
@@ -73,13 +76,32 @@ def decode(
     spans: Spans | None,
     search: Search,
     k: int,
+    scored: bool = True,
 ) -> Parses:
-    """The k best parses of each sentence."""
+    """The best parses of each sentence. Under whole decoding, they come from the packed forest.
+
+    Args:
+        parser: The network and the grammar.
+        params: The network's weights.
+        tokens: A batch of sentences.
+        spans: Those that each sentence must have, if any.
+        search: The beam's settings.
+        k: The most parses of a sentence.
+        scored: Whether every parse from the forest gets its true score, or only the first.
+    """
 
     def sentence(system: ShiftReduce, policy: Recurrent, spans: Spans | None) -> Parses:
         edges = (lattice := search.explore(system, policy, spans)).edges
         best, complete = k_best(edges, k, search.wanted(lattice)), search.complete(lattice)
-        score = jnp.where(best.found, best.of(edges.score), IMPOSSIBLE)
-        return Parses(backtrack(edges, best), score, best.of(complete), best.found)
+        if k == 1 or not search.whole:
+            score = jnp.where(best.found, best.of(edges.score), IMPOSSIBLE)
+            return Parses(backtrack(edges, best), score, score, best.of(complete))
+        actions, estimate = search.paths(system, lattice, k)
+        score = jnp.full(k, IMPOSSIBLE)
+        if scored:
+            again = search.retrace(system, policy, actions, spans).edges
+            score = again.score.max(axis=0, where=again.finished, initial=IMPOSSIBLE)
+        complete = jnp.full(k, best.of(complete)[0])
+        return Parses(actions, estimate, score.at[0].set(estimate[0]), complete)
 
     return parser.each(sentence, params, tokens, spans)

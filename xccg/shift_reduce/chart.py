@@ -21,7 +21,7 @@ NEW_SPAN = 2.0
 CUT, DETOUR = 6.0, 6.0
 """What lies outside a constituent is guessed to cost so much for each cut between the guide's
 fragments, and so much more if the guide lacks its span. That keeps the search near the cuts."""
-_NONE = 0
+NONE = 0
 """The number of the item that stands for a missing child."""
 
 
@@ -86,81 +86,95 @@ def _read_guide(rules: Any, problem: Problem) -> tuple[set[tuple[int, int, int]]
     return nodes, cuts
 
 
-def _postorder(items: list[Item], root: int) -> list[int]:
-    numbers, pending = [_NONE][:0], [root]
+def postorder(items: list[Item], root: int) -> list[int]:
+    """The actions that build the item numbered `root` among the `items`."""
+    numbers, pending = [NONE][:0], [root]
     while pending:
         number = pending.pop()
-        if number != _NONE:
+        if number != NONE:
             numbers.append(number)
             pending += [items[number].left, items[number].right]
     return [items[number].action for number in numbers[::-1]]
 
 
-def cheapest(rules: Any, rarity: Any, problem: Problem, work: int) -> tuple[list[int], float, bool]:
-    """Searches for a whole derivation.
+def is_goal(problem: Problem, item: Item) -> bool:
+    """Whether an `item` is a whole derivation of the sentence, with a root that is allowed."""
+    is_whole = item.fits and item.end - item.start == len(problem.tags)
+    return is_whole and bool(problem.roots[item.category])
+
+
+def fill(
+    rules: Any, rarity: Any, problem: Problem, work: int, packed: bool
+) -> tuple[list[Item], int, bool]:
+    """Builds constituents, the most promising first.
 
     Args:
         rules: A `Grammar` or a `Schema`.
         rarity: The cost of each action.
         problem: The sentence.
         work: The most constituents to build.
+        packed: Whether to go on past the first whole derivation, and to keep every way of
+            building a constituent.
 
     Returns:
-        The derivation's actions, or none; its cost; and whether the work ran out first.
+        The items; the number of the whole one that ended the search, or `NONE`; and whether the
+        work ran out.
     """
     words, spans = len(problem.tags), problem.spans
     nodes, cuts = _read_guide(rules, problem)
-    items, agenda = [Item(0, 0, 0, False, 0.0, NO_ACTION, _NONE, _NONE)], [(0.0, _NONE)][:0]
+    items, agenda = [Item(0, 0, 0, False, 0.0, NO_ACTION, NONE, NONE)], [(0.0, NONE)][:0]
     best = {(0, 0, 0, False): 0.0}  # The cost of each kind of item, or -1 once one is taken.
     # For each edge, the items taken that start there and then those that end there, by category.
     categories = [[0][:0] for _ in range(2 * words + 2)]
-    touching = [[[_NONE]][:0] for _ in range(2 * words + 2)]
-    offers = [(word, word + 1, _NONE, _NONE) for word in range(words)]
+    touching = [[[NONE]][:0] for _ in range(2 * words + 2)]
+    offers = [(word, word + 1, NONE, NONE) for word in range(words)]
     while work > 0:
         for start, end, left, right in offers:
             crosses, span = _look_up(spans, start, end)
             if crosses:
                 continue
             first, second, is_guided = items[left], items[right], (start, end, NO_ACTION) in nodes
-            cost, span = first.cost + second.cost, -1 if first.fits and right == _NONE else span
+            cost, span = first.cost + second.cost, -1 if first.fits and right == NONE else span
             saved = CUT * (cuts[end - 1] - cuts[start]) - (0.0 if is_guided else DETOUR)
-            if right != _NONE:
+            if right != NONE:
                 actions = rules.binary[rules.pair[first.category, second.category]]
                 cost += 0.0 if is_guided else NEW_SPAN
             else:
-                actions = problem.tags[start] if left == _NONE else rules.unary[first.category]
+                actions = problem.tags[start] if left == NONE else rules.unary[first.category]
             for i in range(len(actions)):
                 action = actions[i] + 0
                 if action == NO_ACTION:
                     continue
                 work, category, total = work - 1, rules.result[action] + 0, cost
-                if left == _NONE:
+                if left == NONE:
                     total += problem.costs[start][i]
                 elif not (is_guided and (start, end, action) in nodes):
                     total += rarity[action]
                 fits = span < 0 or bool(spans.categories[span, category])
-                if total < best.get((start, end, category, fits), 1e30):
+                is_best = total < best.get((start, end, category, fits), 1e30)
+                if is_best:
                     best[start, end, category, fits] = total
                     heapq.heappush(agenda, (total - saved, -len(items)))
+                if is_best or packed:
                     items.append(Item(start, end, category, fits, total, action, left, right))
 
         offers.clear()
         if not agenda:
-            return _postorder(items, _NONE), 0.0, False
+            return items, NONE, False
         number = -heapq.heappop(agenda)[1]
         start, end, category, fits, cost, _, _, _ = items[number]
         if cost > best[start, end, category, fits]:
             continue
         best[start, end, category, fits] = -1.0
-        if fits and end - start == words and problem.roots[category]:
-            return _postorder(items, number), cost, False
-        offers.append((start, end, number, _NONE))
+        if not packed and is_goal(problem, items[number]):
+            return items, number, False
+        offers.append((start, end, number, NONE))
         if not fits:
             continue
         for side in (2 * start, 2 * end + 1):
             if category not in categories[side]:
                 categories[side].append(category)
-                touching[side].append([_NONE][:0])
+                touching[side].append([NONE][:0])
             touching[side][categories[side].index(category)].append(number)
         for i, theirs in enumerate(categories[2 * start + 1]):
             if rules.pair[theirs, category]:
@@ -170,4 +184,14 @@ def cheapest(rules: Any, rarity: Any, problem: Problem, work: int) -> tuple[list
             if rules.pair[category, theirs]:
                 for other in touching[2 * end][i]:
                     offers.append((start, items[other].end, number, other))
-    return _postorder(items, _NONE), 0.0, True
+    return items, NONE, True
+
+
+def cheapest(rules: Any, rarity: Any, problem: Problem, work: int) -> tuple[list[int], float, bool]:
+    """Searches for a whole derivation. The arguments are those of `fill`.
+
+    Returns:
+        The derivation's actions, or none; its cost; and whether the work ran out first.
+    """
+    items, goal, gave_up = fill(rules, rarity, problem, work, False)
+    return postorder(items, goal), items[goal].cost, gave_up

@@ -8,6 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
+import numpy as np
+from jaxtyping import Int
+
 from xccg.bounds import Positive
 from xccg.formats.auto import Markup, format_postorder, is_fused, markup
 from xccg.grammar import candc
@@ -125,10 +128,22 @@ class Inventory:
                 stack.append(Leaf(parent, *next(queue)))
         return glue(stack)
 
+    def supertags_of(self, actions: Iterable[int]) -> tuple[Category, ...]:
+        """The category that each word gets from a parse's `actions`."""
+        taken = (self.productions[action] for action in actions if action != self.finish)
+        return tuple(each.parent for each in taken if not each.children)
+
     def auto(self, actions: Iterable[int], words: Sequence[str], tags: Sequence[str]) -> str:
         """`format_derivation(replay(actions, words, tags))`, without building the derivation."""
         built = itertools.takewhile(lambda action: action != self.finish, actions)
         return format_postorder(map(self._markup.__getitem__, built), words, tags)
+
+    @functools.cached_property
+    def columns(self) -> tuple[Int[np.ndarray, " actions"], Int[np.ndarray, " actions"]]:
+        """The `Kind` of each action, finish included, and which of its children is the head."""
+        kinds = [*(len(each.children) for each in self.productions), Kind.UNARY]
+        heads = [*(each.head for each in self.productions), 0]
+        return np.array(kinds, np.int32), np.array(heads, np.int32)
 
     @functools.cached_property
     def _markup(self) -> list[Markup]:

@@ -1,6 +1,6 @@
 """The parser's global objective, written for one sentence and vmapped."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -11,7 +11,7 @@ from jaxtyping import Array, Int, PRNGKeyArray, PyTree
 from xccg.errors import InputError
 from xccg.search.beam import follow
 from xccg.search.candidates import Candidates, Counts, along, gold_path
-from xccg.search.lattice import KBest, Lattice, accumulate, k_best, rescore
+from xccg.search.lattice import KBest, Lattice, accumulate, backtrack, k_best, rescore, take
 from xccg.search.losses import (
     GlobalLoss,
     dead_end_loss,
@@ -21,8 +21,10 @@ from xccg.search.losses import (
     takes_key,
 )
 from xccg.search.objective import Loss
+from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.batched import BatchedParser
 from xccg.shift_reduce.counts import count_dependencies
+from xccg.shift_reduce.greedy import GreedyLoss
 from xccg.shift_reduce.links import Gold, LinkTables
 from xccg.shift_reduce.policy import Recurrent
 from xccg.shift_reduce.state import ShiftReduce, has_one_root
@@ -30,6 +32,9 @@ from xccg.shift_reduce.whole import Search
 
 POOL_FACTOR = 4
 """The k-best pool holds this many beams. The paper's unbounded lists average two."""
+_FRAGMENTS = 2
+"""The best parses in fragments that join a list of whole ones, for the loss to push them down."""
+Pool = Literal["beam", "forest", "samples"]
 
 
 class Reference(NamedTuple):
@@ -45,6 +50,19 @@ class Reference(NamedTuple):
         """The dependency counts of each parse in the pool, from which its reward comes."""
         correct, predicted = count_dependencies(system, links, self.kinds, self.gold, lattice)
         return Counts(pool.of(correct), pool.of(predicted), jnp.count_nonzero(self.gold.slot))
+
+
+class Imitation(NamedTuple):
+    """The local loss of one parse that is drawn from the list.
+
+    A loss over a list only ranks its entries. Nothing then stops probability from leaking to
+    sequences outside it, such as dead ends, until those fill the beam. This term holds it back.
+    """
+
+    weight: float
+    """Multiplies the loss for each word."""
+    sharpness: float
+    """What each correct dependency adds to a parse's log odds of being drawn."""
 
 
 class ExpectedF1Example(NamedTuple):
@@ -70,6 +88,33 @@ class ExpectedF1Loss(struct.PyTreeNode):
     whole_weight: float = 0.0
     searcher: PyTree | None = None
     """Other weights to search with, and without dropout, so that each list stays the same."""
+    pool: Pool = struct.field(pytree_node=False, default="beam")
+    pool_size: int = struct.field(pytree_node=False, default=16)
+    imitation: Imitation | None = None
+
+    def best(self, lattice: Lattice, k: int) -> KBest:
+        # Fragments that are penalised stay in the pool, so that the search learns to avoid them.
+        return k_best(lattice.edges, k, self.search.wanted(lattice) | (self.fragment_weight < 1))
+
+    def listed(
+        self, system: ShiftReduce, policy: Recurrent, searched: Lattice, key: PRNGKeyArray
+    ) -> tuple[Lattice, KBest]:
+        """The lattice that holds the sentence's list, and where in it each parse ends."""
+        search = self.search
+        if self.pool == "beam":
+            return searched, self.best(searched, POOL_FACTOR * search.beam)
+        if self.pool == "samples":
+            lattice = search.sample(system, policy, self.pool_size, key)
+        else:
+            actions = search.paths(system, searched, self.pool_size).actions
+            if search.whole:
+                fragments = k_best(searched.edges, _FRAGMENTS, ~search.wanted(searched))
+                actions = jnp.concatenate([actions, backtrack(searched.edges, fragments)])
+            lattice = search.retrace(system, policy, actions)
+        ends = self.best(lattice, lattice.edges.parent.shape[1])
+        past = ends.of(lattice.states.meaning.past[1:])
+        is_repeat = jnp.tril(past == past[:, None], k=-1).any(axis=1)
+        return lattice, ends._replace(found=ends.found & ~is_repeat)
 
     def sentence(
         self,
@@ -78,11 +123,10 @@ class ExpectedF1Loss(struct.PyTreeNode):
         extras: tuple[ExpectedF1Example, Lattice | None, Array],
     ) -> Loss:
         example, fixed, key_data = extras
-        lattice = self.search.explore(system, policy) if fixed is None else fixed
+        key = jax.random.wrap_key_data(key_data)
+        searched = self.search.explore(system, policy) if fixed is None else fixed
+        lattice, pool = self.listed(system, policy, searched, jax.random.fold_in(key, 1))
         edges = lattice.edges
-        # Fragments that are penalised stay in the pool, so that the search learns to avoid them.
-        wanted = self.search.wanted(lattice) | (self.fragment_weight < 1)
-        pool = k_best(edges, POOL_FACTOR * self.search.beam, wanted)
 
         counts = example.reference.counts(system, self.links, lattice, pool)
         is_whole = has_one_root(lattice.states)
@@ -92,13 +136,16 @@ class ExpectedF1Loss(struct.PyTreeNode):
         scores = self.scale * accumulate(edges, actions)
         statistics, gold = diagnose(pool.of(scores), reward, pool.found), None
         if example.actions is not None:
-            followed = follow(system, example.actions)
-            gold = gold_path(policy, followed, edges, scores, pool, self.scale)
+            followed, rivals = follow(system, example.actions), (edges, scores, pool)
+            if lattice is not searched:  # The gold sequence's rivals are always the beam's own.
+                theirs = self.scale * accumulate(searched.edges, rescore(policy, searched))
+                rivals = searched.edges, theirs, self.best(searched, POOL_FACTOR * self.search.beam)
+            gold = gold_path(policy, followed, *rivals, self.scale)
             statistics["gold_survived"] = jnp.float32(gold.survived)
 
         by_action = along(edges, pool, actions)
         candidates = Candidates(pool.found, pool.of(scores), by_action, counts, reward, gold)
-        random = {"key": jax.random.wrap_key_data(key_data)} if takes_key(self.loss) else {}
+        random = {"key": key} if takes_key(self.loss) else {}
         total = self.loss(candidates, **random)
         total, own = total if isinstance(total, tuple) and len(total) == 2 else (total, {})
         if (
@@ -110,6 +157,16 @@ class ExpectedF1Loss(struct.PyTreeNode):
             raise InputError("xf1.loss", cause)
         statistics |= {name: jnp.float32(value) for name, value in own.items()}
         total += self.whole_weight * dead_end_loss(scores, edges.finished, is_whole)
+        if self.imitation:
+            odds = pool.of(edges.score) + self.imitation.sharpness * reward * counts.gold
+            eligible = pool.found & pool.of(self.search.wanted(lattice))
+            drawn = jax.random.categorical(
+                jax.random.fold_in(key, 2), jnp.where(eligible, odds, IMPOSSIBLE)
+            )
+            target = backtrack(edges, take(pool, drawn[None]))[0]
+            local = GreedyLoss(self.parser).sentence(system, policy.local(), target).total
+            statistics["imitation"] = local / jnp.maximum(system.length, 1)
+            total += self.imitation.weight * statistics["imitation"]
         loss = Loss(total, jnp.ones(()), statistics)
         return jax.tree.map(lambda value: jnp.where(system.length > 0, value, 0.0), loss)
 

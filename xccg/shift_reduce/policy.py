@@ -5,7 +5,7 @@ Those terms are computed ahead, once for each word or category in each role, and
 gathers them. This is the paper's precomputation, and it serves training too.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -63,6 +63,10 @@ class Recurrent(struct.PyTreeNode):
     bias: Float[Array, " units"]
     activation: str = struct.field(pytree_node=False)
     cell: str = struct.field(pytree_node=False, default="elman")
+
+    def local(self) -> Self:
+        """The policy whose probabilities the local loss trains."""
+        return self
 
     def initial(self) -> Float[Array, " hidden"]:
         return jnp.zeros(len(self.w))

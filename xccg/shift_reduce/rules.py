@@ -8,7 +8,13 @@ from typing import Any
 from xccg.grammar.category import Category, Conjunct, Functor, featureless, spine
 from xccg.grammar.combinators import combine
 from xccg.shift_reduce.inventory import MAX_ATOMS, Inventory, Production, production
-from xccg.shift_reduce.tables import NO_ACTION, RARE_CATEGORY, Grammar, number_categories
+from xccg.shift_reduce.tables import (
+    NO_ACTION,
+    RARE_CATEGORY,
+    Grammar,
+    attachment,
+    number_categories,
+)
 
 RARITY = 0.12
 """A rule costs this times the log of its rank in the model, which lists the commonest first."""
@@ -60,7 +66,8 @@ class Schema:
         self._marks_conjuncts = any(isinstance(rule.parent, Conjunct) for rule in rules)
         self.categories: list[Any] = [None] * (RARE_CATEGORY + 1) + list(self._numbers)
         self.productions, self.rarity = list(inventory.productions), list(rarities(inventory))
-        self.kind, self.result = own.kind, own.result[: inventory.finish].tolist()
+        columns = own.kind, own.result, own.head, own.attachment
+        self.kind, self.result, self.head, self.attachment = (c[:-1].tolist() for c in columns)
         self.unary, self.pair = Lazy(self._actions), Lazy(self._row)
         self.binary: list[list[int]] = [[]]
 
@@ -71,6 +78,9 @@ class Schema:
             self.categories.append(rule.parent)
         self.productions.append(rule)
         self.result.append(self._numbers[rule.parent])
+        self.kind.append(len(rule.children))
+        self.head.append(rule.head)
+        self.attachment.append(attachment(rule))
         self.rarity.append(self._cost)
         return len(self.productions) - 1
 

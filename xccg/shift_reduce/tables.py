@@ -11,7 +11,7 @@ from flax import struct
 from jaxtyping import Array, Int
 
 from xccg.grammar.category import Category
-from xccg.shift_reduce.inventory import Inventory, Kind, Production
+from xccg.shift_reduce.inventory import Inventory, Production
 
 NO_CATEGORY, RARE_CATEGORY = 0, 1
 NO_ACTION = -1
@@ -29,7 +29,8 @@ class Attachment(enum.IntEnum):
     COORDINATES = 2
 
 
-def _attachment(production: Production) -> Attachment:
+def attachment(production: Production) -> Attachment:
+    """What a `production` adds to the meaning of a parse."""
     name = production.unit.partition(" ")[0]
     if len(production.children) < 2 or name in ("lp", "rp"):
         return Attachment.NOTHING
@@ -115,10 +116,10 @@ def compile_tables(inventory: Inventory) -> Tables:
         return np.array([*values, finish], np.int32)
 
     return Tables(
-        kind=column([len(p.children) for p in productions], Kind.UNARY),
+        kind=inventory.columns[0],
         result=column([ids[p.parent] for p in productions], NO_CATEGORY),
-        head=column([p.head for p in productions], 0),
-        attachment=column(list(map(_attachment, productions)), Attachment.NOTHING),
+        head=inventory.columns[1],
+        attachment=column(list(map(attachment, productions)), Attachment.NOTHING),
         unit=column([units.get(p.unit, 0) for p in productions], len(units)),
         unary=padded([actions[(child,)] for child in range(size)], NO_ACTION),
         pair=pair,

@@ -11,13 +11,14 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import struct
-from jaxtyping import Array, Bool, Float, Int, UInt32
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, UInt32
 
 from xccg.grammar.combinators import LEFT
-from xccg.search.beam import beam_search
+from xccg.search.beam import Mask, beam_search, retrace, sample
+from xccg.search.forest import Paths, best_paths
 from xccg.search.lattice import Lattice
 from xccg.search.system import IMPOSSIBLE, Action, Address, Choice, Policy
-from xccg.shift_reduce.inventory import Kind
+from xccg.shift_reduce.inventory import Kind, max_steps
 from xccg.shift_reduce.state import Recall, ShiftReduce, State, has_one_root
 from xccg.shift_reduce.tables import Attachment, Tables
 
@@ -117,25 +118,54 @@ def span_forbids(spans: Spans, span: int | slice, state: State, under: State) ->
     return mislabelled | unbuilt, mislabelled | crossed
 
 
+def _mask(spans: Spans | None) -> Mask | None:
+    def barred(state: State, choice: Choice, recall: Recall) -> Float[Array, " options"]:
+        assert spans
+        shift, reduce = span_forbids(spans, slice(None), state, recall(state.below))
+        forbidden = jnp.stack([shift.any(), False, reduce.any()])
+        return jnp.where(forbidden[choice.features.kinds], IMPOSSIBLE, 0.0)
+
+    return barred if spans else None
+
+
+def _hashing(system: ShiftReduce) -> Merging:
+    return Merging(system.tables, system.candidates, system.length)
+
+
 class Search(struct.PyTreeNode):
     beam: int = struct.field(pytree_node=False)
     whole: bool = struct.field(pytree_node=False, default=False)
     """Without it and without `roots`, this is the paper's search."""
     roots: Bool[Array | np.ndarray, " categories"] | None = None
     """A parse is complete only if its category is among these."""
+    hashes: bool = struct.field(pytree_node=False, default=False)
+    """Whether states have the hashes that `paths` needs, even if none are merged."""
 
     def explore(self, system: ShiftReduce, policy: Policy, spans: Spans | None = None) -> Lattice:
-        if self.whole:
-            system = Merging(system.tables, system.candidates, system.length)
-
-        def barred(state: State, choice: Choice, recall: Recall) -> Float[Array, " options"]:
-            assert spans
-            shift, reduce = span_forbids(spans, slice(None), state, recall(state.below))
-            forbidden = jnp.stack([shift.any(), False, reduce.any()])
-            return jnp.where(forbidden[choice.features.kinds], IMPOSSIBLE, 0.0)
-
+        """The beam search of one sentence, through which no gradient flows."""
+        system = _hashing(system) if self.whole or self.hashes else system
         policy = jax.lax.stop_gradient(policy)
-        return beam_search(system, policy, self.beam, BATCH, mask=barred if spans else None)
+        return beam_search(system, policy, self.beam, BATCH, mask=_mask(spans), merge=self.whole)
+
+    def paths(self, system: ShiftReduce, lattice: Lattice, k: int) -> Paths:
+        """The `k` best wanted sequences in the forest of a `lattice` that `explore` gave."""
+        longest = max_steps(system.length)  # type: ignore[arg-type]
+        return best_paths(_hashing(system), lattice, k, self.wanted(lattice), longest)
+
+    def retrace(
+        self,
+        system: ShiftReduce,
+        policy: Policy,
+        actions: Int[Array, "k steps"],
+        spans: Spans | None = None,
+    ) -> Lattice:
+        """The lattice of just these sequences of `actions`, with their true scores."""
+        policy = jax.lax.stop_gradient(policy)
+        return retrace(_hashing(system), policy, actions, BATCH, _mask(spans))
+
+    def sample(self, system: ShiftReduce, policy: Policy, k: int, key: PRNGKeyArray) -> Lattice:
+        """The lattice of `k` sequences that are drawn from the policy."""
+        return sample(_hashing(system), jax.lax.stop_gradient(policy), k, key, BATCH)
 
     def complete(self, lattice: Lattice) -> Bool[Array, "steps beam"]:
         complete = has_one_root(lattice.states)

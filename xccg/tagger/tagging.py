@@ -8,6 +8,7 @@ import numpy as np
 from flax import struct
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
+from xccg.bounds import RANKED
 from xccg.layers.numerics import compiled
 from xccg.layers.parallel import apart
 from xccg.search.objective import Loss
@@ -57,9 +58,26 @@ class Ranking(NamedTuple):
         ratio = np.maximum(self.ratio, 0)  # A tag that the input rules out has a negative one.
         return ratio / ratio.sum(axis=-1, keepdims=True)
 
+    def of_words(self, start: int, end: int) -> "Ranking":
+        """That of the words from `start` up to `end`."""
+        return Ranking(self.tags[start:end], self.ratio[start:end])
+
+    def force(self, word: int, tag: int) -> None:
+        """Makes `tag` the only one that the `word` may have."""
+        self.tags[word, 0], self.ratio[word, 1:] = tag, -1  # The others are below any β.
+
     def within(self, beta: float) -> Bool[np.ndarray, "*words k"]:
         """Multi-tagging: the tags within a factor β of the best (section 5.1)."""
         return self.ratio >= beta
+
+    def offered(self, beta: float, cap: int | None = None) -> Bool[np.ndarray, "*words k"]:
+        """The tags that a beam tries: those within `beta`, up to `most_offered` for each word."""
+        return self.within(beta) & (np.arange(self.tags.shape[-1]) < most_offered(beta, cap))
+
+
+def most_offered(beta: float, cap: int | None = None) -> int:
+    """How many tags of a word a beam tries at most: `cap`, or else as many as `beta` may need."""
+    return cap or (RANKED // 2 if beta > 0.01 else RANKED)
 
 
 def top_tags(logits: Float[Array, "*words tags"], k: int) -> Ranking:

@@ -23,7 +23,12 @@ from xccg.workspace.settings import RunSettings, Setting, flatten
 FORMAT = 1
 _RECORD = "settings.json"
 _MAY_CHANGE = (".epochs", ".patience")
-_ADDED = {"xf1.whole": False}
+_ADDED = {
+    "xf1.whole": False,
+    "xf1.pool": "beam",
+    "xf1.imitation_weight": 0.0,
+    "xf1.whole_weight": 0.0,
+}
 """What the parser's stages did before a key existed, where that is not the key's default."""
 _REMOVED = {
     "greedy.pretrain_tags": False,

@@ -62,6 +62,12 @@ def test_adapters_are_trained_and_saved_without_their_base(roberta, tmp_path_fac
     assert command("train", *data, *again)[0] == 0
     assert load_model(root / "more" / "greedy", moved).design.base == model.design.base
 
+    # Dependencies alone reach the adapters, with no config and no dev.
+    (listed := root / "short.deps").write_text(command("convert", "--to=deps", short)[1])
+    assert command("train", f"--train={listed}", f"--workdir={root}/deps", *again[1:])[0] == 0
+    tuned = load_model(root / "deps/checkpoints/xf1/1", moved).params["tagger"]["params"]["encoder"]
+    assert not np.allclose(tuned["pretrained"]["layer_0"]["qkv"]["B"], adapters["qkv"]["B"])
+
 
 def test_adapters_need_a_pretrained_encoder(tmp_path, command):
     flags = f"--train={DATA[0]}", f"--dev={DATA[1]}", f"--workdir={tmp_path}", f"--config={TINY}"

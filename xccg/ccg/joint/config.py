@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from xccg.bounds import Positive, Probability, Share
+from xccg.bounds import Beam, Positive, Probability, Share
 from xccg.ccg.config import Candidates, Decoding, ExpectedF1Settings
 from xccg.ccg.labels import RECORD
 from xccg.layers.products import Dtype
@@ -68,6 +68,10 @@ class GlobalSettings(ExpectedF1Settings):
     learning_rate: float = 0.0006
     embedding_rate: float = 2.0
     beta: Probability = 0.0
+    pool: Literal["beam", "forest", "samples"] = "forest"
+    pool_size: Beam = 10
+    imitation_weight: float = 0.3
+    whole_weight: float = 0.01
     encoder: bool = False
     """The gradient also reaches the taggers and the encoder. `loss` may then be `local`."""
     local_weight: float = 0.1

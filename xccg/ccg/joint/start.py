@@ -131,7 +131,7 @@ def extend(model: Model, config: JointConfig, examples: Sequence[Example]) -> Mo
     for name in ("V", "bias"):  # A new unit is the mean of all, most of which are seldom right.
         columns = np.concatenate([parser[name], parser[name].mean(-1, keepdims=True)], axis=-1)
         parser[name] = columns[..., _sources(_units(old), _units(new))]
-    return Model(new, jax.device_put(params), model.decoding)
+    return Model(new, jax.device_put(params), model.decoding, calibration=model.calibration)
 
 
 def _reopen(config: JointConfig) -> Model:
@@ -148,7 +148,8 @@ def _reopen(config: JointConfig) -> Model:
     design = replace(model.design, shapes=replace(shapes, encoder=encoder, parser=parser))
     fresh = design.initialise("parser", random_key(config.seed, "parser"))["params"]
     check_weights(kept := fresh | model.params["parser"]["params"], fresh, config.init)
-    return Model(design, model.params | {"parser": {"params": kept}}, config.decoding)
+    params = model.params | {"parser": {"params": kept}}
+    return Model(design, params, config.decoding, calibration=model.calibration)
 
 
 def _with_silver_words(encoder: WordEncoder, settings: JointSettings) -> WordEncoder:

@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import PyTree
 
-from xccg.ccg.corpus import oracles, read_dependencies, read_examples, usable_oracles
+from xccg.ccg.calibration import calibrated
+from xccg.ccg.corpus import Example, annotation_of, oracles, read_dependencies, usable_oracles
 from xccg.ccg.expected_f1 import LiveEncoder, expected_f1_stage, find_loss
 from xccg.ccg.joint.config import JointConfig
+from xccg.ccg.joint.corrected import corrected_examples
 from xccg.ccg.joint.data import TrainingData, from_labels, from_trees
 from xccg.ccg.joint.design import JointDesign
 from xccg.ccg.joint.loss import JointLoss
@@ -89,8 +91,18 @@ class Training:
     """What the stages hand on to one another."""
 
     def __init__(self, config: JointConfig, train: Path, dev: Path) -> None:
-        read = read_examples if config.greedy.epochs else read_dependencies
-        self.config, self.examples, self.dev = config, read(train, "train"), read(dev, "dev")
+        if config.greedy.epochs and annotation_of(train) == "dependencies":
+            raise InputError(train, "has dependencies and no trees, so greedy.epochs must be 0")
+        self.config, self.given = config, read_dependencies(train, "train")
+        self.dev = [e for e in read_dependencies(dev, "dev") if not e.marks or e.marks.size]
+
+    @functools.cached_property
+    def examples(self) -> list[Example]:
+        """The training file's sentences, or the trees that its corrections lead to."""
+        if not (marks := [example.marks for example in self.given if example.marks]):
+            return self.given
+        start = load_model(self.config.init, self.config.base)
+        return corrected_examples(start, marks, self.config.seed)
 
     @functools.cached_property
     def mixture(self) -> Mixture:
@@ -110,9 +122,8 @@ class Training:
         """For weights of the parser, over the rest of these."""
         design, decoding, dev = self.design, self.model.decoding, own_share(self.dev)
         tagged = design.tag(params, design.encode([example.words for example in dev]))
-        gold = [example.gold(design.conventions) for example in dev]
         return dev_scorer(
-            design, tagged, gold, dataclasses.replace(decoding, whole=self.config.xf1.whole)
+            design, tagged, dev, dataclasses.replace(decoding, whole=self.config.xf1.whole)
         )
 
     def evaluate(self, params: PyTree) -> dict[str, float]:
@@ -163,7 +174,7 @@ class Training:
             "greedy", self.model.params, loss, plan, data.batch, self.evaluate, is_new
         )
         self.model = dataclasses.replace(self.model, params=session.fit(task, self.model))
-        return self.model
+        return calibrated(self.model, self.dev, self.examples)
 
     def whole_model_stage(self, unseen: Labelled | None) -> loop.Stage:
         """Expected F1 through the encoder, or its control."""
@@ -188,7 +199,7 @@ class Training:
         unseen = self.labels(unseen=True) if greedy.silver_unseen else None
         if self.config.xf1.encoder:
             params = session.fit(self.whole_model_stage(unseen), model)
-            return dataclasses.replace(model, params=params)
+            return calibrated(dataclasses.replace(model, params=params), self.dev, self.examples)
         if unseen:
             examples, noise = list(unseen.examples()), None
         else:  # On trees that the encoder has seen, its dropout stands in for the jackknife.
@@ -197,9 +208,8 @@ class Training:
         tagged = design.tag(model.params, design.encode([each.words for each in examples]), noise)
         parser, evaluate = model.params["parser"], self.scorer(model.params)
         task = expected_f1_stage(design, self.config.xf1, parser, tagged, examples, evaluate)
-        return dataclasses.replace(
-            model, params=model.params | {"parser": session.fit(task, model)}
-        )
+        params = model.params | {"parser": session.fit(task, model)}
+        return calibrated(dataclasses.replace(model, params=params), self.dev, self.examples)
 
 
 def stages(config: JointConfig, train: Path, dev: Path, root: Path) -> list[Stage]:

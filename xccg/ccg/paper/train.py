@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jaxtyping import PyTree
 
+from xccg.ccg.calibration import calibrated
 from xccg.ccg.config import Decoding
 from xccg.ccg.corpus import Example, design_basis, read_examples, usable_oracles
 from xccg.ccg.design import Tagged
@@ -27,7 +28,12 @@ from xccg.workspace.identity import comparable, training_source
 from xccg.workspace.settings import Setting, apply, part
 
 _ONLY_XF1 = ("xccg.ccg.expected_f1",)
-_ONLY_PARSER = "xccg.ccg.decoding", "xccg.shift_reduce.greedy", "xccg.shift_reduce.network"
+_ONLY_PARSER = (
+    "xccg.ccg.calibration",
+    "xccg.ccg.decoding",
+    "xccg.shift_reduce.greedy",
+    "xccg.shift_reduce.network",
+)
 """An edit to these modules, or to those that only they import, leaves earlier stages valid."""
 _log = logging.getLogger(__name__)
 
@@ -70,8 +76,7 @@ class Training:
     def scorer(self, decoding: Decoding) -> Evaluate:
         dev = own_share(self.dev)
         tagged = self.design.tag(self.params, self.design.encode([each.words for each in dev]))
-        gold = [example.gold(self.design.conventions) for example in dev]
-        return dev_scorer(self.design, tagged, gold, replace(decoding, whole=self.config.xf1.whole))
+        return dev_scorer(self.design, tagged, dev, replace(decoding, whole=self.config.xf1.whole))
 
     def fit(
         self, session: Session, task: loop.Stage, start: Model, schedule: Schedule | None = None
@@ -100,7 +105,7 @@ class Training:
         gold = tags["supertagger"], self.oracles
         task = greedy_stage(design, settings, fresh, self.tagged, *gold, evaluate)
         self.params["parser"] = self.fit(session, task, self.model(fresh, decoding), schedule)
-        return self.model(self.params["parser"], decoding)
+        return calibrated(self.model(self.params["parser"], decoding), self.dev, self.examples)
 
     def xf1(self, session: Session) -> Model:
         if epochs := self.config.xf1.greedy_epochs:
@@ -109,7 +114,8 @@ class Training:
         decoding = Decoding(settings.beam, settings.beta, candidates=settings.candidates)
         evaluate = self.scorer(decoding)
         task = expected_f1_stage(self.design, settings, start, self.tagged, self.examples, evaluate)
-        return self.model(self.fit(session, task, self.model(start, decoding)), decoding)
+        model = self.model(self.fit(session, task, self.model(start, decoding)), decoding)
+        return calibrated(model, self.dev, self.examples)
 
 
 def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:

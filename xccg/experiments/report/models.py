@@ -1,15 +1,18 @@
 """Tables of single models: their supertags, their constructions and their confidence."""
 
-import bisect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from xccg.ccg.parser import Parser
+from xccg.ccg.result import Parse
 from xccg.errors import InputError
 from xccg.experiments.report.scoring import Report, model_in
 from xccg.experiments.report.table import Cell, Mean, Table
 from xccg.formats.textfile import read_lines
+from xccg.metrics.calibration import auroc, calibration_error
 from xccg.metrics.dependency_scores import percent
 
 
@@ -57,25 +60,34 @@ def constructions(report: Report) -> Iterator[Table]:
     yield Table("constructions", ["Construction", *right, "Sentences"], body)
 
 
+def _confidence_row(name: str, parses: Sequence[tuple[Parse, set[tuple]]]) -> list[Cell]:
+    judged = [(d.confidence, d[:4] in gold) for parse, gold in parses for d in parse.dependencies]
+    confidence, right = np.array(judged).reshape(-1, 2).T
+    errors = []
+    for parse, gold in parses:
+        own = {each[:4] for each in parse.dependencies}
+        f1 = 2 * len(own & gold) / (len(own) + len(gold)) if own or gold else 1.0
+        errors.append((parse.confidence, f1))
+    figures = (
+        auroc(confidence, right > 0),
+        calibration_error(confidence, right),
+        calibration_error(*np.array(errors).T),
+    )
+    return [name, str(len(judged)), *(Mean(figure, None, ".3f") for figure in figures)]
+
+
 def calibration(report: Report) -> Iterator[Table]:
-    """The share of dependencies in each band of confidence, and how many of those are right."""
-    parser, edges = Parser(model_in(report.runs[0])), [0.5, 0.7, 0.9, 0.999]
+    """How well confidences tell right dependencies from wrong ones, and how true they are."""
+    parser = Parser(model_in(report.runs[0]))
     for split in report.scorer.splits:
-        examples, bands = (
-            report.scorer.examples(split),
-            [list[bool]() for _ in range(1 + len(edges))],
-        )
-        for example, (best, *_) in zip(
-            examples, parser.parse(e.words for e in examples), strict=True
-        ):
-            gold = {each[:4] for each in example.gold(parser.conventions).dependencies}
-            for each in best.dependencies:
-                bands[bisect.bisect(edges, each.confidence)].append(each[:4] in gold)
-        rows: list[list[Cell]] = [
-            [
-                "Dependencies, %",
-                *(Mean(percent(len(b), sum(map(len, bands))), None, ".1f") for b in bands),
-            ],
-            ["Right, %", *(Mean(percent(sum(band), len(band)), None, ".1f") for band in bands)],
+        examples = report.scorer.examples(split)
+        parses = [
+            (best, {each[:4] for each in example.gold(parser.conventions).dependencies})
+            for example, (best, *_) in zip(
+                examples, parser.parse(each.words for each in examples), strict=True
+            )
         ]
-        yield Table(f"calibration-{split}", ["Confidence from", *map(str, (0, *edges))], rows)
+        groups = {"All parses": parses, "Second step": [p for p in parses if p[0].repaired]}
+        rows = [_confidence_row(name, own) for name, own in groups.items() if own]
+        columns = ["Dependencies", "AUROC", "Calibration error", "That of whole parses"]
+        yield Table(f"calibration-{split}", [split.title(), *columns], rows)

@@ -8,17 +8,19 @@ from xccg.ccg.parser import Parser
 from xccg.ccg.result import Parse
 from xccg.experiments.report.scoring import Report, model_in
 from xccg.experiments.report.table import Cell, Mean, Table
-from xccg.metrics.dependency_scores import analyse, percent
+from xccg.metrics.dependency_scores import analyse, count, percent, scores
 from xccg.text.inputs import InputSentence
 from xccg.text.tagged import Given
 
-_ENTRIES = 10
+_ENTRIES, _LONG = 10, 10
 _COLUMNS = (
     "One root, %",
     "Second step, %",
     "One root from gold categories, %",
-    f"Entries of a {_ENTRIES}-best list",
+    f"Entries of a {_ENTRIES}-best list, from {_LONG} words",
     "Distinct, %",
+    "LF of the first",
+    "LF of the best",
 )
 
 
@@ -38,14 +40,23 @@ def _figures(parser: Parser, examples: Sequence[Example]) -> list[float]:
         return *parse.supertags, frozenset(each[:4] for each in dependencies)
 
     best, given = ([p for each in lists(gold) for p in each[:1]] for gold in (False, True))
-    sizes = [(len(each), len(set(map(meaning, each)))) for each in lists(nbest=_ENTRIES)]
-    entries, distinct = map(sum, zip(*sizes, strict=True))
+    sizes, distinct, firsts, oracles = [], 0, [], []
+    for example, parses in zip(examples, lists(nbest=_ENTRIES), strict=True):
+        gold = example.gold(parser.conventions)
+        counts = [count(gold, analyse(parse.derivation, parser.conventions)) for parse in parses]
+        sizes.append(len(parses))
+        distinct += len(set(map(meaning, parses)))
+        firsts += counts[:1]
+        oracles += sorted(counts, key=lambda own: -scores([own])["lf"])[:1]
+    long = [size for size, e in zip(sizes, examples, strict=True) if len(e.leaves) >= _LONG]
     return [
         percent(sum(parse.complete for parse in best), len(examples)),
         percent(sum(parse.repaired for parse in best), len(examples)),
         percent(sum(parse.complete for parse in given), len(examples)),
-        entries / len(examples),
-        percent(distinct, entries),
+        sum(long) / max(len(long), 1),
+        percent(distinct, sum(sizes)),
+        scores(firsts)["lf"],
+        scores(oracles)["lf"],
     ]
 
 

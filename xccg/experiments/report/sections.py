@@ -25,6 +25,8 @@ from xccg.metrics import brackets
 from xccg.metrics.dependency_scores import Counts, scores
 from xccg.metrics.significance import compare, paired_bootstrap
 from xccg.training import history
+from xccg.training.checkpoints import saved_epochs
+from xccg.workspace.models import START
 
 Seeds = Sequence[Sequence[Any]]
 """For each seed, the counts of each sentence."""
@@ -169,34 +171,76 @@ def beams(report: Report) -> Iterator[Table]:
         yield Table("beam-gains", ["Greedy model at", "Against", *_titles(["dev"], _GAIN)], steps)
 
 
+Choice = tuple[Path, Decoding]
+"""A model or a checkpoint, and how it searches."""
+
+
+def _strongest_greedy(report: Report, run: Path, beta: float) -> Choice:
+    """The greedy checkpoint and the beam that together are best on dev, as the paper chooses."""
+    folder = run / "checkpoints" / "greedy"
+    models = [folder / str(epoch) for epoch in saved_epochs(folder)] or [run / "greedy"]
+    searches = [own_decoding(run / "greedy", False, beam=beam, beta=beta) for beam in report.beams]
+    choices: list[Choice] = list(itertools.product(models, searches))
+    return max(
+        choices,
+        key=lambda choice: scores(report.scorer.dependencies(*choice, "dev"))["lf"],
+    )
+
+
+def _systems(report: Report, runs: Sequence[Path]) -> dict[str, list[Choice]]:
+    """The rows of Table 4 under plain decoding, with a choice for each run. The last is xf1."""
+    grid = itertools.product(report.beams, report.betas)
+    _, beta = max(grid, key=lambda choice: _dev_lf(report, runs, *choice).value)
+    greedy, xf1 = (own_decoding(runs[0] / stage, whole=False) for stage in ("greedy", "xf1"))
+    marked = {stage: marks([run / stage for run in runs]) for stage in ("greedy", "xf1")}
+    starts = [run / "checkpoints" / "xf1" / START for run in runs]
+    systems = {
+        f"Greedy, beam {greedy.beam}{marked['greedy']}, β {greedy.beta:g}": [
+            (run / "greedy", greedy) for run in runs
+        ],
+        f"Greedy, best epoch and beam{marked['greedy']}, β {beta:g}": [
+            _strongest_greedy(report, run, beta) for run in runs
+        ],
+        f"Start of expected F1, beam {xf1.beam}, β {xf1.beta:g}": [(s, xf1) for s in starts],
+        f"Expected F1, beam {xf1.beam}{marked['xf1']}, β {xf1.beta:g}": [
+            (run / "xf1", xf1) for run in runs
+        ],
+    }
+    # An older run has not kept its start.
+    return {name: own for name, own in systems.items() if all(m.is_dir() for m, _ in own)}
+
+
+def _by_seed(report: Report, runs: Sequence[Path], systems: Mapping[str, list[Choice]]) -> Table:
+    splits, rows = report.scorer.splits, list[list[Cell]]()
+    for seed, run in enumerate(runs):
+        for name, choices in systems.items():
+            model, decoding = choices[seed]
+            found = (report.scorer.dependencies(model, decoding, split) for split in splits)
+            where = [model.relative_to(run).as_posix(), str(decoding.beam)]
+            rows.append([run.name, name, *where, *(Mean(scores(each)["lf"]) for each in found)])
+    return Table("seeds", ["Run", "Model", "Weights", "Beam", *_titles(splits, ["LF"])], rows)
+
+
 def final(report: Report) -> Iterator[Table]:
-    """Table 4, and what expected F1 gains. The greedy beam and β are those best on dev."""
+    """Table 4, what expected F1 gains, and the same for each seed."""
     scorer, splits = report.scorer, report.scorer.splits
     if not (runs := [run for run in report.runs if (run / "xf1").is_dir()]):
         raise InputError(report.runs[0], "has no xf1 model: the run is unfinished, or left it out")
-    greedy, xf1, lost = runs[0] / "greedy", runs[0] / "xf1", len(report.runs) - len(runs)
-    grid = itertools.product(report.beams, report.betas)
-    beam, beta = max(grid, key=lambda choice: _dev_lf(report, runs, *choice).value)
-    systems = [
-        ("greedy", own_decoding(greedy, whole=False)),
-        ("greedy", own_decoding(greedy, whole=False, beam=beam, beta=beta)),
-        ("xf1", own_decoding(xf1, whole=False)),
-    ]
+    lost = len(report.runs) - len(runs)
+    note = f" (without {lost} of {len(report.runs)} runs, unfinished)" * bool(lost)
+    systems = {name + note: own for name, own in _systems(report, runs).items()}
+    ours = {False: list(systems)[-1]}
     if True in _whole_settings(report):
-        systems += [(stage, dataclasses.replace(d, whole=True)) for stage, d in systems[1:]]
-
-    def title(stage: str, decoding: Decoding) -> str:
-        name = f"{'Greedy' if stage == 'greedy' else 'Expected F1'}, beam {decoding.beam}"
-        name += marks([run / stage for run in runs])
-        name += f" (without {lost} of {len(report.runs)} runs, unfinished)" * bool(lost)
-        return f"{name}, β {decoding.beta:g}{', whole' * decoding.whole}"
+        for name, own in list(systems.items())[1:]:
+            systems[f"{name}, whole"] = [(m, dataclasses.replace(d, whole=True)) for m, d in own]
+        ours[True] = list(systems)[-1]
 
     counts: dict[str, list[list[list[Counts]]]] = {}
+    conventions = model_in(runs[0] / "xf1").design.conventions
     for name, pattern in report.peers.items():
-        counts[name] = [[scorer.peer(pattern, model_in(xf1).design.conventions, s)] for s in splits]
-    for stage, decoding in systems:
-        by_split = [[scorer.dependencies(r / stage, decoding, s) for r in runs] for s in splits]
-        counts[title(stage, decoding)] = by_split
+        counts[name] = [[scorer.peer(pattern, conventions, split)] for split in splits]
+    for name, own in systems.items():
+        counts[name] = [[scorer.dependencies(*choice, split) for choice in own] for split in splits]
 
     rows: list[list[Cell]] = [
         [name, *(m for seeds in row for m in _means(seeds, COLUMNS))]
@@ -207,14 +251,14 @@ def final(report: Report) -> Iterator[Table]:
         rows.append([f"{name} ({published.XU})", *figures])
     yield Table("final", ["Model", *_titles(splits, list(COLUMNS.values()))], rows)
 
-    wholes = {title(*system) for system in systems if system[1].whole}
-    ours = {decoding.whole: title(stage, decoding) for stage, decoding in systems if stage == "xf1"}
+    wholes = {name for name, own in systems.items() if own[0][1].whole}
     gains = [
         [name, *itertools.chain(*map(gain, counts[ours[name in wholes]], row))]
         for name, row in counts.items()
         if name not in ours.values()
     ]
     yield Table("gains", ["LF of expected F1 against", *_titles(splits, _GAIN)], gains)
+    yield _by_seed(report, runs, systems)
 
 
 def _curve(records: Sequence[Sequence[dict]], figure: str) -> list[tuple[float, Mean]]:

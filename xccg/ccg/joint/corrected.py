@@ -1,0 +1,178 @@
+"""Reference parses from a user's corrections.
+
+Corrections are mostly of the model's errors. A model that learns from those alone learns to
+distrust itself, and ends far worse than it began. So each sentence is parsed again under its marks,
+and that parse is the reference: it follows the marks, and elsewhere holds to the model's own view.
+"""
+
+import dataclasses
+import itertools
+import logging
+import math
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xccg.ccg.agreement import Agreement
+from xccg.ccg.constraints import Constraints
+from xccg.ccg.corpus import Example
+from xccg.ccg.decoding import Decoder
+from xccg.ccg.model import Model
+from xccg.ccg.nbest import full_list
+from xccg.errors import InputError
+from xccg.formats.corrections import Corrections
+from xccg.grammar.category import Category, matches
+from xccg.grammar.dependencies import extract
+from xccg.grammar.derivation import Derivation, leaves
+from xccg.grammar.spellings import known_spelling
+from xccg.text.forms import respell_negations
+from xccg.text.spans import read_spans
+
+REHEARSAL = Path(__file__).with_name("rehearsal.txt")
+_LISTS = 1, 16, 128
+"""A parse that meets all the marks is sought in lists of these lengths in turn."""
+_LEAST_CORRECTED = 48
+"""An epoch repeats the corrected sentences until it has so many."""
+_log = logging.getLogger(__name__)
+
+
+def _constraints(marks: Corrections) -> Constraints:
+    """The spans that are marked right."""
+    # A span may be both an N and an NP, and a constraint can name only one of them.
+    spans = {mark[:2]: mark[:3] for mark in marks.spans if mark.correct and not mark.lexical}
+    try:
+        return Constraints(spans=read_spans(list(spans.values()), len(marks.words)))
+    except ValueError as error:
+        raise InputError(
+            marks.place, f"no parse can have all that is marked right: {error}"
+        ) from None
+
+
+def _best_parses(
+    model: Model, sentences: Sequence[Corrections], nbest: int, steered: bool
+) -> Iterator[tuple[Derivation, int] | None]:
+    """Of each sentence's list, the first parse that misses the fewest marks, and how many.
+
+    If `steered`, the categories and spans that are marked right are forced, which may allow none.
+    """
+    design, decoding = model.design, dataclasses.replace(model.decoding, nbest=nbest, whole=True)
+    words = design.encode([respell_negations(marks.words) for marks in sentences])
+    tagged, constraints = design.tag(model.params, words), {}
+    supertags = design.inventory.supertags
+    for i, marks in enumerate(sentences if steered else ()):
+        constraints[i] = _constraints(marks)
+        for word, category in marks.supertags.items():
+            # Of the supertags that fit a category without features, the tagger's best is taken.
+            shifts = [*tagged.supertags.tags[words.starts[i] + word], *range(len(supertags))]
+            exact = design.inventory.shift(category)
+            fitting = (shift for shift in shifts if matches(supertags[shift], category))
+            tagged.supertags.force(
+                words.starts[i] + word, next(fitting) if exact is None else exact
+            )
+    lists = Decoder(design, model.params["parser"])(tagged, decoding, constraints)
+    tags = np.array(design.pos_tags, object)[tagged.pos]
+    agree = Agreement(design.pos_tags, design.inventory, getattr(design, "dictionary", {}))
+
+    for i, (marks, found, start) in enumerate(zip(sentences, lists, words.starts, strict=True)):
+        end, best = start + len(marks.words), None
+        if found and nbest > 1:
+            ranking, asked = (
+                tagged.supertags.of_words(start, end),
+                constraints.get(i, Constraints()),
+            )
+            found = full_list(design, marks.words, ranking, found, asked, decoding)
+        for each in found:
+            own_tags = agree(marks.words, tags[start:end].tolist(), each)
+            derivation = each.inventory.replay(each.actions, marks.words, own_tags)
+            missed = marks.size - marks.agreements(
+                derivation, extract(derivation, design.conventions)
+            )
+            if not best or missed < best[1]:
+                best = derivation, missed
+            if not missed:
+                break
+        yield best
+
+
+def reparse(model: Model, sentences: Sequence[Corrections]) -> list[Derivation | None]:
+    """For each of the `sentences`, the parse of the `model` that best suits its marks.
+
+    It is None if the default parse misses some marks, and none was found that misses fewer.
+    """
+    best: list[Any] = list(_best_parses(model, sentences, 1, steered=False))
+    at_first, unsteerable = [missed for _, missed in best], set[int]()
+    for nbest, steered in itertools.product(_LISTS, (True, False)):
+        unmet = [
+            i for i, (_, missed) in enumerate(best) if missed and (i in unsteerable) != steered
+        ]
+        if unmet:
+            _log.info(
+                "Seeking parses for %d corrected sentences, in lists of %d", len(unmet), nbest
+            )
+            parses = _best_parses(model, [sentences[i] for i in unmet], nbest, steered)
+            for i, parse in zip(unmet, parses, strict=True):
+                if not parse:
+                    unsteerable.add(i)
+                elif parse[1] < best[i][1]:
+                    best[i] = parse
+    trees = []
+    for marks, (tree, missed), before in zip(sentences, best, at_first, strict=True):
+        trees.append(None if 0 < missed == before else tree)
+        if missed:
+            message = "%s: no parse was found that meets more than %d of its %d marks%s"
+            fate = "" if trees[-1] else ", so it is left out"
+            _log.warning(message, marks.place, marks.size - missed, marks.size, fate)
+    return trees
+
+
+def _within(known: Sequence[Category], marks: Corrections) -> Corrections:
+    """The marks in the spelling of the `known` supertags, less any category that none of them fits.
+
+    A dependency then keeps its two words.
+    """
+    usable: dict[Category | None, Category | None] = {}
+    for category in set(marks.supertags.values()):
+        spelt = known_spelling(category, known.__contains__)
+        usable[category] = spelt if any(matches(own, spelt) for own in known) else None
+        if not usable[category]:
+            _log.warning("%s: the model lacks %s, and only trees can add it", marks.place, category)
+
+    def respelt(mark: Any) -> Any:
+        return (
+            mark._replace(category=usable.get(mark.category, mark.category))
+            if mark.correct
+            else mark
+        )
+
+    return marks._replace(
+        dependencies=[
+            mark._replace(slot=None) if old.category and not mark.category else mark
+            for old, mark in zip(marks.dependencies, map(respelt, marks.dependencies), strict=True)
+        ],
+        spans=[respelt(mark) if mark.lexical else mark for mark in marks.spans],
+        supertags={word: own for word, c in marks.supertags.items() if (own := usable[c])},
+    )
+
+
+def corrected_examples(model: Model, sentences: Sequence[Corrections], seed: int) -> list[Example]:
+    """What a model learns from: the corrected sentences, and others that it should parse as before.
+
+    Args:
+        model: The model that training starts from.
+        sentences: A file's sentences, of which some have marks.
+        seed: Chooses among those that have none, which may be far more.
+    """
+    marked = [_within(model.design.inventory.supertags, marks) for marks in sentences if marks.size]
+    if not (trees := list(filter(None, reparse(model, marked)))):
+        cause = "no parse comes closer to the marks; try giving a word's category or a span as well"
+        raise InputError(marked[0].place, cause)
+    trees *= math.ceil(_LEAST_CORRECTED / len(trees))
+    unmarked = [marks for marks in sentences if not marks.size]
+    others = random.Random(seed).sample(unmarked, min(len(unmarked), len(trees)))
+    lines = (line for line in REHEARSAL.read_text("utf-8").splitlines() if not line.startswith("#"))
+    others += [Corrections("", line.split(), [], [], {}) for line in lines]
+    trees += filter(None, reparse(model, others))
+    return [Example("", tree, leaves(tree), None) for tree in trees]
