@@ -66,7 +66,7 @@ def entail(
     lexicon: str | Path | None = None,
     timeout: float = 5,
     explain: bool = False,
-    scenes: bool = True,
+    scenes: bool = False,
 ) -> Verdict:
     """Decides whether premises prove a hypothesis or its negation. It needs the extra `logic`.
 

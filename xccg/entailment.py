@@ -23,7 +23,7 @@ from xccg.workspace.models import find_model
 if TYPE_CHECKING:
     from xccg.ccg.parser import Parser
 
-NBEST = 8
+NBEST = 4
 """How many parses of each sentence the alignment chooses among."""
 
 
@@ -101,6 +101,8 @@ def decide(problems: Sequence[Problem], parser: Parser, reasoner: Reasoner) -> I
         parsed[text].append([parse.as_sentence() for parse in parses])
         if parses.error:
             faults[text] = f"{text[:60]!r} is not parsed: {parses.error}"
+        elif not any(map(str.isalnum, text)):
+            faults[text] = f"{text[:60]!r} has no words, and so says nothing"
     for premises, hypothesis in problems:
         if fault := next(filter(None, map(faults.get, (*premises, hypothesis))), None):
             yield Verdict("error", error=fault)

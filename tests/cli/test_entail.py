@@ -35,6 +35,17 @@ def test_the_guide_s_examples(command, tmp_path):
     assert xccg.entail("Olga is a vixen.", "Olga is a fox.", lexicon=path).answer == "yes"
 
 
+def test_scenes_are_read_only_when_asked_for(command):
+    problem = {"premises": ["A goat is not grazing."], "hypothesis": "A goat is grazing."}
+    runs = [command("entail", *flags, stdin=lines(problem))[1] for flags in ([], ["--scenes"])]
+    assert [json.loads(output)["answer"] for output in runs] == ["unknown", "no"]
+    assert xccg.entail(**problem).answer == "unknown"
+
+
+def test_a_text_without_words_is_not_proved():
+    assert "has no words" in xccg.entail("Olga hunts.", "?").error
+
+
 def test_a_bad_line_affects_only_itself(command):
     bad = ["{", "[1]", {"premises": [1], "hypothesis": "A."}, {"premises": []}]
     unparsed = [OWLS | {"hypothesis": " "}, OWLS | {"hypothesis": "owl " * 1100}]

@@ -69,6 +69,10 @@ def test_which_subjects_are_one_individual(determiner, scenes, answer):
     assert decide(*texts, scenes=scenes).answer == answer
 
 
+def test_by_default_a_dog_that_is_not_running_may_be_another_dog():
+    assert decide(running("a", "dog"), running("a", "dog", denied=True)).answer == "unknown"
+
+
 def test_a_problem_past_its_time_is_a_timeout(monkeypatch):
     monkeypatch.setattr("z3.Solver.check", lambda *_: z3.unknown)
     assert decide("Lena left.", "Omar sang.").answer == "timeout"

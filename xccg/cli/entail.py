@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--lexicon", action="append", default=[], metavar="FILE", help="templates to try first")
     add("--timeout", type=float, default=5, metavar="SECONDS", help="for a problem (default: 5)")
     add("--explain", action="store_true", help="print the formulas, and any countermodel")
-    about = "do not take 'a dog is running' and 'a dog is not running' to be about one dog"
-    add("--no-scenes", action="store_true", help=about)
+    about = "take 'a dog is running' and 'a dog is not running' to be about one dog"
+    add("--scenes", action="store_true", help=about)
     add("--two-way", action="store_true", help="when scoring, count no as unknown")
     add("--model", metavar="DIR", help="a CCG model or run, or ccg (default) or large")
     add_base_argument(parser)
@@ -88,7 +88,7 @@ def run(args: argparse.Namespace) -> None:
 
     runtime.prepare()
     reasoner = entailment.reasoner(
-        args.wordnet, args.axioms, args.lexicon, args.timeout, args.explain, not args.no_scenes
+        args.wordnet, args.axioms, args.lexicon, args.timeout, args.explain, args.scenes
     )
     parser = entailment.open_parser(args.model, args.base)
     answers, pairs = Counter[str](), Counter[tuple[str, str]]()

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import re
 from collections.abc import Callable, Iterator, Sequence
 
 from xccg.grammar.derivation import Leaf
@@ -18,7 +17,7 @@ from xccg.logic.walks import subterms, symbols
 Relation = Callable[[str, str, str], str | None]
 """Given two words and a part of speech, whether the first `implies` or `excludes` the second."""
 _PEOPLE = ("someone", "somebody", "anyone", "anybody", "everyone", "everybody", "nobody", "?")
-_PARAPHRASE = r"(?= (\w+)( make)? (of|for)(?: a_| an| the)? (\w+) )"
+_EVERYWHERE = r"\p. p & all w.At(w, p)"
 _PREDICATES = ((ENTITY, "x", "", "na"), (ENTITY, "x", "_kind", "n"), (EVENT, "e", "", "var"))
 """The sort, variable and ending of each kind of predicate, and its parts of speech."""
 _PARTS = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
@@ -27,10 +26,6 @@ _read = functools.cache(read_template)
 
 def _axiom(text: str, **words: str) -> Value:
     return _read(text, TRUTH).fill(**words)
-
-
-def _everywhere(axiom: Value) -> Value:
-    return App("#all", (WORLD, lambda world: App("At", (world, axiom), TRUTH)), TRUTH)
 
 
 def _scales(names: set[str], lexicon: Lexicon) -> Iterator[Value]:
@@ -85,17 +80,6 @@ def _different_names(formulas: Sequence[Term], lexicon: Lexicon) -> Iterator[Val
                 yield negate(App("=", (a, b), TRUTH))
 
 
-def _compounds(names: set[str], words: Words) -> Iterator[Value]:
-    """Where a problem has both *stone wall* and *wall of stone*, they say the same."""
-    text = f" {' '.join(map(symbol_name, words.keys))} "
-    for head, made, link, noun in re.findall(_PARAPHRASE, text):
-        if f" {noun} {head} " in text:
-            related = "exists e.(make(e) & obj(e,x) & {link}(e,y))" if made else "{link}(x,y)"
-            schema = f"all x.({{head}}(x) -> ({{kind}}(x) <-> exists y.({{noun}}(y) & {related})))"
-            kind = f"{noun}_kind" if f"{noun}_kind" in names else noun
-            yield _axiom(schema, head=head, kind=kind, noun=noun, link=link)
-
-
 def _related(used: Sequence[Symbol], words: Words, relation: Relation) -> Iterator[Value]:
     parts: dict[str, set[str]] = {"person": {"n"}}
     for key, tag in zip(words.keys, words.tags, strict=True):
@@ -135,8 +119,8 @@ def axioms_for(
     facts = (fact for fact, needs in lexicon.facts if needs <= names)
     related = _related(used, words, wordnet) if wordnet else ()
     axioms: dict[str, Term] = {}
-    own = _scales(names, lexicon), _people(used, words, lexicon), _compounds(names, words)
+    own = _scales(names, lexicon), _people(used, words, lexicon)
     for value in itertools.chain(given, facts, *own, related, _different_names(formulas, lexicon)):
-        term, both = reduce(value), App("&", (value, _everywhere(value)), TRUTH)
-        axioms[str(term)] = reduce(both) if has_worlds else term
+        term = reduce(value)
+        axioms[str(term)] = reduce(_read(_EVERYWHERE).fill()(value)) if has_worlds else term
     return axioms

@@ -139,6 +139,11 @@ class Words:
         is_denied = (self.key(verb), self.key(verb + 1)) == ("be", "not")
         return is_denied and self.tag(self.next(verb)) == "VBG"
 
+    def is_supposing(self, i: int) -> bool:
+        """Whether it is a participle that opens a condition, as in *assuming that it rains*."""
+        opens = self.key(i - 1) in ("", ",") and self.keys[i] in ("provide", "assume", "suppose")
+        return opens and bool(re.match(r"\(S\[(ng|pss)\]\\NP\)/S", self.leaves[i].category.text))
+
     def elided(self, i: int) -> str:
         """The auxiliary that ends a clause after *than*, as in *than she is*."""
         start = max((j for j in self.comparisons if j <= i), default=len(self.keys))
@@ -173,6 +178,7 @@ CONDITIONS: dict[str, Callable[[Words, int], object]] = {
     "qualified": lambda w, i: w.tag(i - 1) in ("RB", "IN", "TO") and w.start(i) < i,
     "generic": Words.is_generic,
     "scene": Words.is_in_scene,
+    "supposing": Words.is_supposing,
     "partitive": lambda w, i: i - 1 in w.quantities and w.tag(i + 1) != "PRP",
     "before_plural": lambda w, i: w.tag(w.noun(i + 1)) == "NNS",
     "passive": Words.is_after_passive,

@@ -81,8 +81,7 @@ class _Counts:
 
     def __init__(self) -> None:
         self.functions: dict[Bind, App] = {}
-        self.large: dict[Bind, None] = {}
-        self.small: dict[Bind, None] = {}
+        self.bounded: dict[bool, dict[Bind, None]] = {True: {}, False: {}}
         self.numerals = {1}
 
     def name(self, term: Term, signs: tuple[bool, ...] = (True,)) -> Term:
@@ -94,7 +93,7 @@ class _Counts:
             if term.kind != "count":
                 return term
             for sign in signs:
-                (self.large if sign else self.small)[term] = None
+                self.bounded[sign][term] = None
             own = App(f"count {len(self.functions)}", tuple(sorted(free_variables(term))), NUMBER)
             return self.functions.setdefault(term, own)
         each = [(True, False) if term.head in ("=", "<->") else signs] * len(term.args)
@@ -108,17 +107,17 @@ class _Counts:
     def axioms(self) -> Iterator[Term]:
         """A count is of distinct individuals, and a subset is no larger than its superset."""
         steps = sorted(n for n in self.numerals if 0 < n <= WITNESSES)
-        x = Var("x0", ENTITY)
+        x, large, small = Var("x0", ENTITY), self.bounded[True], self.bounded[False]
         for count, own in self.functions.items():
             ties = [_relate(">=", own, 0)]
-            if count in self.large:
+            if count in large:
                 ties += [imply(_relate(">=", own, n), _witnesses(n, count)) for n in steps]
-            if count in self.small:  # A predicate for what it counts keeps these axioms short.
+            if count in small:  # A predicate for what it counts keeps these axioms short.
                 counted = Bind("count", count.var, _counted(own, count.var))
                 ties.append(Bind("all", count.var, imply(count.body, counted.body)))
                 ties += [imply(_witnesses(n, counted), _relate(">=", own, n)) for n in steps]
             yield quantify("all", own.args, join("&", ties))
-        for part, whole in itertools.product(self.large, self.small):
+        for part, whole in itertools.product(large, small):
             fewer, more = self.functions[part], self.functions[whole]
             more = more._replace(args=tuple(Var(f"{v.name}r", v.type) for v in more.args))
             inclusion = imply(_substitute(part.body, part.var, x), _counted(more, x))

@@ -1,7 +1,6 @@
 """From the parses of premises and a hypothesis to an answer, with its grounds."""
 
 import dataclasses
-import itertools
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -9,9 +8,9 @@ from typing import Literal
 
 from xccg.grammar.agreement import align
 from xccg.grammar.derivation import Derivation, Leaf, Sentence, is_complete, leaves
+from xccg.grammar.lemmas import lemma
 from xccg.logic.axioms import Relation, axioms_for
 from xccg.logic.composition import meaning
-from xccg.logic.context import Words
 from xccg.logic.lexicon import Lexicon
 from xccg.logic.prover import Check
 from xccg.logic.reduction import DEFINITE
@@ -76,7 +75,7 @@ class Reasoner:
     """The seconds that the prover has for each problem."""
     explain: bool = False
     """Whether a verdict has its formulas, and an `unknown` its countermodel."""
-    scenes: bool = True
+    scenes: bool = False
     """Whether *a dog is not running* contradicts *a dog is running*, as in captions of a scene."""
 
     def decide(self, premises: Sequence[Text], hypothesis: Text) -> Verdict:
@@ -90,8 +89,7 @@ class Reasoner:
             formulas = self._formulas(derivations, scene=False)
             shown = list(map(str, formulas)) if self.explain else None
             verdict = self._prove(self._known(formulas, words), formulas[-1], deadline)
-            is_open = verdict.answer == "unknown" and not verdict.contradictory
-            is_open = is_open and self.scenes and "not" in Words(words).keys
+            is_open = self.scenes and verdict.answer == "unknown" and not verdict.contradictory
             if is_open and (scene := self._formulas(derivations, scene=True)) != formulas:
                 verdict = _refute(self._known(scene, words), scene[-1], deadline) or verdict
         except TimeoutError:
@@ -105,16 +103,24 @@ class Reasoner:
     def _formulas(self, texts: list[list[Derivation]], scene: bool) -> list[Term]:
         formulas = []
         for text in texts:
-            for derivation in itertools.filterfalse(is_complete, text):
-                words = " ".join(leaf.word for leaf in leaves(derivation))
-                raise LogicError(repr(words[:60]), "its parse is in fragments, which prove nothing")
             # A question asserts nothing, but as the hypothesis it is answered.
             stated = [d for d in text if text is texts[-1] or d.category.text not in _QUESTIONS]
-            formulas.append(join("&", [meaning(d, self.lexicon, True, scene) for d in stated]))
-        for word in (symbol.name.partition("_")[0] for symbol in symbols(*formulas)):
-            if word in self.lexicon.lists["logical"]:  # As a predicate, "not" would deny nothing.
-                raise LogicError(repr(word), "no template for this logical word fits its category")
+            formulas.append(join("&", [self._meaning(d, scene) for d in stated]))
         return _same_referents(formulas)
+
+    def _meaning(self, derivation: Derivation, scene: bool) -> Term:
+        """Its formula, if that can be trusted. As a predicate, *not* would deny nothing."""
+        text = " ".join(leaf.word for leaf in leaves(derivation))
+        if not is_complete(derivation):
+            raise LogicError(repr(text[:60]), "its parse is in fragments, which prove nothing")
+        formula = meaning(derivation, self.lexicon, True, scene)
+        names = {s.name.partition("_")[0] for s in symbols(formula) if "_degree" not in s.name}
+        marked = f" ^ {text.lower()} ".replace(" , ", " ^ ")
+        for phrase in self.lexicon.lists["logical"]:
+            own = max(phrase.split(), key=len) if f" {phrase} " in marked else phrase
+            if names & {own, lemma(own, "VBG" if own.endswith("ing") else "VBN")}:
+                raise LogicError(repr(own), "no template for this logical word fits its category")
+        return formula
 
     def _known(self, formulas: list[Term], words: list[Leaf]) -> dict[str, Term]:
         """The premises, named by their numbers, and the axioms."""

@@ -180,12 +180,9 @@ class Lexicon:
 
     def _select(self, key: str, tag: str, category: Category) -> list[tuple[Phrase, Entry]]:
         """The entries that may start at such a word: longer phrases first, then in order."""
-        starts = [
-            key,
-            *[_NUMBER] * (starts_number(key) and tag != "NNS"),
-            *[_ADJECTIVE] * (tag[2:] == "R"),
-        ]
-        found = [pair for start in (*starts, "") for pair in self._phrases.get(start, ())]
+        is_number, is_graded = starts_number(key) and tag != "NNS", tag[2:] == "R"
+        starts = [key, *[_NUMBER] * is_number, *[_ADJECTIVE] * is_graded, ""]
+        found = [pair for start in starts for pair in self._phrases.get(start, ())]
         return [
             (phrase, entry)
             for phrase, entry in sorted(found, key=lambda pair: -len(pair[0]))
