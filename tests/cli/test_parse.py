@@ -114,6 +114,7 @@ def test_a_bad_line_loses_no_other(parse):
 def test_a_stage_is_a_model_of_its_own_that_can_move(parse, workdir, tmp_path):
     moved = shutil.copytree(workdir / "xf1", tmp_path / "moved")
     assert sorted(path.name for path in moved.iterdir()) == [
+        "confidence.json",
         "model.json",
         "vectors.npz",
         "weights.npz",

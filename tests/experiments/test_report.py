@@ -118,8 +118,9 @@ def test_the_tables_agree_with_evaluate_and_with_training(reported, command):
     assert final["Gold"]["Dev LF"] == "100"
     assert final["Greedy, beam 1 (Xu et al. 2016, on CCGbank)"]["Dev LF"] == "84.61"
     wide, narrow = (float(rows(reported, "beams")["4"][f"β = {beta}"]) for beta in (0.09, 1))
-    [chosen] = (row for name, row in final.items() if name.startswith("Greedy, beam 4, β"))
-    assert float(chosen["Dev LF"]) == max(wide, narrow)
+    [chosen] = (row for name, row in final.items() if name.startswith("Greedy, best epoch"))
+    assert float(chosen["Dev LF"]) >= max(wide, narrow)
+    assert 0 < float(final["Start of expected F1, beam 4, β 0.09"]["Dev LF"]) <= 100
     step = rows(reported, "beam-gains")["beam 4, β 0.09"]
     assert float(step["Dev gain"]) == pytest.approx(wide - narrow, abs=1e-3)
 
@@ -141,7 +142,8 @@ def test_the_default_search_is_reported_as_evaluate_scores_it(workdir, command, 
     search = rows(tmp_path, "search-dev")["A"]
     found = rows(tmp_path, "ablation-dev-whole")["A"]["LF"], search["One root, %"]
     assert [*map(float, found)] == pytest.approx([figures["lf"], figures["complete"]], abs=1e-3)
-    assert float(search["Entries of a 10-best list"]) >= 1 and search["Distinct, %"] == "100"
+    assert float(search["LF of the best"]) > float(search["LF of the first"])
+    assert search["Distinct, %"] == "100"
 
 
 def titles(*runs, **options):
