@@ -163,7 +163,7 @@ def test_a_finished_run_repeats_nothing_and_refuses_other_settings(root):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(None, "No such file"), ("", "holds no Penn-style tree"), ("ID=1 (<L", "holds no Penn-style")],
+    [(None, "No such file"), ("", "holds no Penn-style tree"), ("ID=1 (<L", "holds CCG deriv")],
 )
 def test_bad_training_data_is_named(root, tmp_path, content, message):
     if content is not None:

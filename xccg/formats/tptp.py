@@ -37,7 +37,7 @@ def tptp(formula: Term, name: str) -> str:
     heads = {part.head for part in subterms(formula) if isinstance(part, App)}
     lines = [
         f"tff({name}_{function}, type, {function}: ($int * $int) > $int).\n"
-        for function in map(_TPTP_ARITHMETIC.get, sorted(heads & {"+", "*"}))
+        for function in (_TPTP_ARITHMETIC[sign] for sign in "*+" if sign in heads)
     ]
     for number, symbol in enumerate(symbols(formula), 1):
         if NUMBER in (symbol.type, *symbol.arguments):

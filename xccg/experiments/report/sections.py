@@ -180,11 +180,11 @@ def _strongest_greedy(report: Report, run: Path, beta: float) -> Choice:
     folder = run / "checkpoints" / "greedy"
     models = [folder / str(epoch) for epoch in saved_epochs(folder)] or [run / "greedy"]
     searches = [own_decoding(run / "greedy", False, beam=beam, beta=beta) for beam in report.beams]
-    choices: list[Choice] = list(itertools.product(models, searches))
-    return max(
-        choices,
-        key=lambda choice: scores(report.scorer.dependencies(*choice, "dev"))["lf"],
-    )
+
+    def dev_lf(choice: Choice) -> float:
+        return scores(report.scorer.dependencies(*choice, "dev"))["lf"]
+
+    return max(itertools.product(models, searches), key=dev_lf)
 
 
 def _systems(report: Report, runs: Sequence[Path]) -> dict[str, list[Choice]]:
