@@ -15,7 +15,7 @@ from xccg.shift_reduce.tables import number_categories
 from xccg.shift_reduce.whole import Search, Spans
 from xccg.training.batching import Plan
 
-EVERYTHING = 768
+EVERYTHING, EVERY_MEANING = 768, 24
 
 
 def parse(world, sentences, width, beam, k, whole=False, rows=None, spans=None):
@@ -57,7 +57,7 @@ def meaning(index, actions):
 def test_the_whole_search_has_each_meaning_of_the_complete_parses(short):
     world = sample_world()
     for index, found in zip(
-        short, parse(world, short, 4, EVERYTHING, EVERYTHING, True), strict=True
+        short, parse(world, short, 4, EVERYTHING, EVERY_MEANING, True), strict=True
     ):
         every = Twin(world.design, world.params, world.sentence(index)).enumerate()
         expected = {a: score for a, score in every if is_complete(world.derivation(index, a))}
@@ -73,7 +73,10 @@ def test_merging_drops_repeats_and_no_meaning():
     world = copy.copy(sample_world())
     world.tokens = world.tagged.tokens(0.5, 1)
     chosen = np.flatnonzero((world.tokens.lengths > 5) & (world.tokens.lengths <= 8))[:24].tolist()
-    plain, whole = (parse(world, chosen, 8, EVERYTHING, EVERYTHING, each) for each in (False, True))
+    plain, whole = (
+        parse(world, chosen, 8, EVERYTHING, k, each)
+        for k, each in [(EVERYTHING, False), (EVERY_MEANING, True)]
+    )
     every = [
         [meaning(i, a) for a, _, ok in own if ok] for i, own in zip(chosen, plain, strict=True)
     ]

@@ -38,6 +38,8 @@ _RIVALS = 8
 """The entries from which confidences come."""
 _SPARES = 0.5
 """The forest gives so many more entries for each that is wanted, since some turn out alike."""
+_MOST_PATHS = 256
+"""The most that it gives, since in JAX its work grows with the square. The chart adds the rest."""
 _FREE = Constraints()
 
 
@@ -111,7 +113,7 @@ class Decoder:
         tokens, inventory = tagged.tokens(decoding.beta, decoding.candidates), design.inventory
         roots = read_roots(decoding.root, inventory)
         search = Search(width, decoding.whole, allowed(inventory, roots) if roots else None)
-        k += int(decoding.whole * _SPARES * k)
+        k = min(k + int(_SPARES * k), _MOST_PATHS) if decoding.whole else k
         entries, scored = max(k, _RIVALS), k > 1
 
         def spans_of(plan: Plan) -> Spans | None:
