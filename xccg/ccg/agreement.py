@@ -6,9 +6,9 @@ The tagger chooses tags before the search, which may then take a category of ano
 import functools
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from xccg.ccg.design import Hypothesis
+from xccg.ccg.design import Design, Hypothesis
 from xccg.formats.upos import is_tag
 from xccg.grammar.category import Category, is_modifier, is_raised, passes_head, spine, target
 from xccg.shift_reduce.inventory import Inventory
@@ -103,6 +103,11 @@ class Agreement:
         self._rule = functools.lru_cache(1 << 12)(self._make_rule)
         # A sentence with given categories has an inventory of its own.
         self._barred = functools.lru_cache(16)(self._barred_by_action)
+
+    @classmethod
+    def of(cls, design: Design) -> Self:
+        """That of a model's `design`. Only the joint one has kept a dictionary."""
+        return cls(design.pos_tags, design.inventory, getattr(design, "dictionary", {}))
 
     def __call__(self, words: Sequence[str], tags: list[str], found: Hypothesis) -> list[str]:
         """The `tags` of the `words`, mended to suit the parse that was `found`."""

@@ -7,6 +7,7 @@ from xccg.bounds import RANKED, Beam, Bounds, Positive, Probability
 from xccg.training.schedule import Schedule
 
 Candidates = Annotated[int, Bounds(1, RANKED)]
+Pool = Literal["beam", "forest", "samples"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class ExpectedF1Settings(Schedule):
     """The keyword arguments of your own loss, such as `xf1.options.weight`."""
     force_gold: bool = False
     """Put the gold supertag among the candidates, as `likelihood` and `margin` always do."""
-    pool: Literal["beam", "forest", "samples"] = "beam"
+    pool: Pool = "beam"
     """Where a list comes from: the beam's own finished sequences, as in the paper; the packed
     forest of its states; or independent draws from the model."""
     pool_size: Beam = 16

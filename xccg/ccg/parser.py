@@ -79,8 +79,7 @@ class Parser(StreamingParser[Parse]):
         self._tagging = self._design.tagging(self._params, engine)
         self._decode = Decoder(self._design, self._params["parser"], engine)
         self._look_up = Lookup(self._design.encoder.words)
-        dictionary = getattr(self._design, "dictionary", {})
-        self._agree = Agreement(self._design.pos_tags, self._design.inventory, dictionary)
+        self._agree = Agreement.of(self._design)
         self.conventions = model.design.conventions
         self.decoding = model.decoding
         self._calibration = model.calibration or default_calibration()

@@ -1,6 +1,7 @@
 """Corrections: the parser's JSON, in which a user has marked some parts as right or wrong."""
 
 import difflib
+import functools
 import json
 import re
 from collections import Counter
@@ -90,10 +91,15 @@ def _object(item: Any) -> dict[str, Any]:
     return item
 
 
+@functools.lru_cache(maxsize=256)  # Every token, node and dependency has the same few keys.
+def _resembles_a_mark(key: str) -> bool:
+    return bool(difflib.get_close_matches(key.lower(), [MARK, "wrong", "right"], cutoff=0.75))
+
+
 def _mark(item: Any, required: bool = False) -> bool | None:
     """An object's mark. One that the user added is `required` to have a mark."""
     for key in _object(item).keys() - {MARK}:
-        if difflib.get_close_matches(key.lower(), [MARK, "wrong", "right"], cutoff=0.75):
+        if _resembles_a_mark(key):
             raise ValueError(f'"{key}" is no mark; write "{MARK}": true or "{MARK}": false')
     if not isinstance(mark := item.get(MARK), bool) and (required or mark is not None):
         what = (
@@ -190,7 +196,7 @@ def _corrections(record: Any, where: str) -> Corrections:
 
 def _records(path: str | Path) -> Iterator[tuple[Any, str]]:
     """Each object and its place, whether it is on one line, indented by an editor, or in a list."""
-    text = "\n".join(line.rstrip("\n") for _, line in read_lines(path))
+    text = "\n".join(line for _, line in read_lines(path))
     at, line, counted = 0, 1, 0
     while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, at), at

@@ -12,8 +12,8 @@ _QUANTIFIERS = frozenset({"more", "most", "less", "least", "fewer", "fewest"})
 _UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 """Soft hyphens and the like, which are no part of a word's spelling."""
 _APOSTROPHES = dict.fromkeys(map(ord, "'’ʼ´＇"))
-_GRADED = frozenset({"JJR", "JJS", "RBR", "RBS"})
-_INFLECTED = frozenset({"NNS", "VBD", "VBG", "VBN", "VBP", "VBZ"}) | _GRADED
+GRADED = frozenset({"JJR", "JJS", "RBR", "RBS"})
+_INFLECTED = frozenset({"NNS", "VBD", "VBG", "VBN", "VBP", "VBZ"}) | GRADED
 _WORD_CLASSES = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}
 _CONTRACTED = {
     ("s", "VBZ"): "be",
@@ -83,4 +83,4 @@ def leaf_lemma(leaf: Leaf) -> str:
 
 def candc_lemma(leaf: Leaf) -> str:
     """C&C leaves *faster* as it is, or its consumers would prove *fast* from *faster than*."""
-    return lemma(leaf.word, "JJ") if leaf.pos in _GRADED else leaf_lemma(leaf)
+    return lemma(leaf.word, "JJ") if leaf.pos in GRADED else leaf_lemma(leaf)

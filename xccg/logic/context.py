@@ -6,20 +6,19 @@ from collections.abc import Callable, Sequence
 
 from xccg.grammar.category import Category, spine, target
 from xccg.grammar.derivation import Leaf
-from xccg.grammar.lemmas import lemma
+from xccg.grammar.lemmas import GRADED, lemma
 from xccg.logic.templates import Value
 from xccg.logic.terms import symbol_name
 
 _PERSONS = {"me": "i", "my": "i", "him": "he", "his": "he", "her": "she", "us": "we", "our": "we"}
 _PERSONS |= {"your": "you", "its": "it", "them": "they", "their": "they"}
-_GRADED = ("JJR", "JJS", "RBR", "RBS")
 _AUXILIARIES = ("be", "do", "have")
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def _key(word: str, tag: str) -> str:
     """The lemma, but that a comparative keeps its ending, and a pronoun loses its case."""
-    key = word.lower() if tag in _GRADED else lemma(word, tag.replace("NNPS", "NNS")).lower()
+    key = word.lower() if tag in GRADED else lemma(word, tag.replace("NNPS", "NNS")).lower()
     if key in ("n't", "n’t"):
         return "not"
     return _PERSONS.get(key, key) if tag.startswith("PRP") else key

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from xccg.bounds import Beam, Positive, Probability, Share
-from xccg.ccg.config import Candidates, Decoding, ExpectedF1Settings
+from xccg.ccg.config import Candidates, Decoding, ExpectedF1Settings, Pool
 from xccg.ccg.labels import RECORD
 from xccg.layers.products import Dtype
 from xccg.pretrained.adapters import AdapterShape
@@ -68,7 +68,7 @@ class GlobalSettings(ExpectedF1Settings):
     learning_rate: float = 0.0006
     embedding_rate: float = 2.0
     beta: Probability = 0.0
-    pool: Literal["beam", "forest", "samples"] = "forest"
+    pool: Pool = "forest"
     pool_size: Beam = 10
     imitation_weight: float = 0.3
     whole_weight: float = 0.01

@@ -74,7 +74,7 @@ def _best_parses(
             )
     lists = Decoder(design, model.params["parser"])(tagged, decoding, constraints)
     tags = np.array(design.pos_tags, object)[tagged.pos]
-    agree = Agreement(design.pos_tags, design.inventory, getattr(design, "dictionary", {}))
+    agree = Agreement.of(design)
 
     for i, (marks, found, start) in enumerate(zip(sentences, lists, words.starts, strict=True)):
         end, best = start + len(marks.words), None

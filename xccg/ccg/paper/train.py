@@ -92,7 +92,7 @@ class Training:
     def jackknife(self, session: Session) -> None:
         self.tagged = self.taggers.jackknife(session)
 
-    def greedy(self, session: Session, schedule: Schedule | None = None) -> Model:
+    def fit_greedy(self, session: Session, schedule: Schedule | None = None) -> Model:
         design, settings, tags = self.design, self.config.greedy, self.taggers.train_tags
         decoding = Decoding(1, self.config.xf1.beta)
         narrow = self.scorer(decoding)
@@ -105,11 +105,14 @@ class Training:
         gold = tags["supertagger"], self.oracles
         task = greedy_stage(design, settings, fresh, self.tagged, *gold, evaluate)
         self.params["parser"] = self.fit(session, task, self.model(fresh, decoding), schedule)
-        return calibrated(self.model(self.params["parser"], decoding), self.dev, self.examples)
+        return self.model(self.params["parser"], decoding)
+
+    def greedy(self, session: Session) -> Model:
+        return calibrated(self.fit_greedy(session), self.dev, self.examples)
 
     def xf1(self, session: Session) -> Model:
         if epochs := self.config.xf1.greedy_epochs:
-            self.greedy(session, replace(self.config.greedy, epochs=epochs))
+            self.fit_greedy(session, replace(self.config.greedy, epochs=epochs))
         settings, start = self.config.xf1, self.params["parser"]
         decoding = Decoding(settings.beam, settings.beta, candidates=settings.candidates)
         evaluate = self.scorer(decoding)
