@@ -1,4 +1,4 @@
-"""Neural CCG and constituency parsing in JAX. `docs/parsing.md` describes the public API."""
+"""Neural CCG and constituency parsing in JAX. `docs/api.md` lists the public names."""
 
 from __future__ import annotations
 
@@ -41,15 +41,30 @@ def load(
     dtype: str = "float32",
     engine: str = "auto",
 ) -> Parser | CvgParser:
-    """Opens a parser.
+    """Opens a trained model, and returns a parser for it.
+
+    Loading also turns on JAX's cache of compiled code, unless your program has set one.
 
     Args:
-        model: A model or work directory, or a bundled model: `ccg` (the default), `large` or `cvg`.
-        base: A folder with the pretrained encoder under a model such as `large`, which otherwise
-            comes from the Hugging Face Hub.
-        dtype: `bfloat16` rounds the products of a CCG model's encoder.
-        engine: `jax` always runs the networks in JAX. `auto` takes the faster CPU loops wherever
-            they are known to agree with it.
+        model: The name of a bundled model, which is `ccg` (the default), `large` or `cvg`. It may
+            also be the path of a model directory, a work directory or a checkpoint.
+        base: A folder with the pretrained encoder that a model such as `large` needs. By default,
+            the encoder is downloaded from the Hugging Face Hub.
+        dtype: The precision of the matrix products in a CCG model's encoder, which is `float32` or
+            `bfloat16`.
+        engine: With `auto`, faster CPU loops replace the JAX code wherever they are known to give
+            the same parses. With `jax`, the JAX code always runs.
+
+    Returns:
+        A `Parser` for a CCG model, or a `CvgParser` for a constituency model.
+
+    Raises:
+        XccgError: The model is missing or damaged, or an argument is wrong.
+
+    Examples:
+        >>> parser = xccg.load()
+        >>> parser.parse("Owls hunt mice.")
+        [[<Parse 1: S[dcl] 'Owls hunt mice .'>]]
     """
     from xccg import api  # Not above, or `xccg --help` would import JAX.
 
@@ -68,18 +83,35 @@ def entail(
     explain: bool = False,
     scenes: bool = False,
 ) -> Verdict:
-    """Decides whether premises prove a hypothesis or its negation. It needs the extra `logic`.
+    """Decides whether some premises prove a hypothesis, or prove its negation.
+
+    It needs the extra `logic`.
 
     Args:
-        premises: English texts, each of one sentence or more.
-        hypothesis: Another.
-        parser: A CCG parser from `load`. The default one is loaded once, and kept.
-        wordnet: WordNet's folder, for its synonyms, hypernyms and antonyms.
+        premises: The English texts that are taken to be true. Each may have several sentences. A
+            single string counts as one premise.
+        hypothesis: The English text to prove.
+        parser: A CCG parser from `load`. Without one, the default model is loaded once and kept.
+        wordnet: The folder of WordNet's files. The proof may then use WordNet's synonyms, hypernyms
+            and antonyms.
         axioms: A file of formulas that always hold, one on each line.
-        lexicon: A file of templates, which are tried before the bundled ones.
-        timeout: The seconds that the prover has.
-        explain: Whether the verdict has its formulas, and an `unknown` its countermodel.
-        scenes: Whether *a dog is not running* contradicts *a dog is running*.
+        lexicon: A file of word meanings, whose entries are tried before the bundled ones.
+        timeout: How many seconds the prover may take.
+        explain: Whether to add the formulas to the verdict, and a countermodel if the answer is
+            `unknown`.
+        scenes: Whether to read the texts as captions of one scene, so that *a dog is not running*
+            contradicts *a dog is running*.
+
+    Returns:
+        The answer, with the premises and axioms that its proof used. A text that has no usable
+            formula gives the answer `error`, and raises nothing.
+
+    Raises:
+        XccgError: An argument is wrong, or one of the files cannot be read.
+
+    Examples:
+        >>> xccg.entail(["Every owl hunts.", "Olga is an owl."], "Olga hunts.").answer
+        'yes'
     """
     from xccg import entailment  # Not above, or `xccg --help` would import JAX.
 

@@ -4,7 +4,17 @@ from typing import NoReturn
 
 
 class XccgError(Exception):
-    """A fault that the command line reports in one line, without a traceback."""
+    """The base class of the errors that bad input, a bad setting or a damaged model causes.
+
+    The message names the place and the cause. The command line prints it without a traceback.
+
+    Examples:
+        >>> try:
+        ...     parser.parse("Owls hunt.", nbest=0)
+        ... except xccg.XccgError as error:
+        ...     print(error)
+        nbest: must be at least 1, not 0
+    """
 
     status = 1
 

@@ -72,7 +72,26 @@ def _check_device(device: object) -> None:
 
 
 class XccgParser(CCGParser):
-    """Stands in for `BobcatParser`. A string is split on white space alone, as Bobcat splits it."""
+    """A parser for lambeq, which can replace `BobcatParser`. It needs the extra `lambeq`.
+
+    It inherits `sentence2diagram`, `sentences2diagrams` and `sentence2tree` from lambeq's
+    `CCGParser`. Like Bobcat, it splits a string on white space alone.
+
+    Args:
+        model: A CCG model, as for `xccg.load`. The names of Bobcat's models, `bobcat` and `bert`,
+            mean the default model.
+        root_cats: The categories that a sentence may have at its root. By default, any may be.
+        verbose: `progress` shows a progress bar, `text` prints a line, and `suppress` is silent.
+        model_name_or_path: Bobcat's name for the argument `model`.
+        device: A PyTorch device. JAX chooses where the parser runs, so this argument only gives a
+            warning if JAX chose another kind of device.
+        batch_size: The largest number of sentences to parse at once.
+
+    Examples:
+        >>> lambeq_parser = XccgParser(root_cats=["S"], verbose="suppress")
+        >>> print(lambeq_parser.sentence2diagram("man prepares tasty sauce").cod)
+        s
+    """
 
     def __init__(
         self,
@@ -84,7 +103,6 @@ class XccgParser(CCGParser):
         device: object = None,
         batch_size: int | None = None,
     ) -> None:
-        """The name of one of Bobcat's own models means the default model."""
         if model is not None and model_name_or_path is not None:
             raise BadValue("model_name_or_path", "is another name for model; give only one")
         if not (batch_size is None or (isinstance(batch_size, Integral) and batch_size >= 1)):
@@ -104,7 +122,26 @@ class XccgParser(CCGParser):
         suppress_exceptions: bool = False,
         verbose: str | None = None,
     ) -> list[CCGTree | None]:
-        """A sentence without a tree raises `XccgError`, or gives None if that is suppressed."""
+        """Parses sentences into lambeq's CCG trees.
+
+        Args:
+            sentences: A string for each sentence, or a list of tokens if `tokenised` is true.
+            tokenised: Whether the sentences are lists of tokens.
+            suppress_exceptions: Whether a sentence without a tree gives `None` instead of an error.
+            verbose: Replaces the parser's `verbose` for this call.
+
+        Returns:
+            The tree of each sentence.
+
+        Raises:
+            XccgError: A sentence is empty or too long, its parse is in fragments, or no parse has
+                one of the `root_cats`.
+
+        Examples:
+            >>> tree, missing = lambeq_parser.sentences2trees(["she naps", ""], False, True)
+            >>> tree.text, missing
+            ('she naps', None)
+        """
         batch, verbose = _tokens(sentences, tokenised), verbose or self.verbose
         if verbose == "text":
             print("Parsing sentences.", file=sys.stderr)

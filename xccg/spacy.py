@@ -45,7 +45,21 @@ srsly.msgpack_decoders.register("xccg", func=_decode)
 
 
 class Component:
-    """Gives each sentence its best parse, or None if it has none."""
+    """The spaCy pipeline component that `nlp.add_pipe("xccg")` adds.
+
+    It sets `sentence._.ccg` to each sentence's best parse, or to `None` if there is no parse. It
+    keeps spaCy's tokens, and splits a document into sentences if no earlier component has done so.
+
+    Args:
+        model: A model, as for `xccg.load`. Give it to `add_pipe` as `config={"model": "large"}`.
+
+    Examples:
+        >>> import spacy
+        >>> nlp = spacy.blank("en")
+        >>> _ = nlp.add_pipe("xccg")
+        >>> [sentence._.ccg for sentence in nlp("Owls hunt mice.").sents]
+        [<Parse 1: S[dcl] 'Owls hunt mice .'>]
+    """
 
     def __init__(self, model: str | None) -> None:
         self.parser: Any = xccg.load(model)

@@ -26,7 +26,22 @@ _NEWTON_STEPS = 50
 
 
 class RatedDependency(Dependency):
-    """A dependency of a parse, with a confidence that is computed when it is first asked for."""
+    r"""A dependency of a parse: one word fills an argument slot in another word's category.
+
+    Attributes:
+        predicate (int): The position in `tokens` of the word that takes the argument.
+        category (Category): The lexical category of that word.
+        slot (int): Which argument of the category is filled, counting from 1 at the innermost. In
+            `(S\NP)/NP`, the subject is slot 1 and the object is slot 2.
+        argument (int): The position in `tokens` of the word that fills the slot.
+        confidence: The probability that the dependency is right, with its category and slot.
+
+    Examples:
+        >>> for d in parse.dependencies:
+        ...     print(parse.tokens[d.predicate], d.category, d.slot, parse.tokens[d.argument])
+        Every NP[nb]/N 1 owl
+        hunts S[dcl]\NP 1 owl
+    """
 
     rater: "Rater"
     place: int

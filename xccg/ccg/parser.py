@@ -64,6 +64,20 @@ def _failure(found: NoParse, wanted: str) -> str:
 
 
 class Parser(StreamingParser[Parse]):
+    """A CCG parser, which `xccg.load` returns.
+
+    A parser pickles by its model's name, so you can send it to another process. Start such
+    processes with the method `spawn`, since JAX cannot run after a fork.
+
+    Attributes:
+        params: A dictionary with the Flax variables of each network, by the network's name. The
+            weights of a frozen pretrained encoder are left out.
+
+    Examples:
+        >>> sorted(parser.params)
+        ['parser', 'tagger']
+    """
+
     formats = FORMATS
 
     def __init__(
@@ -98,7 +112,23 @@ class Parser(StreamingParser[Parse]):
     def parse_tokens(
         self, sentences: Iterable[Sequence[str]], decoding: Decoding | None = None
     ) -> Iterator[list[Sentence]]:
-        """Parses lists of words, numbering them from 1. An empty one gets no parse."""
+        """Parses sentences that are already tokenised, and gives only their derivations and scores.
+
+        `parse` takes the same lists of tokens, and gives more about each parse.
+
+        Args:
+            sentences: A list of tokens for each sentence.
+            decoding: The settings of the search. The default is the model's.
+
+        Yields:
+            A list of parses for each sentence, best first. Their ids count the sentences from 1. A
+                sentence without tokens gets an empty list.
+
+        Examples:
+            >>> [[best]] = parser.parse_tokens([["Owls", "hunt", "mice", "."]])
+            >>> best.id, best.derivation.category
+            ('1', S[dcl])
+        """
         refuse_fork()
         for chunk in self.parse_chunks(read_source(sentences, None), decoding or self.decoding):
             for parses in chunk:
@@ -114,7 +144,24 @@ class Parser(StreamingParser[Parse]):
     def supertag(
         self, source: Sentences, beta: float | None = None, *, mode: Mode | None = None
     ) -> Iterator[NBest[list[tuple[Category, float]]]]:
-        """For each word of each sentence, its `(category, probability)` within β of the best."""
+        r"""Finds the likely lexical categories of each word, without parsing.
+
+        Args:
+            source: The text or the sentences, in any form that `parse` takes.
+            beta: A category is listed if its probability is at least `beta` times that of the
+                word's best category. The default is the model's.
+            mode: How text is laid out, as in `parse`.
+
+        Yields:
+            A list for each sentence, with an entry for each word. The entry is a list of
+                `(category, probability)`, best first.
+
+        Examples:
+            >>> [words] = parser.supertag("The owl caught a mouse.")
+            >>> category, probability = words[2][0]
+            >>> category, probability > 0.5
+            ((S[dcl]\NP)/NP, True)
+        """
         refuse_fork()
         beta = self.search_with({} if beta is None else {"beta": Setting(beta, "beta")}).beta
         return itertools.chain.from_iterable(self.tag_chunks(read_source(source, mode), beta))

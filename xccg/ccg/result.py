@@ -24,7 +24,41 @@ _NOT_STORED = {"derivation", "dependencies", "_dependencies", "_evidence", "_cal
 
 
 class Parse:
-    """One analysis of one sentence. It prints as a drawing, and a notebook shows a picture."""
+    r"""One CCG analysis of one sentence.
+
+    `print` draws its derivation, and a notebook shows it as a picture. The derivation, the
+    dependencies and the formula are built only when you ask for them.
+
+    Attributes:
+        id (str): The sentence's id.
+        record (str | int | None): The id of the JSONL record that held the sentence, if one did.
+        tokens (Sequence[str]): The sentence's words and punctuation marks.
+        offsets (Sequence[tuple[int, int]] | None): Where each token starts and ends in the text, in
+            characters. It is `None` if the input was a list of tokens.
+        tags (Sequence[str]): The part of speech of each token.
+        lemmas: The lemma of each token.
+        supertags: The lexical category of each token.
+        derivation: The root of the derivation, which is a `Node`, or a `Leaf` for a single word.
+        dependencies: The labelled dependencies between the words.
+        logic: The sentence's first-order formula, which prints in NLTK's syntax. If there is no
+            formula, reading this attribute raises `LogicError`.
+        terms: Each node of the derivation with its lambda term, children before parents.
+        confidence: The labelled F1 that the parse is expected to score, from 0 to 1.
+        score (float): The model's score, where higher is better. It compares the parses of one
+            sentence, and is not a probability.
+        complete (bool): False if the parse is in fragments, or lacks the root that you asked for.
+        repaired (bool): True if the chart search found the parse, because the beam search found no
+            complete derivation.
+
+    Examples:
+        >>> [[parse]] = parser.parse("Every owl hunts.")
+        >>> parse.lemmas
+        ['every', 'owl', 'hunt', '.']
+        >>> parse.supertags
+        [NP[nb]/N, N, S[dcl]\NP, .]
+        >>> print(parse.logic)
+        all x1.(owl(x1) -> exists e1.(hunt(e1) & subj(e1,x1)))
+    """
 
     def __init__(
         self,
@@ -38,13 +72,10 @@ class Parse:
         self.id = sentence.id
         self.tokens = sentence.words
         self.offsets = sentence.offsets
-        """Where each token starts and ends in the text. None for a list of tokens."""
         self.record = sentence.record
         self.tags = tags
-        """The part of speech of each token."""
         self.score = found.score
         self.complete = found.complete
-        """False if it is in fragments, or lacks the root that was asked for."""
         self._actions, self._inventory, self._conventions = (
             found.actions,
             found.inventory,
@@ -52,7 +83,6 @@ class Parse:
         )
         self._evidence, self._calibration = evidence, calibration
         self.repaired = found.repaired
-        """Whether the beam found no whole derivation, and the second step did."""
 
     @functools.cached_property
     def derivation(self) -> Derivation:
@@ -123,7 +153,21 @@ class Parse:
             self._calibration = default_calibration()
 
     def format(self, name: str) -> str:
-        """What `xccg parse --format NAME` prints for this parse alone."""
+        r"""Writes the parse in one of the output formats.
+
+        Args:
+            name: The name of a format, such as `auto`, `json`, `conllu` or `svg`.
+
+        Returns:
+            The text that `xccg parse --format NAME` prints for this parse alone.
+
+        Raises:
+            XccgError: There is no format of that name.
+
+        Examples:
+            >>> print(parse.format("tagged"))
+            Every|DT|NP[nb]/N owl|NN|N hunts|VBZ|S[dcl]\NP .|.|.
+        """
         if str(name) not in FORMATS:
             raise InputError(name, f"is not a format; choose from {', '.join(FORMATS)}")
         return "".join(FORMATS[name].document([write([self], name)]))

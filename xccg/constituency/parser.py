@@ -48,6 +48,20 @@ class Search:
 
 
 class Phrase(NamedTuple):
+    """A phrase of a tree, with its vector.
+
+    Attributes:
+        label: The phrase's label, such as `NP`.
+        start: The position of its first token, from 0.
+        end: The position after its last token.
+        vector: The recursive network's vector for the phrase.
+
+    Examples:
+        >>> label, start, end, vector = phrases[0]
+        >>> parse.tokens[start:end], vector.ndim
+        (['The', 'owl'], 1)
+    """
+
     label: str
     start: int
     end: int
@@ -84,9 +98,26 @@ def _rooted(found: list[Scored], labels: list[str]) -> list[Scored]:
 
 
 class CvgParser(StreamingParser[Parse]):
-    """Within the limits on input a sentence with words has a tree, and at most the model's k.
+    """A constituency parser, which `xccg.load("cvg")` returns.
 
-    One of over `MAX_WORDS` tokens gets one, with its pieces joined under `PIECES`.
+    Its method `parse` is the same as the CCG parser's, but gives Penn-style trees, and `root` names
+    phrase labels. A sentence of over 150 tokens is parsed in pieces, and gets one tree, in which
+    the pieces are joined under `X-PIECES`.
+
+    Attributes:
+        params: A dictionary with the Flax variables of each network, by the network's name.
+
+    Examples:
+        >>> cvg = xccg.load("cvg")
+        >>> [[parse]] = cvg.parse("The owl caught a mouse.")
+        >>> print(parse)
+        (TOP
+          (S
+            (NP (DT The) (NN owl))
+            (VP
+              (VBD caught)
+              (NP (DT a) (NN mouse)))
+            (. .)))
     """
 
     formats = TREE_FORMATS
@@ -162,7 +193,19 @@ class CvgParser(StreamingParser[Parse]):
                 yield [Scored(tree, score, complete) for tree, score in ranked]
 
     def phrase_vectors(self, tree: Tree) -> list[Phrase]:
-        """The vector of each phrase of a tree, inner phrases first. Spans count tokens from 0."""
+        """Computes the vector that the recursive network gives to each phrase of a tree.
+
+        Args:
+            tree: A Penn-style tree, such as the `tree` of a parse.
+
+        Returns:
+            Each phrase with its vector. A phrase comes after the phrases inside it.
+
+        Examples:
+            >>> phrases = cvg.phrase_vectors(parse.tree)
+            >>> [phrase.label for phrase in phrases]
+            ['NP', 'NP', 'VP', 'S', 'TOP']
+        """
         design, words = self.model.design, words_of(tree)
         if not words:
             return []

@@ -23,7 +23,27 @@ class Scored(NamedTuple):
 
 
 class Parse(Scored):
-    """One tree of a sentence. It prints indented, and unpacks as `tree, score, complete`."""
+    """One constituency analysis of one sentence.
+
+    `print` shows it as an indented tree, and it unpacks as `tree, score, complete`.
+
+    Attributes:
+        tree (Tree): The tree, whose root has the label `TOP`.
+        score (float): The model's score, where higher is better. It compares the trees of one
+            sentence.
+        complete (bool): False if the sentence was parsed in pieces, if the grammar has no tree for
+            it, or if the tree lacks the root that you asked for.
+        id: The sentence's id.
+        tokens: The sentence's words and punctuation marks.
+        offsets: Where each token starts and ends in the text, in characters. It is `None` if the
+            input was a list of tokens.
+        record: The id of the JSONL record that held the sentence, if one did.
+
+    Examples:
+        >>> tree, score, complete = parse
+        >>> tree.label, complete
+        ('TOP', True)
+    """
 
     id: str
     tokens: Sequence[str]
@@ -45,7 +65,21 @@ class Parse(Scored):
         return indent_penn(self.tree)
 
     def format(self, name: str) -> str:
-        """What `xccg parse --format NAME` prints for this parse alone."""
+        """Writes the parse in one of the output formats.
+
+        Args:
+            name: The name of the format, which is `penn` or `json`.
+
+        Returns:
+            The text that `xccg parse --format NAME` prints for this parse alone.
+
+        Raises:
+            XccgError: There is no format of that name.
+
+        Examples:
+            >>> print(parse.format("penn"))
+            (TOP (S (NP (DT The) (NN owl)) (VP (VBD caught) (NP (DT a) (NN mouse))) (. .)))
+        """
         if str(name) not in TREE_FORMATS:
             raise InputError(name, f"is not a format; choose from {', '.join(TREE_FORMATS)}")
         tree = format_penn(self.tree)

@@ -134,9 +134,22 @@ def is_auto(line: str) -> bool:
 def read_auto(
     path: str | Path, on_error: Callable[[InputError], None] | None = None
 ) -> Iterator[Sentence]:
-    """Reads a file of derivations. A tree without a header takes its number as its id.
+    """Reads a file of derivations in CCGbank's AUTO format.
 
-    A malformed tree raises `InputError`, or is skipped and handed to `on_error` if that is given.
+    Args:
+        path: The file, which may be compressed.
+        on_error: A function to call with the error of each malformed tree, which is then skipped.
+
+    Yields:
+        Each derivation with its id. A tree without a header takes its number as its id.
+
+    Raises:
+        XccgError: The file cannot be read, or a tree is malformed and there is no `on_error`.
+
+    Examples:
+        >>> sentence, *others = read_auto("data/sample/dev.auto")
+        >>> len(others)
+        29
     """
     report = on_error or refuse
     header, header_place, count = None, "", 0
@@ -210,6 +223,19 @@ def format_header(name: str, score: float | None) -> str:
 
 
 def format_auto(sentence: Sentence) -> str:
+    """Writes a derivation in CCGbank's AUTO format.
+
+    Args:
+        sentence: The derivation with its id.
+
+    Returns:
+        A header line and a line with the derivation, each with its newline.
+
+    Examples:
+        >>> print(format_auto(sentence))
+        ID=dev.1 PARSER=GOLD NUMPARSE=1
+        (<T S[dcl] 0 2> (<T S[dcl] 1 2> (<T NP 1 2> (<L NP[nb]/N DT DT The NP[nb]/N>) ...
+    """
     return f"{format_header(sentence.id, sentence.score)}{format_derivation(sentence.derivation)}\n"
 
 

@@ -29,6 +29,16 @@ DAMAGE = (
 
 
 class WordVectors(NamedTuple):
+    """Words with their vectors.
+
+    Attributes:
+        words: The words.
+        matrix: A row for each word, in the same order.
+
+    Examples:
+        >>> vectors = WordVectors(("owl", "mouse"), np.eye(2))
+    """
+
     words: tuple[str, ...]
     matrix: Float[np.ndarray, "word dim"]
 
@@ -38,16 +48,38 @@ def is_archive(path: str | Path) -> bool:
 
 
 def read_vectors(path: str | Path) -> WordVectors:
-    """Reads float32 vectors in the file's order, from an `.npz` archive or else from text."""
+    """Reads word vectors.
+
+    Args:
+        path: A text file in the format of GloVe or word2vec, or an `.npz` archive.
+
+    Returns:
+        The words in the file's order, and their vectors as float32.
+
+    Raises:
+        XccgError: The file cannot be read, or is malformed.
+
+    Examples:
+        >>> words, matrix = read_vectors("vectors.npz")
+        >>> words, matrix.shape
+        (('owl', 'mouse'), (2, 2))
+    """
     # A number beyond float32 becomes infinite, and is reported as such.
     with np.errstate(over="ignore", invalid="ignore"):
         return _read_archive(path) if is_archive(path) else _read_text(path)
 
 
 def write_vectors(path: str | Path, vectors: WordVectors, compact: bool = False) -> None:
-    """Writes an `.npz` archive. A compact one holds int8 values, and a scale for each word.
+    """Writes word vectors as an `.npz` archive.
 
-    Vectors read from a compact archive, or any selection of them, are written again exactly.
+    Args:
+        path: The file to write.
+        vectors: The words and their vectors.
+        compact: Whether to round the values to 8 bits, with a scale for each word. Vectors that
+            were read from a compact archive lose nothing when they are written again.
+
+    Examples:
+        >>> write_vectors("vectors.npz", vectors, compact=True)
     """
     matrix = np.asarray(vectors.matrix, np.float32)
     arrays: dict[str, Any] = {"words": np.array(vectors.words, np.str_), "vectors": matrix}

@@ -15,10 +15,20 @@ MAX_DEPTH = 64
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Category:
-    """An `Atom`, `Functor` or `Conjunct`. Two categories are equal when they print the same.
+    r"""A CCG category, such as `NP` or `(S[dcl]\NP)/NP`. It prints as it does in AUTO files.
 
-    The subcategories of a category, itself included, are its *positions*. They are numbered in
-    preorder, result before argument, and there are `size` of them.
+    Two categories are equal if they print the same. To compare one with a string, use its `text`.
+    Each category is an instance of the subclass `Atom`, `Functor` or `Conjunct`.
+
+    Attributes:
+        text: The category as it prints.
+        size: The number of its *positions*, which are the category itself and all the categories
+            inside it. Positions are numbered in preorder, with a result before its argument.
+        depth: How deeply its slashes nest. An atom has depth 0.
+
+    Examples:
+        >>> verb.category.text == r"S[dcl]\NP"
+        True
     """
 
     text: str = field(init=False)

@@ -28,23 +28,32 @@ GLUE = Atom("GLUE")
 
 
 class Rule(NamedTuple):
-    """How a node follows from its children.
+    """The rule by which a node follows from its children. It prints as its name.
 
-    The names are C&C's where it has one:
+    The names are those of the C&C parser, where it has one:
 
-    - `fa`, `ba`: application. `fc`, `bc`, `fx`, `bx`: composition, harmonic and crossed, with a
-      `g` in front when it passes on more than one argument.
-    - `conj`: a coordinator or a comma takes the right conjunct. `coord`: two conjuncts unite.
-    - `lp`, `rp`: punctuation is absorbed. `ltc`, `rtc`: the type changes as it is absorbed.
-    - `tr`, `lex`: unary type-raising and type-changing.
-    - `glue` joins fragments, and `other` is a binary node that follows none of these.
+    - `fa` and `ba` are forward and backward application.
+    - `fc` and `bc` are harmonic composition, and `fx` and `bx` are crossed composition. The name
+      starts with `g` if more than one argument is passed on.
+    - In `conj`, a coordinator or a comma takes the right conjunct. In `coord`, two conjuncts join.
+    - `lp` and `rp` absorb punctuation. `ltc` and `rtc` also change the category as they do so.
+    - `tr` is type-raising, and `lex` is unary type-changing.
+    - `glue` joins fragments, and `other` is a binary node that follows none of these rules.
+
+    Attributes:
+        name: One of the names above.
+        functor: In application and composition, the index of the child that takes the other child
+            as its argument.
+        degree: In composition, how many arguments of the other child pass on to the result.
+
+    Examples:
+        >>> clause.rule
+        Rule(name='ba', functor=1, degree=0)
     """
 
     name: str
     functor: int | None = None
-    """In application and composition, the child that takes the other as its argument."""
     degree: int = 0
-    """In composition, how many arguments of the other child pass on to the result."""
 
     def __str__(self) -> str:
         return self.name

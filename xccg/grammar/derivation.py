@@ -18,11 +18,26 @@ NO_POS = "XX"
 
 @dataclass(frozen=True, slots=True)
 class Leaf:
+    """A token of a derivation, with its lexical category.
+
+    Attributes:
+        category: The token's lexical category.
+        word: The token's text.
+        pos: The token's part of speech.
+        index: The token's position in the sentence, from 0. It is `None` in a derivation that was
+            read from a file.
+        span: The pair `(index, index + 1)`, or `None` if there is no index.
+
+    Examples:
+        >>> verb = clause.children[1]
+        >>> verb.word, verb.pos, verb.span
+        ('hunts', 'VBZ', (2, 3))
+    """
+
     category: Category
     word: str
     pos: str
     index: int | None = field(default=None, compare=False, repr=False)
-    """Its place in the sentence, which a parser gives it and a file does not."""
 
     @property
     def span(self) -> tuple[int, int] | None:
@@ -31,7 +46,21 @@ class Leaf:
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Node:
-    """A constituent with one or two children. Its rule and head follow from the categories."""
+    """A constituent of a derivation, with one or two children.
+
+    Attributes:
+        category: The constituent's category. It is `GLUE` where fragments are joined.
+        children: The nodes or leaves beneath it, from left to right.
+        rule: The rule that combines the children, as judged from the categories.
+        head: The index in `children` of the child that has the head word.
+        span: The position of its first token, and the position after its last. It is `None` in a
+            derivation that was read from a file.
+
+    Examples:
+        >>> clause, full_stop = parse.derivation.children
+        >>> print(clause.category, clause.rule, clause.span, clause.head)
+        S[dcl] ba (0, 3) 1
+    """
 
     category: Category
     children: tuple[Derivation, ...]
@@ -79,24 +108,34 @@ Derivation = Leaf | Node
 
 
 class Sentence(NamedTuple):
-    """One entry of a treebank or of a parser's output."""
+    """A derivation with its id, as `read_auto` and `Parser.parse_tokens` give it.
+
+    Attributes:
+        id: The sentence's id.
+        derivation: The root of the derivation.
+        score: A parser's score, where higher is better. A gold derivation has `None`.
+        offsets: Where each token starts and ends in the text, in characters, if that is known.
+        record: The id of the JSONL record that held the sentence, if one did.
+        wrong_root: True if the derivation has one root, but not one that the parser was asked for.
+        confidence: The labelled F1 that a parser expects the derivation to score, if that is known.
+        confidences: The probability that each dependency is right, by its predicate, slot and
+            argument, if that is known.
+        dependencies: The derivation's dependencies, if they have already been extracted.
+
+    Examples:
+        >>> sentence.id, sentence.derivation.category, sentence.score
+        ('dev.1', S[dcl], None)
+    """
 
     id: str
     derivation: Derivation
     score: float | None = None
-    """A parser's score; higher is better."""
     offsets: Sequence[tuple[int, int]] | None = None
-    """Where each token starts and ends in the raw text, in characters."""
     record: str | int | None = None
-    """The id of the JSONL record that the sentence came from."""
     wrong_root: bool = False
-    """Whether it has a single root, but none of those that the parser was asked for."""
     confidence: float | None = None
-    """The F1 that a parser expects its dependencies to score."""
     confidences: Mapping[tuple[int, int, int], float] | None = None
-    """The probability that each is right, by its predicate, slot and argument."""
     dependencies: Sequence[Any] | None = None
-    """Those of the derivation, if they have been extracted already."""
 
     @property
     def complete(self) -> bool:
@@ -162,6 +201,18 @@ def _nested(flat: Iterable[Leaf | tuple[Category, int]]) -> Derivation:
 
 
 def leaves(derivation: Derivation) -> list[Leaf]:
+    """Lists the tokens of a derivation.
+
+    Args:
+        derivation: A derivation, or any node of one.
+
+    Returns:
+        The leaves beneath it, from left to right.
+
+    Examples:
+        >>> [leaf.word for leaf in leaves(clause)]
+        ['Every', 'owl', 'hunts']
+    """
     return [node for node in postorder(derivation) if isinstance(node, Leaf)]
 
 

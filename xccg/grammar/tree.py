@@ -16,7 +16,18 @@ NULL = "-NONE-"
 
 @dataclass(frozen=True, slots=True)
 class Tree:
-    """A phrase with its children, or a preterminal: a POS tag with its word."""
+    """A node of a Penn-style tree: either a phrase with its children, or a tag with its word.
+
+    Attributes:
+        label: The phrase's label, or the word's part of speech.
+        children: The phrase's children, from left to right. A word has none.
+        word: The word, or `None` for a phrase.
+
+    Examples:
+        >>> subject = tree.children[0].children[0]
+        >>> subject.label, [child.word for child in subject.children]
+        ('NP', ['The', 'owl'])
+    """
 
     label: str
     children: tuple[Tree, ...] = ()

@@ -93,7 +93,22 @@ def windows(
 
 
 def pad_words(tree: Any, ndim: int, before: int, after: int) -> Any:
-    """Adds padding, which is zero, around the words, which are the last of `ndim` leading axes."""
+    """Pads arrays with zeros along their axis of words.
+
+    Args:
+        tree: An array, or a pytree of arrays.
+        ndim: The number of leading axes, of which the words are the last. It is 1 for a sentence
+            and 2 for a batch.
+        before: How many zeros to put before the first word.
+        after: How many zeros to put after the last word.
+
+    Returns:
+        The padded arrays, in the same structure.
+
+    Examples:
+        >>> print(pad_words(jnp.array([[7, 8, 9]]), ndim=2, before=0, after=1))
+        [[7 8 9 0]]
+    """
 
     def pad(leaf: Array) -> Array:
         return jnp.pad(

@@ -151,11 +151,23 @@ def meaning(
 
 
 def formula(derivation: Derivation, lexicon: Lexicon | None = None) -> Term:
-    """A derivation's closed first-order formula. Where it has none, a `LogicError` names the node.
+    """Translates a derivation into a closed first-order formula.
 
     Args:
-        derivation: Any derivation in CCGbank's grammar, or a node of one, taken as a statement.
-        lexicon: The templates, if not the bundled ones.
+        derivation: A derivation with CCGbank's categories, or a node of one. It is read as a
+            statement.
+        lexicon: The meanings of the words. The default is the bundled lexicon.
+
+    Returns:
+        The formula, which prints in NLTK's syntax.
+
+    Raises:
+        LogicError: The derivation has no formula.
+
+    Examples:
+        >>> [[parse]] = parser.parse("A vixen sleeps.")
+        >>> print(formula(parse.derivation))
+        exists x1.(vixen(x1) & exists e1.(sleep(e1) & subj(e1,x1)))
     """
     with _naming(derivation):
         return first_order(meaning(derivation, lexicon))
@@ -164,7 +176,24 @@ def formula(derivation: Derivation, lexicon: Lexicon | None = None) -> Term:
 def node_terms(
     derivation: Derivation, lexicon: Lexicon | None = None
 ) -> list[tuple[Derivation, Term]]:
-    """Each node with its lambda term, children first. The arguments are those of `formula`."""
+    r"""Gives the lambda term of each node of a derivation, to show how its formula is built.
+
+    Args:
+        derivation: A derivation with CCGbank's categories, or a node of one.
+        lexicon: The meanings of the words. The default is the bundled lexicon.
+
+    Returns:
+        A pair `(node, term)` for each node and leaf, children before parents. Nodes that only join
+            fragments are left out.
+
+    Raises:
+        LogicError: A node has no term.
+
+    Examples:
+        >>> leaf, term = node_terms(parse.derivation)[1]
+        >>> print(leaf.word, term)
+        vixen \x1.vixen(x1)
+    """
     found = []
     for node, _, _, value, _ in _Composer(derivation, lexicon, False).phrases:
         with _naming(node):

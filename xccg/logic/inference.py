@@ -28,20 +28,36 @@ _GOAL = "goal"
 
 @dataclasses.dataclass(frozen=True)
 class Verdict:
-    """The answer to one problem."""
+    """The answer to one inference problem, with the grounds for it.
+
+    Attributes:
+        answer: `yes` if the premises prove the hypothesis, `no` if they prove its negation, and
+            `unknown` if they prove neither. It is `timeout` if the prover ran out of time, and
+            `error` if a text has no usable formula.
+        premises: The positions of the premises that the proof used, counted from 0.
+        axioms: The axioms that the proof used.
+        contradictory: True if the listed premises contradict each other. The answer is then
+            `unknown`.
+        error: The cause, if the answer is `error`.
+        formulas: With `explain=True`, the formulas of the premises, and then that of the
+            hypothesis.
+        countermodel: With `explain=True` and the answer `unknown`, all that is true in a world
+            where the premises hold and the hypothesis fails.
+
+    Examples:
+        >>> premises = ["No owl sings.", "Mice hide.", "Olga is an owl."]
+        >>> verdict = xccg.entail(premises, "Olga sings.")
+        >>> verdict.answer, verdict.premises
+        ('no', [0, 2])
+    """
 
     answer: Answer
     premises: list[int] = dataclasses.field(default_factory=list)
-    """The premises that a proof or a contradiction used, counted from 0."""
     axioms: list[str] = dataclasses.field(default_factory=list)
-    """The axioms that it used."""
     contradictory: bool = False
-    """Whether those premises contradict each other, which leaves the answer `unknown`."""
     error: str | None = None
     formulas: list[str] | None = dataclasses.field(default=None, repr=False)
-    """If asked for, those of the premises and then that of the hypothesis."""
     countermodel: list[str] | None = dataclasses.field(default=None, repr=False)
-    """If asked for, all that holds in a model where the premises do and the hypothesis fails."""
 
 
 def _same_referents(formulas: list[Term]) -> list[Term]:

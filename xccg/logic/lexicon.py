@@ -90,10 +90,20 @@ def _check_names(names: Iterable[str], known: Collection[str]) -> None:
 
 
 class Lexicon:
-    """The bundled templates, and before them those of the user's files.
+    r"""The meanings of words: the bundled entries, together with the entries of your files.
 
     Args:
-        paths: TOML files in the form of `lexicon.toml`. A later file is tried first.
+        *paths: TOML files in the form of `xccg/logic/lexicon.toml`. Their entries are tried before
+            the bundled ones, and a later file is tried before an earlier one.
+
+    Raises:
+        XccgError: A file cannot be read, or one of its terms has the wrong type.
+
+    Examples:
+        >>> entry = r"{ words = 'vixen', category = 'N', term = '\x. fox(x) & female(x)' }"
+        >>> _ = Path("mine.toml").write_text(f"word = [{entry}]")
+        >>> print(formula(parse.derivation, Lexicon("mine.toml")))
+        exists x1.(fox(x1) & female(x1) & exists e1.(sleep(e1) & subj(e1,x1)))
     """
 
     def __init__(self, *paths: str | Path) -> None:

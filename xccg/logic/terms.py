@@ -18,7 +18,14 @@ _RESERVED = re.compile(r"[a-z]\d*|all|and|exists?|forall|iff|implies|iota|not|or
 
 
 class LogicError(InputError):
-    """A derivation has no formula. The place names the node."""
+    """The error for a derivation that has no formula. Its message names the node at fault.
+
+    Examples:
+        >>> try:
+        ...     meaning = parse.logic
+        ... except LogicError as error:
+        ...     print("Skipping a sentence:", error)
+    """
 
 
 class Var(NamedTuple):

@@ -64,7 +64,25 @@ def read_items(path: str | Path, split: str = "dev") -> list[Item]:
 def read_gold(
     path: str | Path, split: str = "dev", supertags: str | Path | None = None
 ) -> list[Item]:
-    """Like `read_items`. `supertags` names a file of the words and categories that it lacks."""
+    """Reads the gold sentences to score against.
+
+    Args:
+        path: An AUTO, PARG or C&C dependency file, or the folder of a treebank.
+        split: Which split to read if `path` is a folder: `train`, `dev` or `test`.
+        supertags: A file of `word|POS|category` lines, which supplies the words and categories that
+            a dependency file lacks.
+
+    Returns:
+        An item for each sentence, to pass to `read_predicted` and `evaluate`.
+
+    Raises:
+        XccgError: A file is malformed, or has no sentences.
+
+    Examples:
+        >>> gold = read_gold("data/sample/dev.auto")
+        >>> len(gold)
+        30
+    """
     gold = read_items(path, split)
     if supertags is not None:
         tagged = [Item(listing) for listing in read_supertags(supertags)]
@@ -83,10 +101,28 @@ def _with_tokens(item: Item, tokens: Listing) -> Item:
 
 
 def read_predicted(path: str | Path, gold: Sequence[Item], split: str = "dev") -> list[Item | None]:
-    """The file's item for each gold sentence, or None where that was not parsed.
+    """Reads a parser's output, and pairs its sentences with the gold sentences.
 
-    Sentences pair by id if every id is among the gold ids, or else by the numbers that a parser
-    gave them, or else by order. The first of these under which all words agree is taken.
+    Sentences are paired by their ids if all of those are gold ids, or else by the numbers that a
+    parser gave them, or else by their order. The first pairing in which all the words agree is
+    used.
+
+    Args:
+        path: An AUTO, PARG or C&C dependency file, or the folder of a treebank. Only the first
+            parse of an n-best list is read.
+        gold: The gold sentences, from `read_gold`.
+        split: Which split to read if `path` is a folder.
+
+    Returns:
+        The prediction for each gold sentence, or `None` if that sentence was not parsed.
+
+    Raises:
+        XccgError: The file is malformed, or its sentences are not the gold sentences.
+
+    Examples:
+        Here the gold file stands in for the output of a perfect parser:
+
+        >>> predicted = read_predicted("data/sample/dev.auto", gold)
     """
     predicted = read_items(path, split)
     faults = []

@@ -106,9 +106,27 @@ def evaluate(
     by: Iterable[str] = (),
     baseline: Sequence[Item | None] | None = None,
 ) -> Report:
-    """What `xccg evaluate --json` prints. A figure that the files cannot give is None.
+    """Scores predicted dependencies against gold ones.
 
-    Unparsed sentences count against recall, unless `parsed_only` leaves them out as C&C does.
+    Args:
+        gold: The gold sentences, from `read_gold`.
+        predicted: The prediction for each of them, from `read_predicted`.
+        conventions: The rules that turn a derivation into dependencies. By default, they are
+            detected from the gold categories.
+        parsed_only: Whether to leave out unparsed sentences, as C&C does. Otherwise they count
+            against recall.
+        by: The breakdowns to add, from among `relation`, `length` and `distance`.
+        baseline: Another parser's predictions, to compare with by a paired bootstrap.
+
+    Returns:
+        The dictionary that `xccg evaluate --json` prints. Its percentages include labelled
+            precision, recall and F1 (`lp`, `lr` and `lf`), unlabelled F1 (`uf`) and supertag
+            accuracy (`cat`). A figure that the files cannot give is `None`.
+
+    Examples:
+        >>> report = evaluate(gold, predicted)
+        >>> report["lf"], report["sentences"]
+        (100.0, 30)
     """
     conventions = conventions or conventions_of(gold)
     pairs = [_pair(*both, conventions) for both in zip(gold, predicted, strict=True)]

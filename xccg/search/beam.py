@@ -123,17 +123,30 @@ def beam_search(
     mask: Mask | None = None,
     merge: bool = True,
 ) -> Lattice:
-    """Keeps the best successors at each step. A finished one leaves its slot empty.
+    """Runs a beam search over one input. Use `jax.vmap` to search a batch.
+
+    Each step keeps the best successors of the states in the beam. A sequence that finishes takes a
+    place in the beam like any other, and then leaves its slot empty.
 
     Args:
-        system: The transitions for one input.
-        policy: The network that scores them.
-        width: How many successors to keep.
-        batch_axis: The `axis_name` of an enclosing `vmap`. With it, the steps after the whole
-            batch has finished are skipped.
-        bonus: Gives a number to add to the score of each option.
-        mask: The same, but it is given the state, its choice and `recall`.
-        merge: Whether to merge the states of a `Mergeable` system.
+        system: The transition system for the input.
+        policy: The network that scores the actions.
+        width: How many successors to keep at each step.
+        batch_axis: The `axis_name` of an enclosing `vmap`. If it is given, the search skips the
+            steps after every input of the batch has finished.
+        bonus: A function from a `Choice` to a number for each option, which is added to the
+            option's log probability.
+        mask: A function like `bonus`, but with the arguments `(state, choice, recall)`.
+        merge: Whether to merge the equivalent states of a `Mergeable` system.
+
+    Returns:
+        The record of the search. `k_best` finds the best finished sequences in it.
+
+    Examples:
+        >>> lattice = beam_search(Bits(), Biased(), width=2)
+        >>> print(lattice.edges.action)  # A row for each step, and a column for each slot.
+        [[1 0]
+         [1 1]]
     """
 
     def best(step: Array, beam: Beam, choices: Choice, successors: Array) -> tuple:
@@ -152,15 +165,23 @@ def sample(
     batch_axis: str | None = None,
     temperature: float = 1.0,
 ) -> Lattice:
-    """Draws sequences independently, one action at a time. Each keeps to a slot of its own.
+    """Draws action sequences from a policy, independently and one action at a time.
 
     Args:
-        system: The transitions for one input.
-        policy: The network that scores them.
-        count: How many sequences to draw. Some may be alike.
-        key: Decides the draws.
+        system: The transition system for the input.
+        policy: The network that scores the actions.
+        count: How many sequences to draw. Some may be the same.
+        key: The JAX random key that decides the draws.
         batch_axis: As for `beam_search`.
-        temperature: Divides the log probabilities for drawing, but not in the lattice's scores.
+        temperature: Divides the log probabilities for drawing. The lattice keeps the true scores.
+
+    Returns:
+        A lattice in which each sequence has one slot to itself.
+
+    Examples:
+        >>> drawn = sample(Bits(), Biased(), count=5, key=jax.random.key(0))
+        >>> drawn.edges.action.shape
+        (2, 5)
     """
     slots = jnp.arange(count)
 
@@ -178,14 +199,23 @@ def retrace(
     batch_axis: str | None = None,
     mask: Mask | None = None,
 ) -> Lattice:
-    """Scores given sequences, each in a slot of its own. One that is not allowed never finishes.
+    """Scores given action sequences, such as those from `best_paths`.
 
     Args:
-        system: The transitions for one input.
-        policy: The network that scores them.
-        actions: The sequences, padded with `NO_STEP` to the system's `max_steps`.
+        system: The transition system for the input.
+        policy: The network that scores the actions.
+        actions: The sequences, padded with -1 (`NO_STEP`) to the system's `max_steps`.
         batch_axis: As for `beam_search`.
         mask: As for `beam_search`.
+
+    Returns:
+        A lattice in which each sequence has one slot to itself. A sequence that the system does not
+            allow never finishes.
+
+    Examples:
+        >>> scored = retrace(Bits(), Biased(), paths.actions)
+        >>> print(jnp.exp(scored.edges.score[-1]))
+        [0.54 0.36]
     """
     slots = jnp.arange(len(actions))
 

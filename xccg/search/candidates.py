@@ -19,7 +19,18 @@ from xccg.search.system import IMPOSSIBLE, Policy
 
 
 class Counts(NamedTuple):
-    """Of the items that a parse is scored by, such as dependencies."""
+    """The numbers of dependencies, or of other scored items, from which F1 is computed.
+
+    Attributes:
+        correct: How many of each parse's items are in the gold analysis.
+        predicted: How many items each parse has.
+        gold: How many items the gold analysis has.
+
+    Examples:
+        >>> counts = Counts(jnp.array([2, 4]), predicted=jnp.array([4, 4]), gold=jnp.array(4))
+        >>> print(counts.correct / counts.gold)  # The recall of each parse.
+        [0.5 1. ]
+    """
 
     correct: Real[Array, " k"]
     predicted: Real[Array, " k"]
@@ -27,7 +38,18 @@ class Counts(NamedTuple):
 
 
 class Contest(NamedTuple):
-    """The gold sequence against its rivals, at one step of the search or at its end."""
+    """The gold action sequence and its rivals, at one step of the search or at its end.
+
+    Attributes:
+        gold: The score of the gold sequence up to that step.
+        rivals: The scores of the other sequences.
+        found: Which entries of `rivals` hold a sequence.
+
+    Examples:
+        >>> contest = Contest(jnp.array(-3.0), jnp.array([-1.0, 0.0]), jnp.array([True, False]))
+        >>> print((contest.rivals - contest.gold).max(where=contest.found, initial=0))
+        2.0
+    """
 
     gold: Float[Array, ""]
     rivals: Float[Array, " rivals"]
@@ -35,22 +57,58 @@ class Contest(NamedTuple):
 
 
 class GoldPath(NamedTuple):
-    """Where `found` is false there is no gold sequence to follow, and it has no rivals."""
+    """How the gold derivation fared in the search.
+
+    Attributes:
+        found: Whether the rules and the candidate supertags allow the gold derivation. If they do
+            not, its score is 0 and it has no rivals.
+        score: Its score, whether or not the search found it.
+        survived: Whether it stayed in the beam until it finished.
+        violation: Its score and its rivals' scores. If it survived, the rivals are the k-best list.
+            Otherwise they are the later beam, or the list, that is furthest ahead of it.
+
+    Examples:
+        >>> gold = GoldPath(jnp.array(True), jnp.array(-4.0), jnp.array(False), contest)
+        >>> print(jnp.where(gold.survived, 0, -gold.score))  # A loss for falling off the beam.
+        4.0
+    """
 
     found: Bool[Array, ""]
     score: Float[Array, ""]
     survived: Bool[Array, ""]
-    """Whether it stayed in the beam until it finished."""
     violation: Contest
 
 
 class Candidates(NamedTuple):
-    """A k-best list. Every score has a gradient, and only entries that are `found` hold a parse."""
+    """The k-best list of one sentence, which is what the function in `xf1.loss` receives.
+
+    The arrays have a fixed length k, so a loss must mask the entries that are not `found`.
+    Gradients flow through the scores and the log probabilities.
+
+    Attributes:
+        found: Which entries hold a parse.
+        scores: The score of each parse, multiplied by `xf1.scale`.
+        log_probabilities: The log probability of each action of each parse, and 0 after its last
+            action.
+        counts: The numbers of correct, predicted and gold dependencies.
+        reward: The F1 of each parse. For a parse in fragments, it is multiplied by
+            `xf1.fragment_weight`.
+        gold: How the gold derivation fared in the search. It is `None` for the built-in loss
+            `expected_f1`, which does not need it.
+
+    Examples:
+        >>> candidates = Candidates(
+        ...     found=jnp.array([True, True, False]),
+        ...     scores=jnp.log(jnp.array([0.3, 0.1, 1.0])),
+        ...     log_probabilities=jnp.log(jnp.array([[0.6, 0.5], [0.4, 0.25], [1.0, 1.0]])),
+        ...     counts=Counts(jnp.array([2, 4, 0]), jnp.array([4, 4, 0]), jnp.array(4)),
+        ...     reward=jnp.array([0.5, 1.0, 0.0]),
+        ... )
+    """
 
     found: Bool[Array, " k"]
     scores: Float[Array, " k"]
     log_probabilities: Float[Array, "k steps"]
-    """Of each action, and 0 after the last."""
     counts: Counts
     reward: Float[Array, " k"]
     gold: GoldPath | None = None

@@ -16,12 +16,21 @@ from xccg.search.system import IMPOSSIBLE, Mergeable
 
 
 class Paths(NamedTuple):
-    """Action sequences, best first."""
+    """The action sequences that `best_paths` lists, best first.
+
+    Attributes:
+        actions: The actions of each sequence, padded with -1 (`NO_STEP`).
+        estimate: The score that each sequence would have if its borrowed actions were as probable
+            as where they were first taken. `retrace` gives the true score. An entry that holds no
+            sequence has -1e30 (`IMPOSSIBLE`).
+
+    Examples:
+        >>> print(jnp.exp(paths.estimate))
+        [0.54 0.36]
+    """
 
     actions: Int[Array, "*k steps"]
     estimate: Float[Array, "*k"]
-    """The score, were borrowed actions as probable as where they were taken. `retrace` gives the
-    true one. It is `IMPOSSIBLE` where the forest has no more sequences."""
 
 
 class _Detours(NamedTuple):
@@ -41,16 +50,28 @@ def best_paths(
     wanted: Bool[Array, "steps beam"] | bool = True,
     longest: Int[Array, ""] | int | None = None,
 ) -> Paths:
-    """The k best sequences of the forest that differ in their `past`.
+    """Lists the best sequences of a lattice's packed forest, which has more than the beam finished.
 
-    The first is the best that the search finished, and no estimate is above its score.
+    A state that fell off the beam borrows the ending of another state with the same `future`. The
+    listed sequences all differ in their `past`. The first is the best that the search finished, and
+    no estimate is above its score.
 
     Args:
-        system: Tells which states have the same future, and which the same past.
-        lattice: What the search recorded.
+        system: The transition system, which tells which states are equivalent.
+        lattice: The record of a beam search.
         k: How many sequences to list.
-        wanted: The finished edges with which a sequence may end.
-        longest: The most actions in a sequence, if that is fewer than the lattice's steps.
+        wanted: The finished edges with which a sequence may end. By default, it may end with any.
+        longest: The largest number of actions in a sequence. The default is the lattice's number of
+            steps.
+
+    Returns:
+        The sequences, best first, with estimates of their scores.
+
+    Examples:
+        >>> paths = best_paths(MergeableBits(), lattice, k=2)
+        >>> print(paths.actions)
+        [[1 1]
+         [0 1]]
     """
     edges = lattice.edges
     steps, width = edges.parent.shape

@@ -14,18 +14,44 @@ NO_STEP = -1
 
 
 class Edges(NamedTuple):
-    """How each slot of the beam was reached from the beam before."""
+    """For each step and each slot of the beam, how the slot's state was reached.
+
+    Attributes:
+        parent: The slot of the previous beam that it came from.
+        option: Which option of the parent's `Choice` was taken.
+        action: The id of that option's action.
+        score: The log probability of the sequence so far.
+        finished: Whether the action ended the sequence.
+
+    Examples:
+        >>> print(jnp.exp(lattice.edges.score))
+        [[0.6  0.4 ]
+         [0.54 0.36]]
+    """
 
     parent: Int[Array, "*steps beam"]
     option: Int[Array, "*steps beam"]
     action: Int[Array, "*steps beam"]
     score: Float[Array, "*steps beam"]
-    """The log probability of the whole sequence so far."""
     finished: Bool[Array, "*steps beam"]
 
 
 class Lattice(NamedTuple):
-    """Step t makes `choices[t]` in `states[t]`, and follows `edges[t]` to `states[t + 1]`."""
+    """The record of a search, which is a tree of action sequences that share their prefixes.
+
+    Every array has a row for each step, and a column for each slot of the beam.
+
+    Attributes:
+        states: The states before each step. One more row holds the states after the last step.
+        choices: What those states offered at each step.
+        edges: The actions that were taken, which lead from `states[t]` to `states[t + 1]`.
+
+    Examples:
+        >>> print(lattice.states)
+        [[1 1]
+         [3 2]
+         [7 5]]
+    """
 
     states: Any
     choices: Choice
@@ -33,13 +59,35 @@ class Lattice(NamedTuple):
 
 
 class KBest(NamedTuple):
-    """Where finished sequences end in a lattice, best first."""
+    """A k-best list, given as the places in a lattice where its sequences end.
+
+    Attributes:
+        step: The step at which each sequence ends.
+        slot: The slot of the beam in which it ends.
+        found: Which entries hold a sequence. Mask the others.
+
+    Examples:
+        >>> print(best.step[best.found], best.slot[best.found])
+        [1 1] [0 1]
+    """
 
     step: Int[Array, " k"]
     slot: Int[Array, " k"]
     found: Bool[Array, " k"]
 
     def of(self, values: Shaped[Array, "steps beam *rest"]) -> Shaped[Array, "k *rest"]:
+        """Picks out a value for each sequence of the list.
+
+        Args:
+            values: A value for each edge of the lattice.
+
+        Returns:
+            The value at the last edge of each sequence.
+
+        Examples:
+            >>> print(best.of(lattice.edges.action)[best.found])
+            [1 1]
+        """
         return values[self.step, self.slot]
 
 
@@ -70,7 +118,21 @@ def is_live(edges: Edges) -> Bool[Array, "steps beam"]:
 
 
 def k_best(edges: Edges, k: int, wanted: Bool[Array, "steps beam"] | bool = True) -> KBest:
-    """The k most probable finished sequences, among the `wanted` ones."""
+    """Finds the most probable finished sequences of a lattice.
+
+    Args:
+        edges: The lattice's edges.
+        k: How many sequences to list.
+        wanted: The edges with which a listed sequence may end. By default, it may end with any.
+
+    Returns:
+        The places in the lattice where those sequences end, best first.
+
+    Examples:
+        >>> best = k_best(lattice.edges, 3)
+        >>> print(best.found)  # A beam of 2 finished only two sequences.
+        [ True  True False]
+    """
     scores = jnp.where(edges.finished & wanted, edges.score, IMPOSSIBLE)
     best, index = jax.lax.top_k(scores.ravel(), min(k, scores.size))
     return KBest(*jnp.divmod(index, scores.shape[1]), found=best > IMPOSSIBLE)
@@ -93,7 +155,20 @@ def backtrack(edges: Edges, ends: KBest) -> Int[Array, "k steps"]:
 def accumulate(
     edges: Edges, values: Shaped[Array, "steps beam *rest"]
 ) -> Shaped[Array, "steps beam *rest"]:
-    """For each edge, the sum of `values` along the sequence that ends with it."""
+    """Sums values along the action sequences of a lattice.
+
+    Args:
+        edges: The lattice's edges.
+        values: A value for each edge.
+
+    Returns:
+        For each edge, the sum of the values along the sequence that ends with that edge.
+
+    Examples:
+        >>> ones = accumulate(lattice.edges, lattice.edges.action)
+        >>> print(best.of(ones)[best.found])  # The sequences are 1 1 and 0 1.
+        [2 1]
+    """
 
     def add(sums: Array, inputs: tuple[Array, Array]) -> tuple[Array, Array]:
         parent, row = inputs
@@ -110,10 +185,24 @@ def log_probabilities(policy: Policy, memory: PyTree, choice: Choice) -> Float[A
 
 
 def rescore(policy: Policy, lattice: Lattice, bptt: int = 0) -> Float[Array, "steps beam"]:
-    """The log probability of every edge, differentiably.
+    """Scores every action of a lattice again, so that the scores can be differentiated.
 
-    A prefix that many sequences share is computed once, which makes the gradient the paper's
-    backpropagation through structure. With `bptt`, gradients are cut every so many steps.
+    A prefix that several sequences share is computed once, so the gradient is the paper's
+    backpropagation through structure.
+
+    Args:
+        policy: The network that scores the actions.
+        lattice: The record of a search.
+        bptt: Gradients are cut after every `bptt` steps. With 0, they are never cut.
+
+    Returns:
+        The log probability of each edge's action. `accumulate` sums them into the scores of
+            sequences.
+
+    Examples:
+        >>> print(jnp.exp(rescore(Biased(), lattice)))
+        [[0.6 0.4]
+         [0.9 0.9]]
     """
     edges = lattice.edges
     steps, width = edges.parent.shape

@@ -25,7 +25,22 @@ def f1_score(
     gold: Real[Array, ""],
     beta: float = 1.0,
 ) -> Float[Array, "*k"]:
-    """F1 from counts, or Fβ, in which recall weighs β times as much. It is 1 for two empty sets."""
+    """Computes F1 from counts of items, such as dependencies.
+
+    Args:
+        correct: How many of each parse's items are right.
+        predicted: How many items each parse has.
+        gold: How many items the gold analysis has.
+        beta: How many times as much recall weighs as precision. The default gives F1.
+
+    Returns:
+        The F-score of each parse, from 0 to 1. It is 1 if both the parse and the gold analysis have
+            no items.
+
+    Examples:
+        >>> print(f1_score(*candidates.counts))
+        [0.5 1.  0. ]
+    """
     total = predicted + beta**2 * gold
     return jnp.where(total > 0, (1 + beta**2) * correct / jnp.where(total > 0, total, 1), gold == 0)
 
@@ -33,7 +48,20 @@ def f1_score(
 def expected_f1(
     scores: Float[Array, " k"], f1: Float[Array, " k"], found: Bool[Array, " k"]
 ) -> Float[Array, ""]:
-    """Mean F1 of a k-best list under its renormalised model distribution (eq. 1 and 2)."""
+    """Computes the expected F1 of a k-best list (eq. 1 and 2 of Xu, Auli and Clark 2016).
+
+    Args:
+        scores: The model's score for each parse. A softmax turns them into probabilities.
+        f1: The F1 of each parse, or any other reward.
+        found: Which entries hold a parse. The others get no probability.
+
+    Returns:
+        The mean of `f1` under those probabilities. Negate it to get a loss.
+
+    Examples:
+        >>> print(f"{expected_f1(candidates.scores, candidates.reward, candidates.found):.3f}")
+        0.625
+    """
     return jax.nn.softmax(scores, where=found) @ f1
 
 

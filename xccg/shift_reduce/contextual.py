@@ -42,7 +42,18 @@ class ContextualShape:
 
 
 class Criticised(Recurrent):
-    """A `Critic`, which doubts dead ends and unlikely supertags even where nothing else fits."""
+    """The joint design's policy, which is a `Recurrent` with a *critic*.
+
+    A softmax over the feasible actions cannot say that all of them are bad. The critic can: it
+    lowers the scores of dead ends and of unlikely supertags, even where nothing else fits.
+
+    Attributes:
+        critic: The weights that map the hidden state to the logit that it is not a dead end.
+
+    Examples:
+        >>> isinstance(joint, Criticised), joint.critic.shape
+        (True, (4,))
+    """
 
     critic: Float[Array, " hidden"] = struct.field(kw_only=True)
 
@@ -65,14 +76,22 @@ class Memory(NamedTuple):
 
 
 class Bracketed(Criticised):
-    """Adds the *bracketer*, which says from the words alone whether the top two subtrees unite.
+    """A `Criticised` policy with a *bracketer*, which predicts whether the top two subtrees join.
 
-    A state whose categories cannot unite where they should is a dead end. The softmax over feasible
-    actions cannot see that. The bracketer sees no category, so it charges for it at once.
+    A state is a dead end if two subtrees should join but their categories cannot. The softmax over
+    feasible actions cannot see that. The bracketer reads only the words, so it lowers the score of
+    such a state at once.
+
+    Attributes:
+        unite: The output weights of the bracketer's hidden units, followed by a bias.
+        weight: Multiplies the bracketer's log probabilities in a parse's score.
+
+    Examples:
+        >>> print(joint.weight)
+        0.5
     """
 
     unite: Float[Array, " outputs"] = struct.field(kw_only=True)
-    """The output weights of its hidden units, and a bias."""
     weight: Float[Array, ""] = struct.field(kw_only=True)
 
     def initial(self) -> Memory:  # type: ignore[override]
@@ -101,7 +120,25 @@ class Bracketed(Criticised):
 
 
 class ContextualNetwork(nn.Module):
-    """Holds the weights, and precomputes the inputs for a sentence or a batch of them."""
+    """The parser's network in the joint design. Name a subclass in `parser.network` to change it.
+
+    It is called as `ParserNetwork` is, but reads the encoder's states and the supertags'
+    probabilities. It returns a `Criticised` policy, or a `Bracketed` one if `parser.bracket_size`
+    is not 0.
+
+    Attributes:
+        shape: The settings under the config key `parser`.
+        supertags: The number of lexical categories.
+        categories: The number of category embeddings.
+        units: The number of output units for the actions other than shifts.
+
+    Examples:
+        >>> from xccg.shift_reduce.contextual import ContextualShape
+        >>> network = ContextualNetwork(ContextualShape(hidden_size=4, bracket_size=2), 9, 9, 9)
+        >>> joint, weights = jax.jit(network.init_with_output)(jax.random.key(0), tokens)
+        >>> type(joint).__name__
+        'Bracketed'
+    """
 
     shape: ContextualShape
     supertags: int

@@ -39,7 +39,30 @@ class ParserShape(RecurrentShape):
 
 
 class ParserNetwork(nn.Module):
-    """Holds the weights, and precomputes the inputs for a sentence or a batch of them."""
+    """The parser's network in the paper's design. Name a subclass in `parser.network` to change it.
+
+    It is a Flax module that holds the weights. Call it with `(tokens, train)`, where `tokens` is a
+    `Tokens` and `train` turns dropout on. It returns the `Recurrent` policy for those tokens.
+
+    Attributes:
+        shape: The settings under the config key `parser`.
+        words: The number of word embeddings.
+        tags: The number of parts of speech.
+        supertags: The number of lexical categories.
+        categories: The number of category embeddings.
+        units: The number of output units for the actions other than shifts.
+
+    Examples:
+        >>> from xccg.shift_reduce.network import ParserShape
+        >>> class Forgetful(ParserNetwork):
+        ...     def __call__(self, tokens, train=False):
+        ...         policy = super().__call__(tokens, train)
+        ...         return policy.replace(w=0 * policy.w)
+        >>> network = Forgetful(ParserShape(hidden_size=4), 9, 9, 9, 9, 9)
+        >>> policy, weights = jax.jit(network.init_with_output)(jax.random.key(0), tokens)
+        >>> policy.w.shape, bool(policy.w.any())
+        ((4, 4), False)
+    """
 
     shape: ParserShape
     words: int

@@ -22,14 +22,29 @@ GATES = {"elman": 1, "gru": 3}
 
 
 class Tokens(NamedTuple):
-    """The parser's input. Only a parser that shares the tagger's encoder has `states`."""
+    """The input of the parser's network, for one sentence or for a padded batch.
+
+    Attributes:
+        words: The words as arrays. Among them are `words.word`, which has their ids, and
+            `words.capitalisation`, which has their classes of capitalisation.
+        pos: The id of each word's part of speech. Ids count from 1, since 0 is padding.
+        candidates: The ids of the supertags that the parser may shift for each word.
+        ratio: Each candidate's probability, divided by that of the word's best supertag.
+        states: The encoder's state at each word. Only the joint design has an encoder.
+
+    Examples:
+        These tokens have three words, with two candidate supertags each:
+
+        >>> from xccg.text.vocabulary import Words
+        >>> ids = np.array([1, 2, 3])
+        >>> words = Words(word=ids, suffix=ids, capitalisation=ids, vector=np.ones((3, 8)))
+        >>> tokens = Tokens(words, ids, np.ones((3, 2), int), np.ones((3, 2)), np.ones((3, 8)))
+    """
 
     words: Any
     pos: Int[np.ndarray, "*words"]
-    """POS tags count from 1, since 0 is padding."""
     candidates: Int[np.ndarray, "*words candidates"]
     ratio: Float[np.ndarray, "*words candidates"] | None = None
-    """Each candidate's probability over that of the word's best supertag."""
     states: Float[np.ndarray, "*words dim"] | None = None
 
     @property
@@ -38,26 +53,56 @@ class Tokens(NamedTuple):
 
 
 class Projections(NamedTuple):
-    """The terms of x_t U, and the parts of V, that depend on a sentence's words."""
+    """The parts of a `Recurrent` policy that depend on the words of a sentence.
+
+    Attributes:
+        positions: Terms of x_t U. Each key is an index of `Features.positions`, and its table has a
+            row for each word. One more row, the last, is used where there is no such word.
+        queue: The term of x_t U for the words around the front of the queue, for each position of
+            the front.
+        shift_v: The columns of V for each word's candidate supertags.
+        shift_bias: The output bias of those supertags.
+        shift_prior: In the joint design, what the supertagger's probability adds to the score of
+            each shift.
+        edges: The terms of the bracketer's hidden units, if there is a bracketer.
+
+    Examples:
+        >>> from xccg.shift_reduce.state import S0
+        >>> policy.words.positions[S0].shape  # For the head word of the top subtree.
+        (4, 4)
+    """
 
     positions: dict[int, Float[Array, "*batch words+1 inputs"]]
-    """For some of `Features.positions`. The last row, which `NO_WORD` selects, is padding."""
     queue: Float[Array, "*batch words+1 inputs"]
-    """For the words around the front of the queue, by its position."""
     shift_v: Float[Array, "*batch words candidates hidden"]
-    """The columns of V for each word's own supertags, which are few of the hundreds."""
     shift_bias: Float[Array, "*batch words candidates"]
     shift_prior: Float[Array, "*batch words candidates"] | None = None
     edges: list[Float[Array, "*batch words+1 bracket"]] | None = None
-    """The terms of a bracketer's hidden units."""
 
 
 class Recurrent(struct.PyTreeNode):
-    """The network with its inputs precomputed. For one sentence, it is the search's `Policy`."""
+    """The parser's recurrent network, with its inputs computed ahead for the words of a sentence.
+
+    It is the `Policy` that the search steps through. Override `recur` to get another cell, and call
+    `replace` to get a copy with other attributes.
+
+    Attributes:
+        words: The terms of the input that depend on the sentence's words.
+        categories: The terms of the input that depend on categories. Each key is an index of
+            `Features.categories`, and its table has a row for each category.
+        w: The recurrent matrix W.
+        v: The output matrix V, for the actions other than shifts.
+        bias: The output bias of those actions.
+        activation: The name of the activation function.
+        cell: `elman` or `gru`.
+
+    Examples:
+        >>> policy.initial().shape  # The hidden state before the first action.
+        (4,)
+    """
 
     words: Projections
     categories: dict[int, Float[Array, "categories inputs"]]
-    """For some of `Features.categories`."""
     w: Float[Array, "hidden gates"]
     v: Float[Array, "hidden units"]
     bias: Float[Array, " units"]
@@ -83,7 +128,19 @@ class Recurrent(struct.PyTreeNode):
     def recur(
         self, memory: Float[Array, " hidden"], inputs: Float[Array, " inputs"]
     ) -> Float[Array, " hidden"]:
-        """h_t = f(x_t U + h_{t-1} W), or a gated recurrent unit."""
+        """Takes one step of the Elman network, h_t = f(x_t U + h_{t-1} W), or of a gated unit.
+
+        Args:
+            memory: The previous hidden state, h_{t-1}.
+            inputs: The projected features of the parser's state, x_t U.
+
+        Returns:
+            The new hidden state, h_t.
+
+        Examples:
+            >>> print(policy.recur(policy.initial(), jnp.array([-1.0, 0.0, 1.0, 2.0])))
+            [0. 0. 1. 2.]
+        """
         f = ACTIVATIONS[self.activation]
         if self.cell == "elman":
             return f(inputs + memory @ self.w)

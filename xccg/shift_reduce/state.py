@@ -46,17 +46,31 @@ Recall = Callable[[Address], State]
 
 
 class Features(NamedTuple):
-    """The 40 templates of Table 1: a word, a POS tag and a category for each of 8 subtrees, and
-    a word and a POS tag at each of 8 positions around the front of the queue."""
+    """What the network sees of a parser's state: the feature templates of the paper's Table 1.
+
+    Constants of the same module index `positions` and `categories`. `S0` to `S3` are the top four
+    subtrees of the stack. `S0_LEFT`, `S0_RIGHT`, `S1_LEFT` and `S1_RIGHT` are the children of the
+    top two. `S0_START` and `S1_START`, which the paper lacks, index only `positions`.
+
+    Attributes:
+        positions: The position of the head word of each of those subtrees. At `S0_START` and
+            `S1_START` are the positions of the first words of the top two subtrees.
+        categories: The category of each of those subtrees.
+        queue: The position of the next word to shift.
+        units: The output unit of each action on offer, other than the shifts.
+        kinds: The `Kind` of each action on offer. Finishing counts as a shift.
+
+    Examples:
+        >>> from xccg.shift_reduce.state import S0_START
+        >>> S0_START in policy.words.positions, S0_START in joint.words.positions
+        (False, True)
+    """
 
     positions: tuple[Int[Array, ""], ...]
-    """The head word of each subtree; then, beyond the paper, the first words of s0 and s1."""
     categories: tuple[Int[Array, ""], ...]
     queue: Int[Array, ""]
     units: Int[Array, " rules"]
-    """The output unit of each action on offer, after the shifts."""
     kinds: Int[Array | np.ndarray, " options"]
-    """The `Kind` of each. Finish counts as a shift."""
 
 
 STACK, SUBTREES = 4, 8

@@ -13,7 +13,19 @@ _log = logging.getLogger(__name__)
 
 
 class NBest(list[T]):
-    """The parses of one sentence, best first."""
+    """The parses of one sentence, best first. It is a `list` with two more attributes.
+
+    Attributes:
+        id: The sentence's id.
+        error: The reason why the list is empty, or `None` if it holds a parse.
+
+    Examples:
+        >>> parsed, empty = parser.parse([["Owls", "hunt", "."], []])
+        >>> parsed.id, len(parsed), parsed.error
+        ('1', 1, None)
+        >>> empty.error
+        'it has no tokens'
+    """
 
     def __init__(self, parses: Iterable[T], sentence: InputSentence) -> None:
         super().__init__(parses)

@@ -75,20 +75,49 @@ class StreamingParser(abc.ABC, Generic[P]):
         beta: float | None = None,
         spans_field: str | None = None,
     ) -> Iterable[NBest[P]]:
-        """The best parses of each sentence: in a list for a string, and else as they are made.
+        r"""Parses text or tokenised sentences.
 
-        A sentence that is blank or past a limit gets an empty list, with an `error`.
+        A constituency parser does not take `spans`, `spans_field`, `beam` or `beta`.
 
         Args:
-            source: A string or an open file of running text, or any iterable of token lists.
-            nbest: The most parses of a sentence.
-            batch_size: The most sentences to read ahead.
-            root: The categories that a whole sentence may have.
-            mode: Reads text as `xccg parse --input` does, and allows any iterable of strings.
-            spans: For each sentence, a list of `(start, end)` or `(start, end, category)`.
-            beam: The beam's width, in place of the model's.
-            beta: The factor of the best within which supertags are tried, in place of the model's.
-            spans_field: The field of each JSON record that holds its spans.
+            source: A string or an open file of text, a spaCy `Doc`, or an iterable with a list of
+                tokens for each sentence. With a `mode`, it may be any iterable of strings.
+            nbest: The largest number of parses to give for each sentence.
+            batch_size: The largest number of sentences to read ahead. With 1, each sentence is
+                answered before the next is read.
+            root: The categories that a sentence may have at its root. A bare `S` matches any
+                feature. If no parse has such a root, the best other parse is given, and its
+                `complete` is false.
+            mode: How text is laid out, as in `xccg parse --input`. The default, `text`, is running
+                text. Others include `lines`, `tokens`, `tagged` and `jsonl`.
+            spans: For each sentence, a list of the spans that must be constituents. A span is
+                `(start, end)` or `(start, end, category)`. Tokens count from 0, and the token at
+                `end` is not included.
+            beam: The width of the beam. The default is the model's.
+            beta: A supertag is tried if its probability is at least `beta` times that of the word's
+                best supertag. The default is the model's.
+            spans_field: With `mode="jsonl"`, the field of each record that holds its spans.
+
+        Returns:
+            A list of parses for each sentence, best first. These lists come in a list if `source`
+                is a string or a `Doc`, and otherwise from an iterator. A sentence that cannot be
+                parsed gets an empty list, whose `error` gives the reason.
+
+        Raises:
+            XccgError: An argument is wrong, or the source cannot be read.
+
+        Examples:
+            >>> for parses in parser.parse("Owls hunt mice. Mice hide."):
+            ...     print(parses[0].tokens)
+            ['Owls', 'hunt', 'mice', '.']
+            ['Mice', 'hide', '.']
+
+            This call requires *the loaf with seeds* to be a noun phrase:
+
+            >>> words = "The chef sliced the loaf with seeds .".split()
+            >>> [[best]] = parser.parse([words], spans=[[(3, 7, "NP")]])
+            >>> best.supertags[5]
+            (NP\NP)/NP
         """
         for name, count in (("nbest", nbest), ("batch_size", batch_size)):
             if count is not None and not isinstance(count, numbers.Integral):

@@ -9,6 +9,15 @@ from xccg.formats.escaping import unescaper
 
 URL_PLACEHOLDER, EMAIL_PLACEHOLDER = "<url>", "<email>"
 CAPITALISATIONS = 5
+"""The number of classes of capitalisation: no letters, lower, title, upper and mixed case.
+
+`Tokens.words.capitalisation` counts them from 1, since 0 is padding.
+
+Examples:
+    >>> table = np.zeros((1 + CAPITALISATIONS, 4))
+    >>> table[tokens.words.capitalisation].shape
+    (3, 4)
+"""
 UNCASED, LOWER, TITLE, UPPER, MIXED = range(CAPITALISATIONS)
 
 # Repeats are bounded, so that looking for an address at each place in a text takes linear time.

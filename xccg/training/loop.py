@@ -37,21 +37,45 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Stage:
-    """What a model hands to the loop."""
+    """One stage of training, with its weights, its loss and its data. `fit` trains it.
+
+    Attributes:
+        name: The stage's name in the log.
+        params: The weights to start from.
+        objective: A JAX function from the weights, a batch and a random key to a `Loss`.
+        plan: A function from a NumPy random generator to the batches of one epoch. It returns a
+            cheap description of each batch, such as the indices of its examples.
+        batch: A function that builds a batch's arrays from its description alone. A resumed epoch
+            does not call it for the batches that are already done.
+        evaluate: A function from weights to a dictionary of dev scores. The epoch in which the
+            first score is highest is the best.
+        from_scratch: Whether the starting weights are random. If so, they are not scored, and `fit`
+            never returns them as the best.
+        words: A function from a batch to the ids that it looks up in the `WordEmbedding` named
+            `word`. It is optional, and only makes online SGD faster.
+
+    Examples:
+        This stage learns the mean of some numbers:
+
+        >>> numbers = np.array([1.0, 2.0, 3.0, 6.0])
+        >>> stage = Stage(
+        ...     name="mean",
+        ...     params={"mean": jnp.zeros(())},
+        ...     objective=squared_error,
+        ...     plan=lambda rng: [rng.permutation(4)],
+        ...     batch=lambda rows: numbers[rows],
+        ...     evaluate=lambda params: {"closeness": -abs(float(params["mean"]) - 3)},
+        ... )
+    """
 
     name: str
     params: PyTree
     objective: Objective
     plan: Callable[[np.random.Generator], Sequence[Any]]
-    """Draws one epoch's batches, as cheap descriptions."""
     batch: Callable[[Any], PyTree]
-    """Builds a batch from its description alone, since a resumed epoch skips those done."""
     evaluate: Callable[[PyTree], dict[str, float]]
-    """Scores weights on dev. The first figure decides which epoch is best."""
     from_scratch: bool = False
-    """The first weights are random, so they are not scored, and never returned."""
     words: Callable[[PyTree], Any] | None = None
-    """The ids that a batch looks up in the `WordEmbedding` named `word`, which speed online SGD."""
 
 
 def fit(
@@ -63,20 +87,34 @@ def fit(
     frozen: bool = False,
     keep_all: bool = False,
 ) -> PyTree:
-    """Trains or resumes a stage, and returns the best weights on dev, which may be its first.
+    """Trains a stage, or resumes it from its checkpoints.
 
-    An epoch depends only on the seed and on the checkpoint before it, so a run that is killed and
-    resumed ends with the same weights as an unbroken one. SIGTERM saves within the epoch, and then
-    raises `SystemExit`. Training uses every device, and all processes evaluate together.
+    An epoch depends only on the seed and on the checkpoint before it. A run that is killed and
+    resumed therefore ends with the same weights as an unbroken run. Training uses every device, and
+    all processes evaluate together.
 
     Args:
         stage: What to train.
-        schedule: The optimiser's settings.
-        directory: Where the checkpoints and the log are kept.
+        schedule: The number of epochs and the optimiser's settings.
+        directory: Where to keep the checkpoints and the log. They hold no record of your code or
+            data, so give a new directory when those change.
         seed: Fixes the batches and the objective's random keys.
-        epochs: Where to stop, if not after all the schedule's epochs.
-        frozen: Only load the result, since later stages were built on it.
-        keep_all: Keep every epoch's checkpoint, and not only the best and the latest.
+        epochs: The epoch after which to stop. The default is the schedule's last.
+        frozen: Whether to load the stored result without training further, because later stages
+            were built on it.
+        keep_all: Whether to keep the checkpoint of every epoch. By default, only the best and the
+            latest are kept.
+
+    Returns:
+        The weights that score best on dev. They are the starting weights if no epoch beat those.
+
+    Raises:
+        XccgError: The loss is not finite, or a checkpoint cannot be read or saved.
+        SystemExit: The process received SIGTERM. Its progress within the epoch has been saved.
+
+    Examples:
+        >>> print(f"{fit(stage, schedule, 'runs/mean')['mean']:.1f}")
+        3.0
     """
     directory, epochs = Path(directory), schedule.epochs if epochs is None else epochs
     state = start(schedule, stage.params)

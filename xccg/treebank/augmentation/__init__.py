@@ -1,4 +1,4 @@
-"""Training sentences made from gold derivations in CCGbank's grammar."""
+"""Synthetic training sentences, built from gold derivations in CCGbank's grammar."""
 
 from xccg.treebank.augmentation.hyphens import join_hyphens
 from xccg.treebank.augmentation.sentences import constructions, questions, restyled, variations

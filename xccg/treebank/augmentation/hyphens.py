@@ -126,9 +126,18 @@ def _join(derivation: Derivation, span: Span, parts: Sequence[Leaf]) -> Derivati
 
 
 def join_hyphens(derivation: Derivation) -> Derivation:
-    """The derivation with *well - known* and *and / or* as single words, where a category fits.
+    """Joins tokens such as *well - known* and *and / or* into single words, where a category fits.
 
-    It is the same object if nothing joins.
+    Args:
+        derivation: A derivation in which hyphens and slashes are separate tokens.
+
+    Returns:
+        The derivation with the joined words. It is the same object if nothing was joined.
+
+    Examples:
+        >>> [[parse]] = parser.parse("A well - known poet left .", mode="tokens")
+        >>> show(join_hyphens(parse.derivation))
+        A well-known poet left .
     """
     words = leaves(derivation)
     # From the right, so that the positions of the words still to join stay as they are.

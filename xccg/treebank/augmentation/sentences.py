@@ -124,20 +124,68 @@ def draw(
 
 
 def questions(stock: Stock, count: int) -> Iterator[Derivation]:
-    """Up to `count` questions about the clauses and noun phrases of the stock."""
+    """Builds questions about the clauses and noun phrases of a treebank.
+
+    Args:
+        stock: The treebank's clauses and phrases.
+        count: How many questions to build. A small stock may give fewer.
+
+    Yields:
+        The derivation of each question.
+
+    Examples:
+        >>> show(next(questions(stock, 1)))
+        Who was the letter written by ?
+    """
     return map(stock.sentence, draw(stock, QUESTIONS, count, range(3, 15)))
 
 
 def constructions(stock: Stock, count: int) -> Iterator[Derivation]:
-    """Up to `count` sentences with extraction, or with rare coordinations or arguments."""
+    """Builds sentences with rare constructions, such as extraction, clefts and argument clusters.
+
+    Args:
+        stock: The treebank's clauses and phrases.
+        count: How many sentences to build. A small stock may give fewer.
+
+    Yields:
+        The derivation of each sentence.
+
+    Examples:
+        >>> show(next(constructions(stock, 1)))
+        Eating the cake helped the farmer .
+    """
     return map(stock.sentence, draw(stock, CONSTRUCTIONS, count, range(3, 21)))
 
 
 def restyled(stock: Stock, count: int) -> Iterator[Derivation]:
-    """Up to `count` commands, headlines, and sentences without articles, capitals or final mark."""
+    """Builds commands, headlines, and sentences that lack their articles, capitals or final mark.
+
+    Args:
+        stock: The treebank's clauses and phrases.
+        count: How many sentences to build. A small stock may give fewer.
+
+    Yields:
+        The derivation of each sentence.
+
+    Examples:
+        >>> show(next(restyled(stock, 1)))
+        Young cook helps farmer who likes dog
+    """
     return draw(stock, RESTYLED, count, range(2, 26))
 
 
 def variations(stock: Stock, count: int) -> Iterator[Derivation]:
-    """Up to `count` sentences: a third with a subject that ends in a verb, and the rest terse."""
+    """Builds terse sentences, and half as many sentences whose subject ends in a verb.
+
+    Args:
+        stock: The treebank's clauses and phrases.
+        count: How many sentences to build in all. A small stock may give fewer.
+
+    Yields:
+        The derivation of each sentence.
+
+    Examples:
+        >>> show(next(variations(stock, 1)))
+        The cake that John made ate rice with a spoon .
+    """
     return draw(stock, VARIATIONS, count, range(2, 17))

@@ -53,7 +53,19 @@ def _weight(clause: Clause) -> float:
 
 
 class Stock:
-    """Every choice among its contents is made by `rng`, from lists in the treebank's order."""
+    """The clauses and phrases of a treebank, from which synthetic sentences are built.
+
+    Args:
+        derivations: Gold derivations with CCGbank's categories.
+        seed: Fixes every random choice, so that the same calls give the same sentences.
+
+    Examples:
+        >>> from xccg.formats.auto import read_auto
+        >>> from xccg.grammar.derivation import leaves
+        >>> stock = Stock((s.derivation for s in read_auto("data/sample/train.auto")), seed=6)
+        >>> def show(derivation):
+        ...     print(*(leaf.word for leaf in leaves(derivation)))
+    """
 
     def __init__(self, derivations: Iterable[Derivation], seed: int) -> None:
         self.rng = random.Random(seed)

@@ -35,17 +35,52 @@ def capitalised(derivation: Derivation) -> Derivation:
 
 
 def lower_case(derivation: Derivation) -> Derivation:
-    """The derivation without any capital, even in a name."""
+    """Puts every word of a derivation in lower case, even names.
+
+    Args:
+        derivation: The derivation to alter.
+
+    Returns:
+        A derivation with the new words, and the same categories and tags.
+
+    Examples:
+        >>> [[parse]] = parser.parse("The owl flew to Rome.")
+        >>> show(lower_case(parse.derivation))
+        the owl flew to rome .
+    """
     return respelt(derivation, lambda _, leaf: leaf.word.lower())
 
 
 def title_case(derivation: Derivation) -> Derivation:
-    """The derivation with capitals on all but its articles, conjunctions and short prepositions."""
+    """Capitalises the words of a derivation, except articles, conjunctions and short prepositions.
+
+    Args:
+        derivation: The derivation to alter. Its first word is always capitalised.
+
+    Returns:
+        A derivation with the new words, and the same categories and tags.
+
+    Examples:
+        >>> show(title_case(parse.derivation))
+        The Owl Flew to Rome .
+    """
     return respelt(derivation, lambda i, w: w.word if i and w.word in _MINOR else _capital(w.word))
 
 
 def without_articles(derivation: Derivation) -> Derivation:
-    """The derivation without *a*, *an* and *the* before nouns. An opening capital stays."""
+    """Removes *a*, *an* and *the* before nouns, except in amounts such as *a few*.
+
+    Args:
+        derivation: The derivation to alter.
+
+    Returns:
+        A derivation in which those nouns are bare noun phrases. If the sentence began with a
+            capital, it still does.
+
+    Examples:
+        >>> show(without_articles(parse.derivation))
+        Owl flew to Rome .
+    """
 
     def rebuilt(node: Node, children: list[Derivation]) -> Derivation:
         match node.category.text, children:
@@ -62,7 +97,18 @@ def without_articles(derivation: Derivation) -> Derivation:
 
 
 def without_final_mark(derivation: Derivation) -> Derivation:
-    """The derivation without the stops, question marks and exclamation marks that end it."""
+    """Removes the full stops, question marks and exclamation marks that end a sentence.
+
+    Args:
+        derivation: The derivation to alter.
+
+    Returns:
+        The derivation without those marks.
+
+    Examples:
+        >>> show(without_final_mark(parse.derivation))
+        The owl flew to Rome
+    """
     path: Path = []
     last = derivation
     while isinstance(last, Node):

@@ -17,7 +17,24 @@ MAX_ATOMS = 16
 
 
 def convert_tree(tree: Tree) -> Derivation:
-    """The derivation of a tree with function tags and traces. It has every word of the tree."""
+    r"""Converts a Penn-style tree into a CCG derivation.
+
+    Args:
+        tree: The tree. It should have function tags and traces, as a treebank's trees do.
+
+    Returns:
+        A derivation over all the words of the tree.
+
+    Raises:
+        ConversionError: The converter's rules give no derivation for the tree.
+
+    Examples:
+        >>> from xccg.grammar.tree import Tree
+        >>> subject = Tree("NP-SBJ", (Tree("PRP", word="She"),))
+        >>> predicate = Tree("VP", (Tree("VBD", word="left"),))
+        >>> convert_tree(Tree("S", (subject, predicate))).children[1].category
+        S[dcl]\NP
+    """
     root = Phrase(ROOT, [from_tree(tree)])
     tokens = words(root)
     if not tokens:

@@ -51,7 +51,17 @@ class Tag(StrEnum):
 
 
 class ConversionError(XccgError):
-    """A tree that has no derivation. The message names a kind of fault, so they can be counted."""
+    """The error for a Penn-style tree that cannot be converted.
+
+    Its message names only the kind of fault, so that you can count the trees of each kind.
+
+    Examples:
+        >>> try:
+        ...     convert_tree(Tree("S", (Tree("-NONE-", word="*"),)))
+        ... except ConversionError as error:
+        ...     print(error)
+        the tree has no words
+    """
 
 
 @dataclass(eq=False, slots=True)
