@@ -14,12 +14,20 @@ from xccg.experiments.adaptation import adaptation
 from xccg.workspace import runtime
 
 MODEL = flags.DEFINE_string("model", None, "The joint model to adapt.", required=True)
-SOURCE = flags.DEFINE_string("source", None, "The folder of its own corpus.", required=True)
-TARGET = flags.DEFINE_string("target", None, "The folder of the new corpus.", required=True)
-WORKDIR = flags.DEFINE_string("workdir", None, "Where the runs are kept.", required=True)
-SIZE = flags.DEFINE_multi_integer("size", [300, 3000], "Training sentences.", lower_bound=1)
-SEEDS = flags.DEFINE_integer("seeds", 1, "The runs of each kind and size.", lower_bound=1)
-SPLIT = flags.DEFINE_enum("split", "dev", ["dev", "test"], "What scores the runs.")
+SOURCE = flags.DEFINE_string(
+    "source", None, "The folder of the corpus that the model was trained on.", required=True
+)
+TARGET = flags.DEFINE_string(
+    "target", None, "The folder of the corpus to adapt it to.", required=True
+)
+WORKDIR = flags.DEFINE_string("workdir", None, "The folder to keep the runs in.", required=True)
+SIZE = flags.DEFINE_multi_integer(
+    "size", [300, 3000], "A number of training sentences to try.", lower_bound=1
+)
+SEEDS = flags.DEFINE_integer(
+    "seeds", 1, "The number of runs for each method and size.", lower_bound=1
+)
+SPLIT = flags.DEFINE_enum("split", "dev", ["dev", "test"], "The split on which to score the runs.")
 
 
 def main(_: Sequence[str]) -> None:

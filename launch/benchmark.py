@@ -12,13 +12,19 @@ from xccg.experiments.benchmark.accelerator import check
 from xccg.experiments.benchmark.run import benchmark
 from xccg.experiments.benchmark.timing import Bench
 
-GOLD = flags.DEFINE_string("gold", None, "An AUTO file, such as MASC dev.")
-MODEL = flags.DEFINE_string("model", None, "The default is the bundled one.")
-JOBS = flags.DEFINE_list("jobs", [], "The default is all but agreement, large and cvg.")
-SPACY = flags.DEFINE_string("spacy", "en_core_web_sm", "The name or folder of a spaCy pipeline.")
-REPEATS = flags.DEFINE_integer("repeats", 3, "Timed passes, after a first.", lower_bound=1)
+GOLD = flags.DEFINE_string("gold", None, "The AUTO file whose tokens are parsed, such as MASC dev.")
+MODEL = flags.DEFINE_string("model", None, "The model to time. The default is ccg.")
+JOBS = flags.DEFINE_list(
+    "jobs", [], "The measurements to take. The default is all but agreement, large and cvg."
+)
+SPACY = flags.DEFINE_string("spacy", "en_core_web_sm", "The spaCy pipeline to compare with.")
+REPEATS = flags.DEFINE_integer(
+    "repeats", 3, "The number of timed passes, after one to warm up.", lower_bound=1
+)
 COLD = flags.DEFINE_bool("cold", False, "Start from an empty compilation cache.")
-CHECK = flags.DEFINE_bool("check", False, "Check the device against the CPU, and print its table.")
+CHECK = flags.DEFINE_bool(
+    "check", False, "Check that a GPU or TPU agrees with the CPU, and print a table of its speed."
+)
 
 
 def main(_: Sequence[str]) -> None:

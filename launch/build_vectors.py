@@ -12,9 +12,11 @@ from xccg.cli.scripts import run_script
 from xccg.experiments.vectors import build_vectors
 from xccg.formats.vectors import BUNDLED_VECTORS
 
-SOURCE = flags.DEFINE_string("source", None, "The folder that holds vocab/.", required=True)
+SOURCE = flags.DEFINE_string(
+    "source", None, "The folder of the spaCy pipeline, which holds vocab/.", required=True
+)
 OUT = flags.DEFINE_string("out", str(BUNDLED_VECTORS), "The .npz file to write.")
-WORDS = flags.DEFINE_integer("words", 60_000, "How many forms to keep.", lower_bound=1)
+WORDS = flags.DEFINE_integer("words", 60_000, "How many words to keep.", lower_bound=1)
 WIDTH = flags.DEFINE_integer("width", 50, "How many principal components to keep.", lower_bound=1)
 
 

@@ -2,7 +2,7 @@
 
     python launch/calibrate.py --model runs/mine/greedy --dev data/mine/dev.auto
 
-Training does this by itself. Use it for an older model, or for text of another kind.
+Training already does this. Use this script for an older model, or for text of another kind.
 """
 
 from collections.abc import Sequence
@@ -13,8 +13,10 @@ from xccg.ccg.calibration import recalibrate
 from xccg.cli.scripts import run_script
 from xccg.workspace import runtime
 
-MODEL = flags.DEFINE_string("model", None, "A model or a run.", required=True)
-DEV = flags.DEFINE_string("dev", None, "Trees or dependencies it has not learnt.", required=True)
+MODEL = flags.DEFINE_string("model", None, "A model directory or a work directory.", required=True)
+DEV = flags.DEFINE_string(
+    "dev", None, "Gold trees or dependencies that the model was not trained on.", required=True
+)
 BASE = flags.DEFINE_string("base", None, "A folder with the model's pretrained encoder.")
 
 

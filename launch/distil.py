@@ -1,8 +1,9 @@
-"""Has a teacher label text, for `greedy.silver`. The same command resumes.
+"""Parses text with a teacher model, so that a student can learn from it as `greedy.silver`.
 
     python launch/distil.py --teacher large --text FOLDER --held_out dev.auto,test.auto --labels DIR
 
-A CVG teacher takes `--out` in place of `--labels`, and writes one file of trees for `guide.extra`.
+If the script is interrupted, the same command resumes. A CVG teacher takes `--out` in place of
+`--labels`, and writes one file of trees for `guide.extra`.
 """
 
 from collections.abc import Sequence
@@ -16,17 +17,33 @@ from xccg.experiments import labelling, silver
 from xccg.workspace import runtime
 
 TEACHER = flags.DEFINE_string("teacher", None, "The model that labels the text.")
-TEXT = flags.DEFINE_list("text", [], "Files of AUTO or of text, or folders of them.")
-WORDS = flags.DEFINE_integer("words", 200_000, "The most words from each file.", lower_bound=1)
-SKIP = flags.DEFINE_integer("skip", 0, "For --labels: the words to pass over first.", lower_bound=0)
-LONGEST = flags.DEFINE_integer(
-    "longest", silver.LONGEST, "For --labels: the most tokens of a sentence.", 2, MAX_CCG_TOKENS
+TEXT = flags.DEFINE_list(
+    "text",
+    [],
+    "The text to label: plain text files, AUTO files, or folders of them.",
 )
-HELD_OUT = flags.DEFINE_list("held_out", None, "Files whose sentences must be left out.")
+WORDS = flags.DEFINE_integer(
+    "words", 200_000, "The largest number of words to take from each file.", lower_bound=1
+)
+SKIP = flags.DEFINE_integer(
+    "skip", 0, "With --labels, how many words to skip at the start of each file.", lower_bound=0
+)
+LONGEST = flags.DEFINE_integer(
+    "longest",
+    silver.LONGEST,
+    "With --labels, sentences with more tokens than this are left out.",
+    2,
+    MAX_CCG_TOKENS,
+)
+HELD_OUT = flags.DEFINE_list(
+    "held_out", None, "Files whose sentences must be left out, such as the dev and test sets."
+)
 LABELS = flags.DEFINE_string("labels", None, "The folder to fill with parses and probabilities.")
-DTYPE = flags.DEFINE_enum("dtype", "float32", ["float32", "bfloat16"], "Of the encoder's products.")
-OUT = flags.DEFINE_string("out", None, "For a CVG: the file of Penn-style trees to write.")
-SEED = flags.DEFINE_integer("seed", 0, "For --out: chooses the sentences.")
+DTYPE = flags.DEFINE_enum(
+    "dtype", "float32", ["float32", "bfloat16"], "The precision of the encoder's matrix products."
+)
+OUT = flags.DEFINE_string("out", None, "For a CVG teacher, the file of Penn-style trees to write.")
+SEED = flags.DEFINE_integer("seed", 0, "With --out, the seed for choosing the sentences.")
 
 
 def main(_: Sequence[str]) -> None:

@@ -2,8 +2,8 @@
 
     python launch/report.py --data data/ud2ccg-en [--sections ablation,...] [--out DIR] RUN...
 
-A RUN is DIR or NAME=DIR. Runs of one name are seeds of one row, and the first row is the control.
-docs/experiments.md lists the sections.
+Each RUN is DIR or NAME=DIR. Runs with the same name count as different seeds of one row, and each
+row is compared with the first. docs/experiments.md lists the sections.
 """
 
 from collections.abc import Sequence
@@ -14,23 +14,56 @@ from xccg.cli.scripts import run_script
 from xccg.experiments.report.output import read_report, write_report
 from xccg.workspace import runtime
 
-DATA = flags.DEFINE_string("data", None, "A folder of splits, or a corpus's own.", required=True)
-SECTIONS = flags.DEFINE_list("sections", ["ablation"], "What to report.")
-SPLITS = flags.DEFINE_list("splits", ["dev"], "The splits to score.")
-FORMAT = flags.DEFINE_enum("format", "md", ["md", "csv", "tex"], "Of the tables that are printed.")
-OUT = flags.DEFINE_string("out", None, "A folder for the plots, and the tables in every format.")
-PUBLISHED = flags.DEFINE_bool("published", True, "Add the papers' figures, from their own data.")
-BEAM = flags.DEFINE_string("beam", None, "ablation: one beam for all, not each model's own.")
-BEAMS = flags.DEFINE_list("beams", ["1", "2", "4", "6", "8", "16"], "beams, final: those to try.")
-BETAS = flags.DEFINE_list("betas", ["0.09", "0.08", "0.07", "0.06"], "beams, final: likewise.")
-PLAIN = flags.DEFINE_bool("plain", False, "Decode plainly, whatever chose the models' epochs.")
-WHOLE = flags.DEFINE_bool("whole", False, "ablation, final: also decode for whole derivations.")
-PARSED_ONLY = flags.DEFINE_bool("parsed_only", False, "Leave out unparsed sentences, as C&C does.")
-PEER = flags.DEFINE_multi_string("peer", [], "NAME=FILE of other parses, with {} for the split.")
-K = flags.DEFINE_list(
-    "k", [], "reranking: also rerank only the first k trees, and give their oracle."
+DATA = flags.DEFINE_string(
+    "data",
+    None,
+    "A folder with train, dev and test files, or that of CCGbank or the Penn Treebank.",
+    required=True,
 )
-SET = flags.DEFINE_multi_string("set", [], "transfer: a setting, as key=value.")
+SECTIONS = flags.DEFINE_list("sections", ["ablation"], "The sections of the report.")
+SPLITS = flags.DEFINE_list("splits", ["dev"], "The splits to score.")
+FORMAT = flags.DEFINE_enum(
+    "format", "md", ["md", "csv", "tex"], "The format of the printed tables."
+)
+OUT = flags.DEFINE_string(
+    "out", None, "A folder in which to write the plots, and the tables in every format."
+)
+PUBLISHED = flags.DEFINE_bool(
+    "published", True, "Add the figures that the papers report, which come from other data."
+)
+BEAM = flags.DEFINE_string(
+    "beam",
+    None,
+    "In the section ablation, the beam width for all models. The default is each model's.",
+)
+BEAMS = flags.DEFINE_list(
+    "beams",
+    ["1", "2", "4", "6", "8", "16"],
+    "In the sections beams and final, the beam widths to try.",
+)
+BETAS = flags.DEFINE_list(
+    "betas",
+    ["0.09", "0.08", "0.07", "0.06"],
+    "In the sections beams and final, the values of beta to try.",
+)
+PLAIN = flags.DEFINE_bool(
+    "plain", False, "Use plain decoding, whichever decoding chose the models' best epochs."
+)
+WHOLE = flags.DEFINE_bool(
+    "whole", False, "In the sections ablation and final, also give results under default decoding."
+)
+PARSED_ONLY = flags.DEFINE_bool("parsed_only", False, "Leave out unparsed sentences, as C&C does.")
+PEER = flags.DEFINE_multi_string(
+    "peer",
+    [],
+    "Another parser's output to compare with, as NAME=FILE. {} in FILE stands for the split.",
+)
+K = flags.DEFINE_list(
+    "k",
+    [],
+    "In the section reranking, also score the reranker and the oracle on the first k trees.",
+)
+SET = flags.DEFINE_multi_string("set", [], "In the section transfer, a setting as key=value.")
 
 
 def main(argv: Sequence[str]) -> None:

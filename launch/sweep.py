@@ -1,9 +1,10 @@
-"""Trains a grid of configs, settings and seeds, which share the stages they have in common.
+"""Trains a run for each point in a grid of configs, settings and seeds.
 
     python launch/sweep.py --train FILE --dev FILE --workdir runs/beams \\
         --grid xf1.beam=2,4,8 --grid parser_seed=0,1,2 [--jobs 3 --index 0]
 
-The same command resumes. Any number of jobs may work in one folder, each with its own --index.
+A stage that several runs have in common is trained only once. If the sweep is interrupted, the same
+command resumes. Any number of jobs may work in one folder, each with a different --index.
 """
 
 import sys
@@ -17,13 +18,23 @@ from xccg.experiments import sweep
 from xccg.workspace import runtime
 
 TRAIN = flags.DEFINE_string("train", None, "The training treebank.", required=True)
-DEV = flags.DEFINE_string("dev", None, "The treebank that chooses epochs.", required=True)
+DEV = flags.DEFINE_string(
+    "dev", None, "The held-out treebank, on which the best epoch is chosen.", required=True
+)
 WORKDIR = flags.DEFINE_string("workdir", None, "The folder that holds the runs.", required=True)
-CONFIG = flags.DEFINE_multi_string("config", [], "A TOML file; each is run over the whole grid.")
-GRID = flags.DEFINE_multi_string("grid", [], 'One axis, as key=value,value or key=["a,b", "c"].')
-SET = flags.DEFINE_multi_string("set", [], "One setting of every run, as key=value.")
-JOBS = flags.DEFINE_integer("jobs", 1, "How many jobs share the runs.", lower_bound=1)
-INDEX = flags.DEFINE_integer("index", 0, "Which of them this is, from 0.", lower_bound=0)
+CONFIG = flags.DEFINE_multi_string(
+    "config", [], "A TOML file of settings. Each file is run at every point of the grid."
+)
+GRID = flags.DEFINE_multi_string(
+    "grid", [], 'A key and the values to try, as key=value,value or key=["a,b", "c"].'
+)
+SET = flags.DEFINE_multi_string("set", [], "A setting for every run, as key=value.")
+JOBS = flags.DEFINE_integer(
+    "jobs", 1, "The number of jobs that the runs are divided among.", lower_bound=1
+)
+INDEX = flags.DEFINE_integer(
+    "index", 0, "Which of those jobs this is, counting from 0.", lower_bound=0
+)
 LIST = flags.DEFINE_bool("list", False, "Print this job's runs, and train nothing.")
 
 

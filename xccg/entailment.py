@@ -56,7 +56,7 @@ def read_axioms(path: str | Path) -> list[Value]:
         try:
             if line.strip() and not line.lstrip().startswith("#"):
                 if (template := read_template(line, TRUTH)).slots:
-                    raise TemplateError("an axiom has no slots")
+                    raise TemplateError("an axiom may not have a slot such as {word}")
                 axioms.append(template.fill())
         except TemplateError as error:
             raise InputError(place(path, number), str(error)) from None

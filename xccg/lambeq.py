@@ -68,7 +68,11 @@ def _check_device(device: object) -> None:
     if not (platform := _PLATFORMS.get(re.sub(r":\d+$", "", name))):
         raise BadValue("device", f"is {name!r}; give a number or one of {', '.join(_PLATFORMS)}")
     if platform != (backend := jax.default_backend().lower()):
-        _log.warning("device %s: JAX runs on the %s; JAX_PLATFORMS chooses that", name, backend)
+        _log.warning(
+            "device %s is ignored, since JAX runs on the %s; set JAX_PLATFORMS to choose another",
+            name,
+            backend,
+        )
 
 
 class XccgParser(CCGParser):

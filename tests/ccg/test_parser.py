@@ -75,7 +75,7 @@ def test_settings_reach_the_search(parser, monkeypatch):
     ("spans", "cause"),
     [
         ([(0, 2), (1, 3)], "the spans (0, 2) and (1, 3) cross"),
-        ([(2, 9)], "the span (2, 9) is empty or lies outside its 3 tokens"),
+        ([(2, 9)], "the span (2, 9) is empty or lies outside the sentence's 3 tokens"),
         ([(1, 1)], "is empty"),
         ([(0, 2, "N"), (0, 2, "NP")], "differ only in their categories"),
         ([(0, 2, "N/")], "malformed category"),

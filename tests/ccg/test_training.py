@@ -91,7 +91,7 @@ def test_a_treebank_with_nothing_usable_is_an_error(command, tmp_path):
     treebank.write_text("(<L NPNP X X a NPNP>)\n(<T S 0 2>\n")
     status, _, messages = command("train", *training(tmp_path / "run", treebank))
     assert status == 1
-    assert f"malformed, the first at {treebank}:2: malformed tree" in messages
+    assert f"trees; the first is at {treebank}:2: malformed tree" in messages
     assert messages.endswith(f"{treebank}: none of its trees is usable\n")
 
 

@@ -53,7 +53,7 @@ def test_a_missing_file_or_model_is_one_line(evaluate, tmp_path, option):
 def test_search_flags_need_a_model(evaluate):
     status, _, err = evaluate("--gold", TEST, "--predicted", TEST, "--beam", "8")
     assert status == 1
-    assert "do not go with --predicted" in err
+    assert "and not to --predicted" in err
 
 
 def test_a_penn_treebank_may_have_its_names_in_capitals(evaluate, tmp_path):

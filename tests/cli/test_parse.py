@@ -77,7 +77,7 @@ def test_a_category_that_the_model_lacks_is_kept_with_a_warning(parse):
     assert str(leaves(trees(output)[0])[0].category) == "PP/PP"
     assert (status, messages) == (
         0,
-        "sentence 1 is left in words: no derivation has all of its categories\n",
+        "sentence 1 is left as separate words: no derivation has all of its categories\n",
     )
 
 

@@ -319,8 +319,8 @@ def test_another_width_or_edited_code_is_not_resumed(parse, monkeypatch, tmp_pat
     [
         ("auto", "\n" + TEXT, None),
         ("tagged", TEXT, None),
-        ("tagged", "\n" + TEXT, "dropped its blank lines"),
-        ("json", TEXT, "only that can finish it"),
+        ("tagged", "\n" + TEXT, "dropped the input's blank lines"),
+        ("json", TEXT, "only that version can finish it"),
     ],
     ids=range(4),
 )

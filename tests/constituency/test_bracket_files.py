@@ -57,7 +57,7 @@ def test_layouts_of_a_parsers_output(tmp_path, predicted, skipped):
         (f"{TREE}\n", "has 1 trees, and the gold data has 3"),
         (f"{TREE}\n{TREE[:-1]}\n{TREE}\n", "test:2: malformed tree"),
         ("I go\n" * 3, "test:1: malformed tree"),
-        ("(S (NN other))\n" * 3, "none of its trees has the words"),
+        ("(S (NN other))\n" * 3, "none of its trees has the same words"),
     ],
 )
 def test_faults_are_named(tmp_path, predicted, message):
@@ -103,7 +103,7 @@ def test_trees_without_punctuation_tags_take_the_golds_punctuation(tmp_path, tag
 
 
 def test_other_punctuation_is_blamed_on_the_tags(tmp_path):
-    with pytest.raises(InputError, match="its tags mark other words as punctuation"):
+    with pytest.raises(InputError, match="the words that it tags as punctuation differ"):
         compare(tmp_path, GOLD.format("POS", "."), GOLD.format("''", "."))
 
 

@@ -351,7 +351,7 @@ def test_the_guide_reads_a_frozen_encoder_of_which_the_model_keeps_a_copy(root, 
 
 @pytest.mark.parametrize("name", ["cvg", "large"])
 def test_a_model_without_a_light_encoder_is_refused(name):
-    with pytest.raises(InputError, match=f"{name}: has no light encoder"):
+    with pytest.raises(InputError, match=f"{name}: has no BiLSTM encoder"):
         checked(read_settings(None, [*SMALL.split(), f"guide.encoder={name}"]))
 
 
@@ -373,7 +373,7 @@ def test_a_teacher_s_trees_teach_the_guide(root, tmp_path):
     extra.write_text("(TOP (TITLE (NN pork)))\n")
     with pytest.raises(InputError, match=r"guide\.extra"):
         train(config, root / "train", root / "dev", tmp_path / "run")
-    with pytest.raises(InputError, match="has no short tree with only the treebank's labels"):
+    with pytest.raises(InputError, match="has no usable tree: each is too long"):
         train(config, root / "train", root / "dev", tmp_path / "other")
 
 

@@ -98,10 +98,10 @@ def test_a_file_as_an_editor_saves_it_reads_alike(tmp_path, save):
         ({"predicate": 0, "argument": 2}, 'needs "correct": true or'),
         (
             {"predicate": 0, "argument": 2, "correct": "yes"},
-            '"yes" is no mark; it needs "correct": true or',
+            '"yes" is not a mark; it needs "correct": true or',
         ),
-        ({"predicate": 0, "argument": 2, "rule": 0, "corect": True}, '"corect" is no mark'),
-        ({"predicate": 0, "argument": 2, "rule": 0, "wrong": True}, '"wrong" is no mark'),
+        ({"predicate": 0, "argument": 2, "rule": 0, "corect": True}, '"corect" is not a mark'),
+        ({"predicate": 0, "argument": 2, "rule": 0, "wrong": True}, '"wrong" is not a mark'),
         (
             {"predicate": 3, "argument": 2, "correct": True},
             '"predicate" must be a number from 0 to 2',

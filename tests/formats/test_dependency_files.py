@@ -89,7 +89,11 @@ def test_parg_counts_from_zero_with_the_argument_first(read):
         (read_deps, "a_1 N/ 1 b_2\n", ":1: malformed category"),
         (read_deps, "<c> a|X|N b\n", ":1: expected word.POS.category"),
         (read_deps, "<c> a|X|N\n<c> b|X|N\n", ":2: a second <c> line"),
-        (read_deps, "a_1 N/N 1 b_2 0\n<c> a|X|N/N\n", ":1: a dependency names word 2 of 1"),
+        (
+            read_deps,
+            "a_1 N/N 1 b_2 0\n<c> a|X|N/N\n",
+            ":1: a dependency names word 2, but the sentence has only 1",
+        ),
         (read_parg, '<s id="a"> 1\n0 1 N/N 1 a b\n', ":1: the block has no closing"),
         (read_parg, '<s id="a"> 1\n<s id="b"> 1\n', ":2: expected a dependency"),
         (read_parg, '<s id="a"> 1\n0 1 N/ 1 a b\n', ":2: malformed category"),

@@ -220,7 +220,7 @@ def test_the_fields_of_a_c_line(save, token):
         (r"nap_2 S[dcl]\NP 0 We_1 0", "has no slot 0"),
         (r"nap_2 S[dcl]\NP 1 They_1 0", ":1: word 1 is 'They' here, but 'We'"),
         (r"nap_2 S[b]\NP 1 We_1 0", ":1: word 2 is S.b..NP here, but S.dcl..NP on the <c> line"),
-        (r"nap_2 S[dcl]\NP 1 We_3 0", ":1: a dependency names word 3 of 2"),
+        (r"nap_2 S[dcl]\NP 1 We_3 0", ":1: a dependency names word 3, but the sentence has only 2"),
     ],
 )
 def test_a_dependency_is_checked_against_its_sentence(save, line, message):
@@ -275,7 +275,7 @@ def test_lambeqs_json_is_as_lambeq_writes_it(shared):
     ("text", "message"),
     [
         ("\n<candc>\n<ccg>", ":3: malformed XML: no element found"),
-        ("<?xml version='1.0'?>\n<html/>", ":2: <html> starts neither"),
+        ("<?xml version='1.0'?>\n<html/>", ":2: <html> is not the root element"),
         ("<candc>\n<ccg><lf cat='N'/></ccg></candc>", ":2: malformed tree: <lf> has no word"),
         ("<candc><ccg><rule cat='N'/></ccg></candc>", "N has 0 children"),
         (

@@ -224,7 +224,7 @@ def test_a_user_s_entries_and_lists_come_first(tmp_path):
         ("word = [{category='N', term='\\x. x(x)'}]", "word 1: an argument of x has"),
         ("word = [{category='N', term='\\x. owl(x'}]", "word 1: expected ')'"),
         ("word = [{category='N/', term='a'}]", "word 1: malformed category"),
-        ("word = [{term='\\x. owl(x)'}]", "word 1: it needs a category"),
+        ("word = [{term='\\x. owl(x)'}]", "word 1: the entry needs a category"),
         ("word = [{category='N', term='\\x. {own}(x)'}]", "word 1: 'own' is not one of"),
         ("operator = [{when='never', term='\\p. p'}]", "operator 1: 'never' is not one of"),
         ("silent = [{words='@none'}]", "silent 1: 'none' is not one of"),

@@ -82,7 +82,7 @@ def test_fragments_and_misread_logical_words_prove_nothing():
     pieces = glue([tree(name("Lena")), parse_of("Omar sang.").derivation])
     assert "fragments" in decide(pieces, "Omar sang.").error
     misread = tree((name("Omar"), (r"sang VBD (S[dcl]\NP)/(S[adj]\NP)", r"not RB S[adj]\NP")))
-    assert "'not': no template" in decide(misread, "Omar sang.").error
+    assert "'not': the lexicon has no entry" in decide(misread, "Omar sang.").error
 
 
 def test_a_user_s_axioms_hold_in_every_world(tmp_path):

@@ -95,8 +95,8 @@ def test_alignment(gold, write, sentences):
     [
         ("p.auto", [("a", FIRST.replace("dog", "cat"))], "sentence a: word 2 is 'cat', but 'dog'"),
         ("p.auto", [("a", "{ the=DET dog=N }")], "has 2 words, but 3 in the gold"),
-        ("p.auto", [("a", FIRST), ("b", SECOND), ("c", FIRST)], "sentence c: the gold has no"),
-        ("p.deps", [("", FIRST)], "has 1 sentences and the gold 2"),
+        ("p.auto", [("a", FIRST), ("b", SECOND), ("c", FIRST)], "sentence c: the gold data has no"),
+        ("p.deps", [("", FIRST)], "has 1 sentences, but the gold data has 2"),
         ("p.deps", ["x_9 N/N 1 dog_2\n\n", ("", SECOND)], "has at least 9 words, but 3"),
         ("p.deps", [], "has 0 sentences"),
         ("p.json", [("a", FIRST)], "is not an AUTO, PARG or C&C dependency file"),
@@ -176,7 +176,7 @@ def test_a_parser_is_given_the_gold_words(gold):
         return [[], [Sentence("2", tree(SECOND)), Sentence("2", tree(SECOND_WRONG))]]
 
     assert evaluate(gold, parse_gold(gold, parse))["lr"] == 60
-    with pytest.raises(InputError, match="too few words to parse"):
+    with pytest.raises(InputError, match="does not list all of the sentence's words"):
         parse_gold(read_gold(PARG), parse)
 
 

@@ -52,7 +52,7 @@ def test_a_copy_saved_another_way_passes_and_other_weights_do_not(hub, checkpoin
     assert base.fetch(checkpoint).shape.layers == 2
     name = "encoder.layer.1.output.dense.bias"
     save_file(tensors | {name: tensors[name] + 1}, checkpoint / "model.safetensors")
-    with pytest.raises(XccgError, match=r"not the weights that the model was trained over.*--base"):
+    with pytest.raises(XccgError, match=r"not the weights that the model was trained with.*--base"):
         base.fetch(checkpoint)
 
 

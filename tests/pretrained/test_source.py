@@ -33,7 +33,7 @@ def test_robertas_positions_start_after_its_padding(checkpoint, roberta):
         ({"num_attention_heads": 5}, "a multiple of num_attention_heads"),
         ({"hidden_dropout_prob": 1}, "hidden_dropout_prob must be a number"),
         ({"num_hidden_layers": 3}, "has no tensor encoder.layer.2"),
-        ({"intermediate_size": 7}, r"has shape \(20, 12\), unlike config.json"),
+        ({"intermediate_size": 7}, r"has shape \(20, 12\), which does not match config.json"),
     ],
 )
 def test_an_unusable_config_is_explained(checkpoint, change, message):

@@ -57,7 +57,10 @@ def test_a_wait_does_not_break_a_word():
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("Owls hunt mice\nMice hide\nCats sleep", "in.txt:2: lines without stops.*--input lines"),
+        (
+            "Owls hunt mice\nMice hide\nCats sleep",
+            "in.txt:2: lines that do not end in a full stop.*--input lines",
+        ),
         ("who is it\nwhere is it\nwhy\nhow", "--input lines"),
         ('{"text": "Owls hunt."}', "--input jsonl"),
         ("\nOwls|NNS hunt|VBP", "in.txt:2: .*--input tagged"),

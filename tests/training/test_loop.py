@@ -122,7 +122,7 @@ def test_a_frozen_stage_takes_no_more_epochs(tmp_path):
 
 def test_an_epoch_without_batches_is_an_error(tmp_path):
     empty = dataclasses.replace(stage(), plan=lambda rng: [])
-    with pytest.raises(XccgError, match="no training sentence is left"):
+    with pytest.raises(XccgError, match="no training sentence is short enough"):
         fit(empty, SCHEDULE, tmp_path, seed=0, epochs=1)
 
 

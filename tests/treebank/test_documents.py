@@ -52,7 +52,7 @@ def test_the_pinned_copy_of_a_document_is_preferred(tmp_path, caplog):
     assert read_documents(tmp_path, documents, masc.normalise) == (expected, [])
     assert not caplog.text
     read_documents(tmp_path / "a", documents, masc.normalise)
-    assert "unlike the pinned release" in caplog.text
+    assert "differ from the pinned release" in caplog.text
 
 
 def test_missing_documents_are_named(tmp_path):

@@ -39,6 +39,6 @@ def test_a_run_goes_on_and_parses_on_other_machines(move, workdir, command, tmp_
 
 def test_faults_name_the_bucket(move, command, tmp_path):
     move("first")
-    assert f"{URL}: is in no work directory" in command("parse", f"--model={URL}")[2]
+    assert f"{URL}: is not in a work directory" in command("parse", f"--model={URL}")[2]
     (tmp_path / "cloud").touch()
     assert f"{URL}: cannot be reached" in command("train", *training(URL))[2]

@@ -52,7 +52,7 @@ def test_an_unfinished_run_says_so(workdir, command, tmp_path, finished):
     del record["finished"]
     (run / "run.json").write_text(json.dumps(record | finished))
     status, _, messages = command("parse", f"--model={run}", stdin="a dog")
-    assert (status, messages) == (0, f"{run}: the run is unfinished; this is its greedy model\n")
+    assert (status, messages) == (0, f"{run}: the run is unfinished, so its greedy model is used\n")
 
 
 def test_a_last_stage_that_does_harm_leaves_the_weights_that_it_began_with(
@@ -60,7 +60,9 @@ def test_a_last_stage_that_does_harm_leaves_the_weights_that_it_began_with(
 ):
     harm = f"--set=start_from={workdir}", "--set=xf1.learning_rate=5", "--set=xf1.epochs=1"
     harm += ("--set=xf1.whole=false",)  # The second step would mend a ruined parser's work.
-    assert "xf1: no epoch beat the start" in command("train", *training(tmp_path), *harm)[2]
+    assert (
+        "xf1: no epoch beat the starting weights" in command("train", *training(tmp_path), *harm)[2]
+    )
     jax.tree.map(
         np.testing.assert_array_equal,
         load_model(tmp_path).params,

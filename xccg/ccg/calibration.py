@@ -59,8 +59,10 @@ def recalibrate(name: str, dev: str, base: str | None = None) -> None:
     model = load_model(name, base)
     assert model.source
     if model.source.checkpoint:
-        raise InputError(name, "is a checkpoint, which has no directory of its own for confidences")
+        raise InputError(
+            name, "is a checkpoint, which cannot store confidences; name a model directory"
+        )
     fitted = calibrated(model, read_dependencies(dev, "dev")).calibration
     if fitted is None or fitted is model.calibration:
-        raise InputError(dev, "has no sentence with all of its dependencies")
+        raise InputError(dev, "has no sentence for which all the gold dependencies are given")
     fitted.save(model.source.directory)

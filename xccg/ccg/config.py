@@ -12,71 +12,93 @@ Pool = Literal["beam", "forest", "samples"]
 
 @dataclass(frozen=True)
 class Decoding:
-    """How to search. A model stores its own defaults."""
+    """How the parser searches. Each model stores its defaults for these settings."""
 
     beam: Beam = 8
+    """The number of states that the beam search keeps at each step."""
     beta: Probability = 0.09
+    """A supertag is tried if its probability is at least β times that of the word's best one."""
     nbest: Beam = 1
+    """The largest number of parses to give for each sentence."""
     whole: bool = True
-    """Merge states that mean the same, and insist on one root. The paper does neither."""
+    """True is default decoding, which merges equivalent states and insists on a complete
+    derivation. False is plain decoding, which does neither, as in the paper."""
     root: str = ""
-    """The categories that a complete derivation may have, separated by spaces. A bare `S` stands
-    for one with any feature. Empty allows all."""
+    """The categories that a complete derivation may have at its root, separated by spaces. A bare
+    `S` matches any feature. An empty string allows every category."""
     candidates: Annotated[int, Bounds(0, RANKED)] = 0
-    """The most supertags of a word in the beam. 0 lets β decide."""
+    """The largest number of supertags that the beam tries for a word. With 0, `beta` decides."""
 
 
 @dataclass(frozen=True)
 class GreedySettings(Schedule):
+    """The keys under `greedy`: the stage that trains on gold actions, by the cross-entropy loss."""
+
     epochs: Positive = 30
     batch_words: Positive = 1024
     learning_rate: float = 0.003
     decay: Probability = 0.85
     beta: Probability = 0.00025
+    """A supertag is a candidate if its probability is at least β times that of the word's best."""
     candidates: Candidates = 16
-    """The most supertags of a word."""
+    """The largest number of candidate supertags for a word."""
     bptt: int = 0
-    """Gradients are cut every so many actions. 0 never cuts them."""
+    """Gradients are cut after every `bptt` actions. With 0, they are never cut."""
     max_words: Positive = 64
+    """Sentences with more words than this are left out of training."""
     watch_beam: Annotated[int, Bounds(0, 1024)] = 0
-    """Unless 0, each epoch also logs dev LF at this beam. Beam 1 still chooses the epoch."""
+    """If this is not 0, each epoch also logs the dev LF with a beam of this width. The best epoch
+    is still chosen by greedy search."""
 
 
 @dataclass(frozen=True)
 class ExpectedF1Settings(Schedule):
+    """The keys under `xf1`: the stage that trains on k-best lists, by default for expected F1."""
+
     epochs: int = 3
     learning_rate: float = 0.0002
-    """It starts from a trained model, whose dev LF a higher rate lowers for several epochs."""
+    """The rate is low, since a higher one lowers the trained model's dev LF for several epochs."""
     decay: Probability = 0.7
     embedding_rate: float = 1.0
     beta: Probability = 0.09
-    """Also the trained model's default."""
+    """A supertag is a candidate if its probability is at least β times that of the word's best. In
+    the paper's design, the trained model also parses with this β by default."""
     candidates: Candidates = 4
+    """The largest number of candidate supertags for a word."""
     beam: Beam = 8
+    """The width of the beam during training."""
     whole: bool = True
-    """Search and choose epochs as default decoding does, and not as `--plain` does."""
+    """Whether to search, and to choose the best epoch, by default decoding. If false, the stage
+    uses plain decoding, as the paper does."""
     scale: float = 1.0
-    """Multiplies the scores of a k-best list before they are renormalised."""
+    """Multiplies the scores of a k-best list before a softmax turns them into probabilities."""
     dropout: bool = True
+    """Whether dropout stays on in this stage."""
     max_words: Positive = 48
+    """Sentences with more words than this are left out of training."""
     loss: str = "expected_f1"
-    """Or `likelihood`, `margin`, or a function of your own as `module:function`."""
+    """The loss: `expected_f1`, `likelihood`, `margin`, or your function as `module:function`."""
     options: dict[str, Any] = field(default_factory=dict, hash=False)
-    """The keyword arguments of your own loss, such as `xf1.options.weight`."""
+    """Keyword arguments for your loss. For example, `xf1.options.weight` sets `weight`."""
     force_gold: bool = False
-    """Put the gold supertag among the candidates, as `likelihood` and `margin` always do."""
+    """Whether to add each word's gold supertag to its candidates. The losses `likelihood` and
+    `margin` always do so."""
     pool: Pool = "beam"
-    """Where a list comes from: the beam's own finished sequences, as in the paper; the packed
-    forest of its states; or independent draws from the model."""
+    """Where the k-best list comes from. `beam` takes the sequences that the beam finished, as in
+    the paper. `forest` takes the best parses of the packed forest. `samples` draws from the
+    model."""
     pool_size: Beam = 16
-    """The parses in a list from the forest or from samples."""
+    """The number of parses in a k-best list that comes from `forest` or `samples`."""
     lists: Literal["fresh", "fixed"] = "fresh"
-    """`fixed` keeps the k-best lists of the greedy model, which is reranking."""
+    """`fresh` searches with the current weights. `fixed` searches with the stage's starting
+    weights, so the k-best lists never change and training amounts to reranking."""
     fragment_weight: Probability = 1.0
-    """Multiplies the reward of a parse that has several roots."""
+    """Multiplies the reward of a parse that is in fragments."""
     imitation_weight: float = 0.0
-    """Of the local loss of a good parse from the list, which keeps such parses in the beam."""
+    """The weight of an added cross-entropy loss on one good parse, which is drawn from the k-best
+    list. This loss keeps such parses in the beam."""
     imitation_sharpness: float = 2.0
-    """What each correct dependency adds to the log odds that a parse is the one imitated."""
+    """How much each correct dependency adds to a parse's log odds of being drawn for that loss."""
     whole_weight: float = 0.0
-    """Of a second loss, which keeps whole parses ahead of fragments and so in the beam."""
+    """The weight of an added loss, which is minus the log probability that a finished sequence is a
+    complete derivation. This loss keeps complete derivations in the beam."""

@@ -65,7 +65,9 @@ def read_examples(
     if not entries:
         raise malformed[0] if malformed else InputError(path, "holds no derivation")
     if malformed and warn:
-        _log.warning("Skipping %d trees: malformed, the first at %s", len(malformed), malformed[0])
+        _log.warning(
+            "Skipping %d malformed trees; the first is at %s", len(malformed), malformed[0]
+        )
     return [Example(s.id, s.derivation, leaves(s.derivation), parg) for s, parg in entries]
 
 
@@ -94,7 +96,9 @@ def read_dependencies(path: str | Path, split: str) -> list[Example]:
     examples = []
     for listing in (item.listing for item in read_gold(path) if item.listing.words):
         if sorted(listing.words) != list(range(listing.length or 0)):
-            raise InputError(listing.place, "does not list all of its words, as a <c> line does")
+            raise InputError(
+                listing.place, "does not list all of the sentence's words; add a <c> line with them"
+            )
         implied = {dependency.predicate: dependency.category for dependency in listing.dependencies}
         categories = listing.categories or [implied.get(i, GLUE) for i in range(len(listing.words))]
         words = [Leaf(category, listing.words[i], "") for i, category in enumerate(categories)]
@@ -122,7 +126,11 @@ def usable_oracles(
 ) -> dict[int, list[int]]:
     actions, unusable = oracles(inventory, examples)
     for cause, trees in unusable.most_common():
-        _log.info("Only the taggers learn from %d trees: %s", trees, cause)
+        _log.info(
+            "The parser cannot build %d trees, so only the taggers learn from them: %s",
+            trees,
+            cause,
+        )
     if not actions:
         raise InputError(place, "none of its trees is usable")
     return actions

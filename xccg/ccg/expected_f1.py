@@ -56,7 +56,9 @@ def find_loss(settings: ExpectedF1Settings) -> GlobalLoss:
             None, **dict.fromkeys(["key"] * takes_key(function)), **options
         )
     except TypeError as error:
-        raise InputError("xf1.options", f"{name} cannot be called with these: {error}") from None
+        raise InputError(
+            "xf1.options", f"{name} cannot be called with these options: {error}"
+        ) from None
     return functools.partial(function, **options) if options else function
 
 

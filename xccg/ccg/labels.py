@@ -110,7 +110,9 @@ def read_labels(folder: Path, unseen_share: float = 0.0, unseen: bool = False) -
             held = np.arange(len(labels.lengths)) * _GOLDEN % 1 < unseen_share
             shards.append(labels.only(held & (labels.steps > 0) if unseen else ~held))
     if not shards:
-        raise InputError(folder, "has no labelled shard")
+        raise InputError(
+            folder, "holds no labelled sentences; launch/distil.py --labels writes them"
+        )
     with storage.reading(folder / RECORD):
         labels = Labels(*map(np.concatenate, zip(*shards, strict=True)))
         return Labelled(labels, Inventory.from_lines(record["actions"]), record["pos_tags"])

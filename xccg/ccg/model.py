@@ -65,7 +65,9 @@ def load_model(name: str | Path | Source | None = None, base: str | Path | None 
     with storage.reading(path):
         conventions = CONVENTIONS[manifest["conventions"]["name"]]
         if manifest["conventions"]["version"] != conventions.version:
-            _log.warning("%s: trained for another version of the co-indexation", path)
+            _log.warning(
+                "%s: the model was trained with another version of the co-indexation rules", path
+            )
         inventory = Inventory.from_lines(manifest["actions"])
         basis = source.encoder(manifest), tuple(manifest["pos_tags"]), inventory, conventions
         kind: type[Design] = pkgutil.resolve_name(_DESIGNS[manifest.get("design", "paper")])

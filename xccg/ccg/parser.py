@@ -227,10 +227,12 @@ class Parser(StreamingParser[Parse]):
                 continue
             if isinstance(found, NoParse):
                 cause = _failure(found, "categories")
-                _log.warning("sentence %s is left in words: %s", sentence.id, cause)
+                _log.warning("sentence %s is left as separate words: %s", sentence.id, cause)
                 found = [self._in_words(constraints[i], tagged.supertags.tags[start:, 0])]
             elif decoding.root and found and not found[0].complete:
-                _log.warning("sentence %s got no parse as %s", sentence.id, decoding.root)
+                _log.warning(
+                    "sentence %s has no parse with the root %s", sentence.id, decoding.root
+                )
             ranking = tagged.supertags.of_words(start, start + len(sentence.words))
             if decoding.whole and decoding.nbest > 1 and found:
                 asked = constraints.get(i, Constraints())

@@ -93,7 +93,7 @@ def offered(name: str, tagged: Tagged, beta: float, cap: int) -> Ragged:
     tokens = tagged.tokens(beta, cap)
     offered = tokens.values.candidates != NO_ACTION
     _log.info(
-        "%s: %.2f supertags a word at beta %g; %.2f%% of words reach the cap of %d",
+        "%s: %.2f supertags a word at beta %g; %.2f%% of words reach the limit of %d supertags",
         *(name, offered.sum(axis=1).mean(), beta, 100 * offered[:, -1].mean(), offered.shape[1]),
     )
     return tokens

@@ -1,4 +1,4 @@
-"""Check a CCG treebank before training on it."""
+"""Report how much of a CCG treebank the parser can learn from, before you train on it."""
 
 import argparse
 import json
@@ -12,7 +12,7 @@ _SHOWN = 10
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("treebank", metavar="FILE", help="an AUTO file, or CCGbank's folder")
     add_config_arguments(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -20,7 +20,9 @@ def run(args: argparse.Namespace) -> None:
     from xccg.experiments.training import configure
 
     if (config := configure(args.config, args.set)).system == "cvg":
-        raise InputError(args.config or "--set", "names the CVG, and this checks CCG treebanks")
+        raise InputError(
+            args.config or "--set", "configures the CVG, but this command checks only CCG treebanks"
+        )
     report = check_treebank(config, args.treebank)
     if args.json:
         print(json.dumps(report))

@@ -18,10 +18,13 @@ from xccg.treebank.derivations import read_converted
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="*", default=[STDIN], metavar="FILE", help="default: standard input")
+    about = "the files to convert, whose format is detected (default: standard input)"
+    add("files", nargs="*", default=[STDIN], metavar="FILE", help=about)
     add("--to", choices=FORMATS, required=True, help="the format to write")
-    add("--conventions", choices=CONVENTIONS, help="default: detected in each file")
-    add("--lexicon", action="append", metavar="FILE", help="templates for the logic, tried first")
+    about = "the rules that turn a derivation into dependencies (default: detected in each file)"
+    add("--conventions", choices=CONVENTIONS, help=about)
+    about = "a file of word meanings for formulas, tried before the bundled ones; may be repeated"
+    add("--lexicon", action="append", metavar="FILE", help=about)
 
 
 def _read(path: str) -> Iterator[Entry]:
@@ -64,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
         from xccg.logic.lexicon import Lexicon
 
         if args.to not in WITH_LOGIC:
-            raise InputError("--lexicon", f"bears only on {', '.join(WITH_LOGIC)}")
+            raise InputError("--lexicon", f"applies only to the formats {', '.join(WITH_LOGIC)}")
         write = functools.partial(to.write, lexicon=Lexicon(*args.lexicon))  # type: ignore[call-arg]
         to = to._replace(write=write)
     sentences = (text for path in args.files for text in _rewritten(path, to, args.conventions))

@@ -1,4 +1,4 @@
-"""Lay out a corpus as train, dev and test files."""
+"""Fetch a corpus, and write it as train, dev and test files."""
 
 import argparse
 import logging
@@ -10,8 +10,10 @@ _log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=CORPORA, metavar="NAME", help=", ".join(CORPORA))
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
+    about = f"the corpus: {', '.join(CORPORA)}"
+    parser.add_argument("name", choices=CORPORA, metavar="NAME", help=about)
+    about = "the folder to write the files in"
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help=about)
     parser.add_argument(
         "--from",
         dest="source",

@@ -24,16 +24,27 @@ _log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="*", default=[STDIN], metavar="FILE", help="default: standard input")
-    add("--wordnet", metavar="FOLDER", help="use WordNet's synonyms, hypernyms and antonyms")
-    add("--axioms", metavar="FILE", help="formulas that always hold, one on each line")
-    add("--lexicon", action="append", default=[], metavar="FILE", help="templates to try first")
-    add("--timeout", type=float, default=5, metavar="SECONDS", help="for a problem (default: 5)")
-    add("--explain", action="store_true", help="print the formulas, and any countermodel")
-    about = "take 'a dog is running' and 'a dog is not running' to be about one dog"
+    about = (
+        "files with a JSON object on each line, which has the fields premises and hypothesis "
+        "(default: standard input)"
+    )
+    add("files", nargs="*", default=[STDIN], metavar="FILE", help=about)
+    about = "the folder of WordNet, whose synonyms, hypernyms and antonyms proofs may then use"
+    add("--wordnet", metavar="FOLDER", help=about)
+    add("--axioms", metavar="FILE", help="a file of formulas that always hold, one on each line")
+    about = "a file of word meanings, tried before the bundled ones; may be repeated"
+    add("--lexicon", action="append", default=[], metavar="FILE", help=about)
+    about = "how long the prover may take for each problem (default: 5)"
+    add("--timeout", type=float, default=5, metavar="SECONDS", help=about)
+    add("--explain", action="store_true", help="also print the formulas and any countermodel")
+    about = (
+        "read the texts as captions of one scene, so that 'a dog is not running' contradicts 'a "
+        "dog is running'"
+    )
     add("--scenes", action="store_true", help=about)
-    add("--two-way", action="store_true", help="when scoring, count no as unknown")
-    add("--model", metavar="DIR", help="a CCG model or run, or ccg (default) or large")
+    about = "when scoring against gold answers, count the answer 'no' as 'unknown'"
+    add("--two-way", action="store_true", help=about)
+    add("--model", metavar="DIR", help="ccg (the default), large, or the path of a CCG model")
     add_base_argument(parser)
 
 
@@ -109,7 +120,11 @@ def run(args: argparse.Namespace) -> None:
                 k: v for k, v in dataclasses.asdict(verdict).items() if v not in (None, False)
             }
             if (gold := _gold(record)) == "":
-                _log.warning("%s: is not scored: its answer is none of %s", where, ", ".join(_GOLD))
+                _log.warning(
+                    "%s: is not scored, since its gold answer is none of %s",
+                    where,
+                    ", ".join(_GOLD),
+                )
             elif gold:
                 fields["gold"] = gold
                 pairs[gold, verdict.answer] += 1

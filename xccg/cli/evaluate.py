@@ -16,22 +16,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--gold",
         required=True,
         metavar="FILE",
-        help="an AUTO, PARG, C&C dependency or Penn file, or the folder of CCGbank or of the PTB",
+        help=(
+            "the gold data: a file of AUTO derivations, PARG or C&C dependencies, or Penn-style "
+            "trees; or the folder of CCGbank or of the Penn Treebank"
+        ),
     )
-    add("--split", choices=SECTIONS, default="dev", help="of a folder (default: dev)")
-    add("--supertags", metavar="FILE", help="gold word|POS|category lines, for a dependency file")
+    about = "the split to score if --gold is a folder (default: dev)"
+    add("--split", choices=SECTIONS, default="dev", help=about)
+    about = "a file of gold word|POS|category lines, if --gold has only dependencies"
+    add("--supertags", metavar="FILE", help=about)
     system = parser.add_mutually_exclusive_group()
-    system.add_argument("--model", metavar="DIR", help="parse with it (default: the bundled one)")
-    system.add_argument("--predicted", metavar="FILE", help="an AUTO, PARG or C&C dependency file")
+    about = "the model to score, which parses the gold sentences (default: ccg, or cvg for trees)"
+    system.add_argument("--model", metavar="DIR", help=about)
+    about = "a file of parses to score instead of a model, in any format that --gold takes"
+    system.add_argument("--predicted", metavar="FILE", help=about)
     add_base_argument(parser)
     add_decoding_arguments(parser)
-    add("--baseline", metavar="FILE", help="other parses, to compare by a paired bootstrap")
+    add("--baseline", metavar="FILE", help="other parses to compare with, by a paired bootstrap")
     add("--parsed-only", action="store_true", help="leave out unparsed sentences, as C&C does")
-    add("--by", choices=BREAKDOWNS, action="append", default=[], help="break the scores down")
-    add("--conventions", choices=CONVENTIONS, help="default: the model's, or detected in the gold")
-    add("--prm", metavar="FILE", help="for trees: EVALB's parameters (default: Collins's)")
-    add("--errors", action="store_true", help="for trees: count bracket errors by type")
-    add("--json", action="store_true", help="print one JSON object")
+    about = "also give scores by relation, sentence length or dependency distance; may be repeated"
+    add("--by", choices=BREAKDOWNS, action="append", default=[], help=about)
+    about = (
+        "the rules that turn a derivation into dependencies (default: the model's, or else "
+        "detected in the gold data)"
+    )
+    add("--conventions", choices=CONVENTIONS, help=about)
+    about = "for Penn-style trees, a file of EVALB parameters (default: those of COLLINS.prm)"
+    add("--prm", metavar="FILE", help=about)
+    add("--errors", action="store_true", help="for Penn-style trees, count bracket errors by type")
+    add("--json", action="store_true", help="print the scores as JSON")
 
 
 def run(args: argparse.Namespace) -> None:

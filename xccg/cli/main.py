@@ -85,7 +85,12 @@ def _flush() -> None:
 
 
 def _run(argv: Sequence[str]) -> None:
-    parser = argparse.ArgumentParser(prog="xccg", description="Train, run and score parsers.")
+    parser = argparse.ArgumentParser(
+        prog="xccg",
+        description=(
+            "Parse text with CCG or constituency parsers, and train and score such parsers."
+        ),
+    )
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     # A command starts sooner without the imports of the others.
     for name in argv[:1] if argv and argv[0] in COMMANDS else COMMANDS:

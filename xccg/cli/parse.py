@@ -1,4 +1,4 @@
-"""Parse text."""
+"""Parse text, and print its derivations or trees."""
 
 from __future__ import annotations
 
@@ -36,9 +36,15 @@ _log = logging.getLogger(__name__)
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="*", default=[STDIN], metavar="FILE", help="default: standard input")
-    add("--input", choices=MODES, default="text", help="default: text")
-    add("--field", default="text", metavar="NAME", help="of a JSONL record (default: text)")
+    about = "the files to read (default: standard input)"
+    add("files", nargs="*", default=[STDIN], metavar="FILE", help=about)
+    about = (
+        "how the input is laid out: running text (the default); one sentence on each line, which "
+        "is raw (lines), tokenised (tokens) or word|POS (tagged); JSON records; or CoNLL-U"
+    )
+    add("--input", choices=MODES, default="text", help=about)
+    about = "with --input jsonl, the field of each record that holds its text (default: text)"
+    add("--field", default="text", metavar="NAME", help=about)
 
 
 def read_input(
@@ -54,20 +60,27 @@ def read_input(
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_input_arguments(parser)
-    add("--spans-field", metavar="NAME", help="obey the spans in this field of each JSONL record")
-    add("--model", metavar="DIR", help="a model, run or checkpoint, or ccg (default), large or cvg")
+    about = "with --input jsonl, the field that lists the spans that must be constituents"
+    add("--spans-field", metavar="NAME", help=about)
+    about = "ccg (the default), large, cvg, or a model directory, work directory or checkpoint"
+    add("--model", metavar="DIR", help=about)
     add_base_argument(parser)
-    about = "of the encoder's products; bfloat16 is faster where there are units for it"
+    about = (
+        "the precision of the encoder's matrix products (default: float32); bfloat16 is faster on "
+        "hardware that supports it"
+    )
     add("--dtype", choices=["float32", "bfloat16"], default="float32", help=about)
-    formats = "default: text on a terminal and else auto, or penn for a CVG"
+    formats = "the output format (default: text on a terminal, otherwise auto; penn for a CVG)"
     add("--format", choices=[*FORMATS, "penn"], help=formats)
     add("--nbest", type=int, default=1, metavar="K", help="print up to K parses of each sentence")
     about = "read all the input, and print the sentences in order of rising confidence"
     add("--least-certain-first", action="store_true", help=about)
     add_decoding_arguments(parser)
-    add("--output", type=Path, metavar="FILE", help="a file to write, which appears once whole")
-    add("--resume", action="store_true", help="go on with an interrupted --output")
-    add("--shard", default="0/1", metavar="I/N", help="parse every Nth line; I is from 0 to N-1")
+    about = "write to this file, which appears only when the output is complete"
+    add("--output", type=Path, metavar="FILE", help=about)
+    add("--resume", action="store_true", help="continue the --output of an interrupted run")
+    about = "parse only part I of N, from 0 to N-1; a part is every Nth line or sentence"
+    add("--shard", default="0/1", metavar="I/N", help=about)
 
 
 class Printer(NamedTuple):
@@ -110,7 +123,7 @@ def _printer(parser: StreamingParser[Any], args: argparse.Namespace) -> Printer:
     drawn = "text" in parser.formats and args.output is None and sys.stdout.isatty()
     name = args.format or ("text" if drawn else next(iter(parser.formats)))
     if name not in parser.formats:
-        raise InputError(f"--format {name}", f"this model prints {', '.join(parser.formats)}")
+        raise InputError(f"--format {name}", f"this model prints only {', '.join(parser.formats)}")
     if args.least_certain_first and parser.formats is not FORMATS:
         raise InputError("--least-certain-first", "needs confidences, which only a CCG model has")
     search = parser.search_with(search_flags(vars(args)))
@@ -210,10 +223,10 @@ def _job(printer: Printer, args: argparse.Namespace) -> dict[str, Any]:
 def run(args: argparse.Namespace) -> None:
     shard = _shard(args.shard)
     if args.spans_field is not None and args.input != "jsonl":
-        raise InputError("--spans-field", "names a field of records, and needs --input jsonl")
+        raise InputError("--spans-field", "needs --input jsonl")
     if args.least_certain_first and args.resume:
         raise InputError(
-            "--resume", "cannot go with --least-certain-first, which writes at the end"
+            "--resume", "cannot be used with --least-certain-first, which writes only at the end"
         )
     _check_output(args)
 

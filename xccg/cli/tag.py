@@ -3,19 +3,19 @@
 import argparse
 import sys
 
-from xccg.cli.decoding import add_base_argument, add_engine_argument
+from xccg.cli.decoding import add_base_argument, add_beta_argument, add_engine_argument
 from xccg.cli.parse import add_input_arguments, read_input
 from xccg.errors import PartlyParsed
 from xccg.formats.escaping import field
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
     add_input_arguments(parser)
-    add("--model", metavar="DIR", help="a model, run or checkpoint, or ccg (default) or large")
+    about = "ccg (the default), large, or a model directory, work directory or checkpoint"
+    parser.add_argument("--model", metavar="DIR", help=about)
     add_base_argument(parser)
     add_engine_argument(parser)
-    add("--beta", type=float, metavar="X", help="keep supertags within this factor of the best")
+    add_beta_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:

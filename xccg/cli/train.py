@@ -12,21 +12,24 @@ def add_config_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         action="append",
         default=[],
-        help="one setting, such as epochs=2 or folds=10; may be repeated",
+        help="override one setting, as in epochs=2 or folds=10; may be repeated",
     )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = (
-        "a treebank file, or the folder of CCGbank or the Penn Treebank; "
-        "with --init, also a file of dependencies or of corrected JSON"
+        "the training data: a treebank file, or the folder of CCGbank or the Penn Treebank; "
+        "with --init, it may also be a file of dependencies or of corrected JSON parses"
     )
     parser.add_argument("--train", metavar="FILE", required=True, help=about)
-    about = "other sentences of that kind, which choose the epochs; optional with --init"
+    about = (
+        "held-out data of the same kind, on which the best epoch is chosen; optional with --init"
+    )
     parser.add_argument("--dev", metavar="FILE", help=about)
-    parser.add_argument("--workdir", metavar="DIR", required=True, help="where the run is kept")
+    about = "the work directory for checkpoints and models; the same command resumes from it"
+    parser.add_argument("--workdir", metavar="DIR", required=True, help=about)
     parser.add_argument(
-        "--init", metavar="MODEL", help="a joint model to adapt, such as ccg or large"
+        "--init", metavar="MODEL", help="a trained joint model to start from, such as ccg or large"
     )
     add_base_argument(parser)
     add_config_arguments(parser)

@@ -63,7 +63,9 @@ def _derivations(path: Path, split: str, annotation: Annotation) -> list[Derivat
     malformed: list[InputError] = []
     trees = read_trees(path, split, malformed.append if split == "train" else None)
     if malformed:
-        _log.warning("Skipping %d trees: malformed, the first at %s", len(malformed), malformed[0])
+        _log.warning(
+            "Skipping %d malformed trees; the first is at %s", len(malformed), malformed[0]
+        )
     return [Derivation(words, binarise(t, annotation)) for t in trees if (words := words_of(t))]
 
 
@@ -79,7 +81,10 @@ def extra_trees(config: Config, pcfg: Pcfg) -> Sequence[tuple[Sequence[str], For
             if all(node.symbol.label in pcfg.label_ids for node in nodes):
                 trees.append((words, single(nodes, pcfg.label_ids, 0.0)))
     if not trees:
-        raise InputError(config.guide.extra, "has no short tree with only the treebank's labels")
+        raise InputError(
+            config.guide.extra,
+            "has no usable tree: each is too long, or has a label that the treebank lacks",
+        )
     _log.info("guide: %d of %d extra trees are short and have known labels", len(trees), total)
     return trees
 

@@ -79,7 +79,9 @@ def load_encoder(source: Source) -> FrozenEncoder:
     manifest = storage.read_json(source.manifest)
     shape = manifest.get("shapes", {}).get("encoder")
     if not shape or shape.get("network") or {"base", "pretrained"} & manifest.keys():
-        raise InputError(source.name, "has no light encoder, as the model ccg has")
+        raise InputError(
+            source.name, "has no BiLSTM encoder for the guide to read; name a model such as ccg"
+        )
     if source.checkpoint:
         raise InputError(source.name, "is a checkpoint; name a model directory")
     with storage.reading(path := source.directory / storage.WEIGHTS):

@@ -82,13 +82,14 @@ def evaluate(
     others = None if baseline is None else read_predicted(baseline, len(truth))
     report = evaluate_trees(truth, trees, settings, errors=errors, baseline=others)
     if report["error_sentences"] and not (report["valid_sentences"] or callable(predicted)):
-        cause = "none of its trees has the words of its tree"
+        cause = "none of its trees has the same words as the gold tree"
         if any(map(have_same_words, truth, trees)):
-            cause = "its tags mark other words as punctuation than do the tags"
+            cause = "the words that it tags as punctuation differ from those"
         raise InputError(predicted, f"{cause} in {place(gold)}")
     if report["error_sentences"]:
         _log.warning(
-            "As in EVALB, %d sentences are left out: their words, or which are punctuation, differ",
+            "As in EVALB, %d sentences are left out, since they differ from the gold trees in "
+            "their words or in which words are tagged as punctuation",
             report["error_sentences"],
         )
     return report

@@ -37,7 +37,7 @@ def read_grammar(directory: Path) -> Counts:
         # The chart's compiled loops trust these indices.
         used = tables["rules"][:, :3]
         if used.max() != len(symbols) - 1 or used[:, :2].min() < 0 or used.min() < NO_CHILD:
-            raise ValueError(f"its rules are not over the symbols of {NAMES}")
+            raise ValueError(f"its rules do not match the symbols in {NAMES}")
         tags = sum(label.kind == TAG for label in labels_of(symbols))
         neighbours = np.zeros((2, tags + 1, len(symbols)), np.int32)
         *seen, times = tables["neighbours"].T

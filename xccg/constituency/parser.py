@@ -134,7 +134,7 @@ class CvgParser(StreamingParser[Parse]):
 
     def search_with(self, settings: Mapping[str, Setting]) -> Search:
         if foreign := [flag for key, (_, flag) in settings.items() if not hasattr(Search, key)]:
-            raise InputError(foreign[0], "steers a CCG model, and does not go with a CVG")
+            raise InputError(foreign[0], "applies only to a CCG model, and not to a CVG")
         return apply(Search(), settings)
 
     def write(self, parses: NBest[Parse], name: str, search: Search) -> str:
@@ -167,7 +167,9 @@ class CvgParser(StreamingParser[Parse]):
         tags, known = [given.pos for given in sentence.given or ()], self.model.design.pcfg.tag_ids
         if unknown := [tag for tag in tags if tag and tag not in known]:
             _log.warning(
-                "sentence %s: the model lacks the tag %s, and picks one", sentence.id, unknown[0]
+                "sentence %s: the model lacks the tag %s, and chooses another",
+                sentence.id,
+                unknown[0],
             )
         return tags
 

@@ -39,12 +39,12 @@ _log = logging.getLogger(__name__)
 def configure(settings: Mapping[str, Setting]) -> Config:
     config = apply(Config(), settings)
     if config.guide.folds and not (config.guide.folds > 1 and config.guide.epochs):
-        raise InputError("guide.folds", "must be 0, or else 2 or more with some guide.epochs")
+        raise InputError("guide.folds", "must be 0, or else at least 2 with guide.epochs above 0")
     if config.scorer.contextual and not (config.guide.folds and config.scorer.word_features):
         raise InputError("scorer.contextual", "needs guide.folds and scorer.word_features")
     if config.guide.encoder:  # A wrong name should not wait for the lists.
         if not config.guide.epochs:
-            raise InputError("guide.encoder", "needs some guide.epochs")
+            raise InputError("guide.encoder", "needs guide.epochs above 0")
         load_encoder(find_model(config.guide.encoder))
     return config
 
@@ -139,7 +139,9 @@ class Training:
         alone = list_f1(dev, [each.forest.scores for each in dev])
         _log.info("guided: dev f1 %.2f, and %.2f before reranking", f1, alone)
         if f1 < self.f1:
-            _log.warning("guided: the model is better on dev without its guide, and is kept so")
+            _log.warning(
+                "guided: the model is better on dev without its guide, so it is saved without one"
+            )
             return self.model
         return dataclasses.replace(
             model, weighting=dataclasses.replace(model.weighting, base=weight)

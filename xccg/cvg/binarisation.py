@@ -53,9 +53,9 @@ class Annotation:
     parent: bool = True
     """Whether each label is split by its parent's."""
     siblings: int = 1
-    """How many of the children already generated a partial phrase remembers."""
+    """The number of earlier children that the symbol of a partial phrase remembers."""
     splits: bool = True
-    """Whether to make Klein and Manning's splits, which know the Penn Treebank's labels."""
+    """Whether to split labels as Klein and Manning do. This assumes the Penn Treebank's labels."""
 
 
 class Label(NamedTuple):

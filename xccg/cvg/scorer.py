@@ -27,23 +27,24 @@ _ANY_LABEL = -2
 @dataclass(frozen=True)
 class ScorerShape:
     size: Positive = 25
-    """Of word and phrase vectors."""
+    """The size of word and phrase vectors."""
     untied: bool = True
-    """A matrix and a scoring vector for each pair of child labels, or else one for all."""
+    """Whether each pair of child labels has a separate matrix and scoring vector."""
     min_count: Positive = 10
-    """Pairs seen less often in the gold trees share a fallback."""
+    """Pairs of labels that occur less often than this in the gold trees share one matrix."""
     shared: bool = True
-    """Each pair's weights are an offset from common ones, so that all pairs learn from each."""
+    """Whether each pair's weights are an offset from common weights, which every pair trains."""
     factored: bool = False
-    """As `shared`, with two more offsets: one for the left label, and one for the right."""
+    """Like `shared`, with two more offsets: one for the left label, and one for the right."""
     word_features: bool = True
-    """A leaf mixes the word's whole vector, suffix and case, or else is its vector's start."""
+    """Whether a leaf is computed from the word's vector, suffix and capitalisation. If false, a
+    leaf is the first `size` numbers of the word's vector."""
     contextual: bool = False
-    """A leaf also mixes in the guide's state at its word. It needs `guide.folds`."""
+    """Whether a leaf also reads the guide's state at its word. This needs `guide.folds`."""
     dropout: Share = 0.1
-    """On the leaves."""
+    """The dropout rate on the leaves."""
     network: str = ""
-    """Your own class in place of the network, as `module:Class`."""
+    """Your class to use in place of the network, as `module:Class`."""
 
 
 def _near_average(key: PRNGKeyArray, shape: tuple[int, ...]) -> Weights:

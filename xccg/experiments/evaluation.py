@@ -18,12 +18,12 @@ from xccg.metrics.alignment import read_gold, read_predicted
 def _refuse_search(request: Namespace, what: str) -> None:
     if request.beam is not None or request.beta is not None or request.plain or request.root:
         flags = "--beam, --beta, --plain and --root"
-        raise XccgError(f"{flags} steer a CCG model; they do not go with {what}")
+        raise XccgError(f"{flags} apply only to a CCG model, and not to {what}")
 
 
 def _dependencies(request: Namespace, path: str) -> str:
     if request.prm or request.errors:
-        cause = "--prm and --errors are for Penn-style trees, which it does not hold"
+        cause = "holds no Penn-style trees, which --prm and --errors need"
         raise InputError(path, cause)
     gold = read_gold(path, request.split, request.supertags)
     baseline = read_predicted(request.baseline, gold, request.split) if request.baseline else None

@@ -73,7 +73,10 @@ def label_text(job: Job, folder: Path, dtype: Dtype = "float32") -> None:
     model = load_model(job.teacher)
     assert model.source
     if len({file.name.partition(".")[0] for file in job.files}) < len(job.files):
-        raise InputError("--text", "two files have the same name, which their shards would share")
+        raise InputError(
+            "--text",
+            "two files have the same name, so their labels would overwrite each other; rename one",
+        )
     record = {
         "teacher": model.source.checksum(),
         "held_out": job.held_out.checksum(),

@@ -54,7 +54,7 @@ def sentences_of(path: str | Path, paragraphs: bool = False) -> Iterator[Words]:
     if is_auto(file.first):
         return ([leaf.word for leaf in leaves(s.derivation)] for s in read_auto(file))
     if not file.first or any(known(file.first) for known in (is_penn, is_parg, is_deps)):
-        raise InputError(place(path), "holds neither AUTO trees nor a sentence to a line")
+        raise InputError(place(path), "holds neither AUTO trees nor plain text")
     if all("|" in token for token in file.first.split()):
         return (list(listing.words.values()) for listing in read_supertags(file))
     lines = _paragraphs(read_lines(file)) if paragraphs else read_lines(file)

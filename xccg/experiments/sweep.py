@@ -103,7 +103,9 @@ def _train(run: Run, train: Path, dev: Path, root: Path) -> None:
 def sweep(runs: Sequence[Run], train: Path, dev: Path, root: Path) -> None:
     """Trains or resumes each run in turn. One that fails is reported once the rest have ended."""
     if url := url_of(root):
-        raise InputError(url, "a sweep's runs share stages through a disk, and not a bucket")
+        raise InputError(
+            url, "is a bucket, but a sweep needs a folder on a disk, where its runs share stages"
+        )
     for run in runs:  # A bad setting should not wait for the runs before it.
         try:
             _check(run, root)

@@ -81,7 +81,7 @@ def train(
     given = _read(config, overrides, named)
     settings = _checked((defaults := _defaults_for(train, given)) | given)
     if dev is None and not getattr(settings, "init", ""):
-        raise InputError("--dev", "is needed to choose the epochs, unless --init names a model")
+        raise InputError("--dev", "is needed to choose the best epoch, unless --init names a model")
     with working_in(workdir) as root:
         if earlier := recorded_settings(root, settings, given):
             settings = _checked(defaults | earlier | given)

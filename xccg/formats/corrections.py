@@ -100,10 +100,12 @@ def _mark(item: Any, required: bool = False) -> bool | None:
     """An object's mark. One that the user added is `required` to have a mark."""
     for key in _object(item).keys() - {MARK}:
         if _resembles_a_mark(key):
-            raise ValueError(f'"{key}" is no mark; write "{MARK}": true or "{MARK}": false')
+            raise ValueError(f'"{key}" is not a mark; write "{MARK}": true or "{MARK}": false')
     if not isinstance(mark := item.get(MARK), bool) and (required or mark is not None):
         what = (
-            f"{json.dumps(item):.80}" if mark is None else f"{json.dumps(mark):.40} is no mark; it"
+            f"{json.dumps(item):.80}"
+            if mark is None
+            else f"{json.dumps(mark):.40} is not a mark; it"
         )
         raise ValueError(f'{what} needs "{MARK}": true or "{MARK}": false')
     return mark
@@ -152,7 +154,7 @@ def _span(item: dict[str, Any], correct: bool, words: int) -> SpanMark:
 
 def _corrections(record: Any, where: str) -> Corrections:
     if (all_right := _mark(record)) is False:
-        raise ValueError("a whole parse cannot be marked wrong; mark the parts that are wrong")
+        raise ValueError("an entire parse cannot be marked wrong; mark the parts that are wrong")
     read = "tokens", "derivation", "dependencies", "spans", MARK
     for key in record.keys() - read:
         if f'"{MARK}":' in json.dumps(record[key]):

@@ -87,13 +87,13 @@ def _derivation(nodes: Any, tokens: Any) -> Derivation:
             case _:
                 raise ValueError(f"node {index} needs a category, and up to two children by index")
     if len(unused) != 1 or len(leaves(root := unused.popitem()[1])) != len(tokens):
-        raise ValueError("the nodes are not one tree over the tokens")
+        raise ValueError("the nodes do not form one tree over the tokens")
     return root
 
 
 def _probability(value: Any) -> float:
     if not 0 <= float(value) <= 1:
-        raise ValueError(f"a confidence is from 0 to 1, not {value}")
+        raise ValueError(f"a confidence must be from 0 to 1, not {value}")
     return float(value)
 
 

@@ -47,7 +47,10 @@ def add_dependency(
         raise InputError(where, f"{category} has no slot {slot}: it takes {slots} argument(s)")
     for index, word in ((i, unescape(predicate)), (j, unescape(argument))):
         if listing.length is not None and index >= listing.length:
-            raise InputError(where, f"a dependency names word {index + 1} of {listing.length}")
+            raise InputError(
+                where,
+                f"a dependency names word {index + 1}, but the sentence has only {listing.length}",
+            )
         if (known := listing.words.setdefault(index, word)) != word:
             cause = f"word {index + 1} is {word[:40]!r} here, but {known[:40]!r} on another line"
             raise InputError(where, cause)

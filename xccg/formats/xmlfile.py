@@ -76,7 +76,7 @@ def read_elements(
     for number, (event, element) in _events(path):
         if event == "start":
             if not ancestors and element.tag not in roots:
-                cause = f"<{element.tag[:40]}> starts neither C&C's XML nor Jigg's"
+                cause = f"<{element.tag[:40]}> is not the root element of C&C's XML or of Jigg's"
                 raise InputError(place(path, number), cause)
             if wanted is None and element.tag in tags:
                 wanted, where = element, place(path, number)

@@ -25,16 +25,17 @@ ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
 
 @dataclass(frozen=True)
 class RecurrentShape:
-    """What every Elman network here can vary."""
+    """The config keys that the paper's taggers and parser share. Each is an Elman network."""
 
     hidden_size: Positive = 200
     activation: Literal["sigmoid", "tanh", "relu"] = "relu"
     initialisation: Literal["scaled", "paper"] = "scaled"
-    """`scaled` keeps the variance of each layer; `paper` is uniform in ±2, over the fan-in."""
+    """`scaled` draws weights that keep each layer's variance. `paper` draws them uniformly from ±2,
+    and divides them by the layer's number of inputs."""
     dropout: Share = 0.25
-    """On the input layer."""
+    """The dropout rate on the input layer."""
     network: str = ""
-    """Your own class in place of the network, as `module:Class`."""
+    """Your class to use in place of the network, as `module:Class`."""
 
     def weights(self, fan_in: int, gain: float = 1.0) -> nn.initializers.Initializer:
         paper = self.initialisation == "paper"

@@ -128,14 +128,19 @@ class Reasoner:
         """Its formula, if that can be trusted. As a predicate, *not* would deny nothing."""
         text = " ".join(leaf.word for leaf in leaves(derivation))
         if not is_complete(derivation):
-            raise LogicError(repr(text[:60]), "its parse is in fragments, which prove nothing")
+            raise LogicError(
+                repr(text[:60]), "its parse is in fragments, so no proof can rest on it"
+            )
         formula = meaning(derivation, self.lexicon, True, scene)
         names = {s.name.partition("_")[0] for s in symbols(formula) if "_degree" not in s.name}
         marked = f" ^ {text.lower()} ".replace(" , ", " ^ ")
         for phrase in self.lexicon.lists["logical"]:
             own = max(phrase.split(), key=len) if f" {phrase} " in marked else phrase
             if names & {own, lemma(own, "VBG" if own.endswith("ing") else "VBN")}:
-                raise LogicError(repr(own), "no template for this logical word fits its category")
+                raise LogicError(
+                    repr(own),
+                    "the lexicon has no entry for this logical word with the category that it got",
+                )
         return formula
 
     def _known(self, formulas: list[Term], words: list[Leaf]) -> dict[str, Term]:

@@ -167,13 +167,17 @@ class Lexicon:
         categories = tuple(map(parse_category, fields.get("category", "").split()))
         types = {KINDS[kind]} if kind in KINDS else set(map(type_of, categories))
         if ("term" in fields) == (kind == "silent"):
-            raise ValueError("a silent entry has no term, and every other has one")
+            raise ValueError(
+                "a silent entry must have no term, and every other entry must have one"
+            )
         if kind != "silent" and len(types) != 1:
-            raise ValueError("it needs a category, or several of one type")
+            raise ValueError("the entry needs a category, or several categories of the same type")
         slots = (*SLOTS, "n", "Compare")
         template = None if kind == "silent" else self._read(fields["term"], types.pop(), slots)
         if template and "Compare" in template.slots and not {"degree", "amount"} & set(when):
-            raise ValueError("Compare needs the condition degree or amount")
+            raise ValueError(
+                "a term that uses Compare needs the condition degree or amount in 'when'"
+            )
         neighbours = {at: frozenset(self._split(fields[at])) for at in NEIGHBOURS if at in fields}
         tags = frozenset(fields.get("tag", "").split())
         return Entry(kind, template, categories, tags, neighbours, when)

@@ -149,7 +149,7 @@ def _pairings(
         strays = by_id.keys() - set(gold_ids)
         if len(predicted) != len(gold) and 0 < len(strays) < len(by_id):
             stray = next(item.listing for item in predicted if item.listing.id in strays)
-            raise InputError(stray.place, "the gold has no sentence with this id")
+            raise InputError(stray.place, "the gold data has no sentence with this id")
     yield _by_order(gold, predicted, path)
 
 
@@ -161,7 +161,10 @@ def _by_order(gold: Sequence[Item], others: list[Item], path: str | Path) -> lis
     if len(others) < len(gold) and all(map(_is_blank, gold[len(others) :])):
         others += gold[len(others) :]
     if len(others) != len(gold):
-        cause = f"has {len(others)} sentences and the gold {len(gold)}, and ids do not pair them"
+        cause = (
+            f"has {len(others)} sentences, but the gold data has {len(gold)}, and their ids do not "
+            "match"
+        )
         raise InputError(place(path), cause)
     return others
 

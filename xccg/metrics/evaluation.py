@@ -39,7 +39,10 @@ def parse_gold(gold: Sequence[Item], parse: Parse) -> list[Item | None]:
     """A parser's best analysis of each gold sentence's words."""
     for listing in (item.listing for item in gold):
         if len(listing.words) != listing.length:
-            cause = "the gold lists too few words to parse; give derivations, or add --supertags"
+            cause = (
+                "the gold file does not list all of the sentence's words; give derivations, or "
+                "add --supertags"
+            )
             raise InputError(listing.place, cause)
     sentences = [[word for _, word in sorted(item.listing.words.items())] for item in gold]
     return [item_for(parses[0], "parse") if parses else None for parses in parse(sentences)]

@@ -18,9 +18,10 @@ ADAPTERS = "adapters"
 @dataclass(frozen=True)
 class AdapterShape:
     rank: int = 0
-    """0 has no adapters: the whole encoder is tuned, and is saved with the model."""
+    """The rank of the adapters. With 0 there are none, and the pretrained encoder itself is tuned
+    and saved with the model."""
     layers: int = 0
-    """So many of the top layers have adapters, or all if 0. No gradient goes below them."""
+    """The number of top layers that get adapters, or 0 for all. No gradient goes below them."""
 
 
 class Adaptable(nn.Module):

@@ -80,7 +80,9 @@ class Base(NamedTuple):
         except InputError as error:
             raise InputError(error.place, f"{error.cause.rstrip('.')}; {advice}") from error
         if checkpoint.checksum() != self.checksum:
-            cause = "these are not the weights that the model was trained over, by their checksum"
+            cause = (
+                "the checksum shows that these are not the weights that the model was trained with"
+            )
             raise InputError(folder or self.name, f"{cause}; {advice}")
         return checkpoint
 
@@ -197,7 +199,9 @@ class _Weights:
         if tensor.ndim != len(sizes) or any(
             size not in (None, found) for size, found in zip(sizes, tensor.shape, strict=True)
         ):
-            raise InputError(self._path, f"{name} has shape {tensor.shape}, unlike config.json")
+            raise InputError(
+                self._path, f"{name} has shape {tensor.shape}, which does not match config.json"
+            )
         return tensor.astype(np.float32, copy=False)
 
 

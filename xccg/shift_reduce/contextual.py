@@ -30,15 +30,16 @@ class ContextualShape:
     hidden_size: Positive = 64
     category_size: Positive = 48
     dropout: Share = 0.1
-    """On the category embeddings. The encoder drops parts of its own states."""
+    """The dropout rate on the category embeddings. `encoder.dropout` is the encoder's rate."""
     prior_weight: float = 0.5
-    """Of the log ratio of each shift's supertag, in a parse's score."""
+    """The weight of the supertagger in a parse's score. It multiplies the log of the ratio between
+    each shifted supertag's probability and that of the word's best supertag."""
     bracket_size: int = 0
-    """The hidden units of the bracketer, or 0 for none."""
+    """The number of hidden units in the bracketer. With 0, there is no bracketer."""
     bracket_weight: float = 0.5
-    """Of its log probabilities, in a parse's score."""
+    """The weight of the bracketer's log probabilities in a parse's score."""
     network: str = ""
-    """Your own class in place of the network, as `module:Class`."""
+    """Your class to use in place of the network, as `module:Class`."""
 
 
 class Criticised(Recurrent):

@@ -54,13 +54,14 @@ class Production(NamedTuple):
 class GrammarSettings:
     min_category_count: int = 1
     max_categories: Positive = 300
-    """Lexical categories beyond the most frequent are dropped."""
+    """Only this many lexical categories are kept, starting with the most frequent."""
     rules: Literal["seen", "candc"] = "seen"
-    """`seen`: the treebank's own nodes. `candc`: C&C's rules, on pairs seen in the treebank."""
+    """`seen` takes the rules that occur in the treebank. `candc` applies the C&C parser's rules to
+    the pairs of categories that occur in the treebank."""
     max_results: Positive = 12
-    """With `seen`, the most results kept for one child or pair of children."""
+    """With `seen`, the largest number of parent categories for a child or a pair of children."""
     max_unary_results: int = 0
-    """Unless 0, it replaces that for one child."""
+    """If this is not 0, it replaces `max_results` for unary rules."""
 
 
 class Unusable(ValueError):

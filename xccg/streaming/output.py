@@ -123,7 +123,7 @@ class OutputFile:
             if is_old:
                 old = zlib.crc32(json.dumps((s.id, s.words, str(s.given), s.record)).encode(), old)
         if stored != (old if is_old else progress.checksum):
-            doubt = ", or by an earlier xccg that dropped its blank lines"
+            doubt = ", or by an earlier xccg that dropped the input's blank lines"
             raise self._refusal("was begun with another input" + doubt * is_old)
         if self._path.exists():
             with contextlib.suppress(PermissionError):  # Another user may have begun it.
@@ -134,7 +134,7 @@ class OutputFile:
         """The job of an old record, which says nothing of offsets, spans, faults or the width."""
         prints_more = job["--format"] in ("json", "conllu", "jigg", "text")
         if prints_more or job["--input"] in ("jsonl", "conllu"):
-            raise self._refusal("was begun by an earlier xccg, and only that can finish it")
+            raise self._refusal("was begun by an earlier xccg, and only that version can finish it")
         return self._job | {"--dtype": "float32"} | job
 
     def _refusal(self, cause: str) -> InputError:

@@ -31,7 +31,7 @@ class StreamingParser(abc.ABC, Generic[P]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.source is None:
-            raise XccgError("only a parser that was loaded can be pickled")
+            raise XccgError("only a parser that xccg.load returned can be pickled")
         name = self._load, self.source.checksum(), self.source.name, *self._options
         state = {key: value for key, value in vars(self).items() if key == "decoding"}
         return processes.reopen, name, state
@@ -128,7 +128,7 @@ class StreamingParser(abc.ABC, Generic[P]):
             if not isinstance(value, Iterable | None):
                 raise BadType(name, f"must be a list, not {value!r:.60}")
         if spans_field is not None and not (mode == "jsonl" and isinstance(spans_field, str)):
-            raise BadValue("spans_field", 'must name a field of records, under mode="jsonl"')
+            raise BadValue("spans_field", 'must be the name of a field, and needs mode="jsonl"')
         roots = root if isinstance(root, str) else " ".join(map(str, root or ()))
         given = {"nbest": nbest and int(nbest), "root": roots or None, "beam": beam, "beta": beta}
         search = self.search_with({k: Setting(v, k) for k, v in given.items() if v is not None})

@@ -59,7 +59,9 @@ def read_source(
 
 def _text(item: object) -> str:
     if not isinstance(item, str):
-        raise BadType("source", f"under a mode it must yield strings, not {type(item).__name__}")
+        raise BadType(
+            "source", f"must yield strings when a mode is given, not {type(item).__name__}"
+        )
     return item
 
 

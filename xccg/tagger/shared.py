@@ -32,24 +32,26 @@ Fixed = Table | Frozen
 class EncoderShape:
     layers: Positive = 2
     hidden_size: Positive = 96
-    """Of each direction."""
+    """The number of hidden units in each direction of the BiLSTM."""
     input_size: Positive = 96
     word_size: Positive = 48
     affix_size: Positive = 32
     affixes: Positive = 8192
     """Affixes are hashed to this many embeddings."""
     pairs: int = 0
-    """Unless 0, a word and the one before it are also hashed to so many embeddings."""
+    """If this is not 0, each pair of neighbouring words is hashed to one of this many
+    embeddings."""
     pair_size: Positive = 24
     paired_words: int = 0
-    """Unless 0, words from this id on are unknown in pairs. An adapted model gained them."""
+    """If this is not 0, words with this id or a higher one count as unknown in pairs. They are the
+    words that a model gained when it was adapted."""
     output_size: int = 0
-    """Unless 0, the states pass through a last layer of so many rectifiers."""
+    """If this is not 0, the states pass through a final layer with this many rectified units."""
     dropout: Share = 0.2
     word_dropout: Share = 0.2
-    """How often a word is read as unknown in training."""
+    """The probability that a word is read as unknown during training."""
     network: str = ""
-    """Your own class in place of the light encoder, as `module:Class`."""
+    """Your class to use in place of the BiLSTM encoder, as `module:Class`."""
 
 
 def pair_bucket(

@@ -26,7 +26,9 @@ _FIELD = re.compile(r"[^\s\ufeff]+")
 LINE_END = re.compile(r"\n|\r(?!\n)")  # The CR of a CR LF stays, so that offsets count it.
 _COMMENT = re.compile(r"\ufeff*#[^|\s]*(?:\s|$)")
 _ROW = re.compile(r"\ufeff*\d+(?P<extra>[-.]\d+)?(?:\t(?P<word>[^\t]+)\t| +(?P<spaced>\S+) )")
-_JOINED = "lines without stops are joined; if each is a sentence, use --input lines"
+_JOINED = (
+    "lines that do not end in a full stop are joined; if each is a sentence, use --input lines"
+)
 _log = logging.getLogger(__name__)
 
 Lines = Iterable[tuple[int, str]]
@@ -261,7 +263,7 @@ def _record_sentences(name: str, line: str, fields: Fields, where: str) -> Itera
     except (ValueError, RecursionError) as error:
         cause = "it nests too deeply" if isinstance(error, RecursionError) else error
         if line.startswith("[") or line == "{":
-            cause = f"{cause}; --input jsonl needs one whole object on each line"
+            cause = f"{cause}; --input jsonl needs one complete object on each line"
         yield InputSentence(name, (), fault=f"its line is not JSON: {cause}", place=where)
         return
     record = record if isinstance(record, dict) else {}

@@ -17,7 +17,7 @@ _PLAIN = ("text", "lines", "tokens")
 _CONVERT = "`xccg convert --to tagged` gives its words, for --input tagged"
 # How a first line starts, the modes that misread it, and what to say.
 _LIKENESSES = [
-    (r'\{\s*"[^"]*"\s*:', _PLAIN, "JSON; for a record a line, use --input jsonl"),
+    (r'\{\s*"[^"]*"\s*:', _PLAIN, "JSON; if each line is a record, use --input jsonl"),
     (r"[^\s|]+\|[^\s|]\S*(?: +\S+\|\S*)+$", _PLAIN, "tagged text; use --input tagged"),
     (
         r"(?>\S+([/_])[A-Z$.,:]+ +)(?>\S+\1[^\sa-z]+ +)+\S+\1[^\sa-z]+$",

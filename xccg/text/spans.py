@@ -26,7 +26,7 @@ def _span(item: Any, length: int) -> Span:
     (start, end), category = item[:2], item[2] if item[2:] else None
     span = Span(int(start), int(end), None if category is None else parse_category(str(category)))
     if not 0 <= start < end <= length:
-        raise ValueError(f"the span {span} is empty or lies outside its {length} tokens")
+        raise ValueError(f"the span {span} is empty or lies outside the sentence's {length} tokens")
     return span
 
 

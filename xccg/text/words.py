@@ -23,10 +23,11 @@ class WordSettings:
     size: Positive = 50
     """The size of word embeddings when there are no vectors."""
     max_vectors: Positive = 100_000
-    """Beyond this many of a file's first words, only those in the training data are kept."""
+    """This many words from the start of a vector file are kept. A later word is kept only if it is
+    in the training data."""
     min_count: Positive = 2
     min_documents: Positive = 1
-    """A word is learnt only if this many documents have it."""
+    """A word gets an embedding only if it occurs in at least this many documents."""
 
 
 def choose_vectors(settings: WordSettings, words: Counter[str]) -> WordVectors:

@@ -118,7 +118,7 @@ def _writing(directory: Path) -> Iterator[None]:
             yield
     except Exception as error:
         cause = next((each for each in _OUT_OF_ROOM if each in str(error)), _detail(error))
-        advice = "earlier ones are whole, and the same command resumes from the last"
+        advice = "earlier checkpoints are intact, and the same command resumes from the last"
         raise InputError(directory, f"cannot save a checkpoint: {cause}; {advice}") from error
 
 

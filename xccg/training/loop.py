@@ -131,7 +131,9 @@ def fit(
             return 0 < schedule.patience <= (checkpoints.latest or 0) - checkpoints.best(first)
 
         if frozen and not done:
-            raise InputError(directory, "is empty, but later stages were built on it; remove them")
+            raise InputError(
+                directory, "is empty, but later stages were built on it; remove those stages"
+            )
         if done >= epochs or converged():
             _log.info("%s: already finished", stage.name)
         elif frozen:
@@ -173,7 +175,7 @@ def fit(
                 _log.info("%s: epoch %d is best on dev", stage.name, best)
                 return checkpoints.restore(best, state).averaged
             if checkpoints.latest:
-                message = "%s: no epoch beat the start on dev, so its weights are kept"
+                message = "%s: no epoch beat the starting weights on dev, so those are kept"
                 _log.warning(message, stage.name)
         return stage.params
 
@@ -207,7 +209,9 @@ def _epoch(
     rng = np.random.default_rng([seed, zlib.crc32(stage.name.encode()), epoch])
     key = jax.random.key(rng.integers(2**31))
     if not (plans := list(stage.plan(rng))):
-        raise XccgError(f"{stage.name}: no training sentence is left; raise its max_words")
+        raise XccgError(
+            f"{stage.name}: no training sentence is short enough; raise the stage's max_words"
+        )
     if before.batches:
         _log.info("%s: resuming epoch %d after batch %d", stage.name, epoch, before.batches)
     state, rate = replicate(state), rates(schedule, epoch - 1 + np.arange(len(plans)) / len(plans))

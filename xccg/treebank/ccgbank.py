@@ -73,7 +73,10 @@ def _read_sections(auto: Path, split: str, on_error: OnError | None) -> list[Ann
         for sentence in _read_document(path, parg / section / f"{path.stem}.parg", on_error)
     ]
     if without := sum(dependencies is None for _, dependencies in sentences):
-        message = "%s: %d of %d sentences have no PARG block, so their derivations stand in"
+        message = (
+            "%s: %d of %d sentences have no PARG block, so their dependencies come from their "
+            "derivations"
+        )
         _log.warning(message, auto, without, len(sentences))
     return sentences
 
@@ -85,5 +88,5 @@ def _read_document(auto: Path, parg: Path, on_error: OnError | None) -> Iterator
         if block is None or max(block.words, default=0) < length:
             yield sentence, block.dependencies if block else None
             continue
-        cause = f"PARG does not fit its tree: {sentence.id} has only {length} words"
+        cause = f"the PARG block does not fit its tree: {sentence.id} has only {length} words"
         (on_error or refuse)(InputError(block.place, cause))

@@ -52,7 +52,10 @@ def read_converted(path: str) -> Iterator[Sentence | Unparsed]:
     number, may_lack_traces = 0, True
     for number, tree in enumerate(read_penn(path), 1):
         if any(CCG_LABEL.match(leaf.label) for leaf in preterminals(tree)):
-            advice = "to read it as CCG, give one tree a line, under ROOT, below a line ID=1"
+            advice = (
+                "to read it as CCG, put each tree on one line, with the root label ROOT, after a "
+                "header line such as ID=1"
+            )
             raise InputError(place(path), f"tree {number} has CCG categories as tags; {advice}")
         if not (tree.children or tree.word):
             yield Unparsed(f"{prefix}{number}")

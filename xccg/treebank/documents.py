@@ -54,7 +54,9 @@ def _locate(folder: Path, documents: Sequence[Document]) -> list[Path]:
         if not pinned:
             changed.append(document.file)
     if changed:
-        _log.warning("files unlike the pinned release's: %d, such as %s", len(changed), changed[0])
+        _log.warning(
+            "files that differ from the pinned release: %d, such as %s", len(changed), changed[0]
+        )
     return paths
 
 

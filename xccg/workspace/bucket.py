@@ -37,7 +37,9 @@ class Mirror:
         from etils import epath
 
         if not (cache := cache_folder("buckets")):
-            raise InputError(url, "needs a local copy: set XDG_CACHE_HOME to a folder of your own")
+            raise InputError(
+                url, "needs a local copy: set XDG_CACHE_HOME to a folder that only you can write to"
+            )
         self.url, self.remote = url, epath.Path(url)
         self.local = cache / f"{short(url)}-{use}" / self.remote.name
         self._sent: dict[str, list[int]] = {}
@@ -124,4 +126,4 @@ def readable(name: str | Path) -> Path:
         mirror.fetch()
         if any(mirror.local.glob("*")):
             return mirror.local.joinpath(*parts[end:])
-    raise InputError(url, f"is in no work directory: there is no {INDEX}")
+    raise InputError(url, f"is not in a work directory: there is no {INDEX}")

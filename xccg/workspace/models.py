@@ -146,7 +146,7 @@ def _find(folder: Path) -> Source | None:
         # Taggers, and the stages of older runs, have no start of their own.
         if described := _first_model([stage / START, *(run / n for n in (stage.name, *STAGES))]):
             return Source(described, checkpoint)
-        raise InputError(folder, "is no model yet: its run has not reached a parser")
+        raise InputError(folder, "is not a model yet: its run has not trained a parser")
     found = _first_model([folder, *(folder / name for name in STAGES)])
     return Source(found) if found else None
 
@@ -161,7 +161,7 @@ def find_model(name: object) -> Source:
     source = _find(folder) if name else None
     if source and source.directory.parent == folder and records.is_unfinished(folder):
         _log.warning(
-            "%s: the run is unfinished; this is its %s model", folder, source.directory.name
+            "%s: the run is unfinished, so its %s model is used", folder, source.directory.name
         )
     elif not source and len(folder.parts) == 1 and str(name or folder) == folder.name:
         source = _find(BUNDLED_MODELS / folder)

@@ -31,10 +31,10 @@ class Setting(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Compute:
-    """How the device works. A run may resume under other values."""
+    """The keys under `compute`: how the device calculates. They may change when a run resumes."""
 
     precision: Literal["float32", "tensorfloat32", "bfloat16"] = "float32"
-    """Of products of float32 matrices, on a GPU or TPU. A CPU's are always exact."""
+    """The precision of float32 matrix products on a GPU or TPU. A CPU always uses float32."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,14 +42,16 @@ class RunSettings:
     """The keys that every system's config has."""
 
     seed: int = 0
+    """Fixes the starting weights, the batches and dropout."""
     epochs: Positive = 1000
-    """Caps the epochs of every stage, and so shortens an annealed rate."""
+    """No stage runs more epochs than this. An annealed learning rate then reaches zero sooner."""
     start_from: str = ""
-    """A work directory, or a folder of them, from which to copy the stages that would be alike."""
+    """An earlier work directory, or a folder of them. A stage that was trained there with the same
+    settings, data and code is copied instead of being trained again."""
     ignore_edits: bool = False
-    """Resume even though xccg's source has been edited since the run began."""
+    """Whether to resume even if xccg's source has been edited since the run began."""
     keep_checkpoints: Literal["best", "all"] = "best"
-    """`best` keeps a stage's best checkpoint and its latest."""
+    """`best` keeps each stage's best checkpoint and its latest. `all` keeps one for every epoch."""
     compute: Compute = Compute()
 
 

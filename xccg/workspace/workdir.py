@@ -98,7 +98,7 @@ def recorded_settings(
         if key in fixed - {"system", *given} and recorded.get(key, value) != value
     }
     for key, (value, _) in found.items():
-        _log.warning("%s: keeping %s = %s, with which it began", root, key, value)
+        _log.warning("%s: keeping %s = %s, the value with which the run began", root, key, value)
     return found
 
 
@@ -205,7 +205,7 @@ class Workdir:
     def _check(self, stage: Spec) -> None:
         name, directory = stage.name, self.directory(stage.name)
         if self._started(name):
-            advice = f"use another work directory, or remove {directory} and later ones"
+            advice = f"use another work directory, or remove {directory} and the later stages"
             if difference := self._difference(name, self.root):
                 raise InputError(self.root, f"its {name} stage was run with {difference}; {advice}")
             record = _read_record(directory)
@@ -217,9 +217,17 @@ class Workdir:
                     raise InputError(self.root, f"{cause}, or go on with --set ignore_edits=true")
             for key, value in _REMOVED.items():
                 if key.startswith(f"{name}.") and record["settings"].get(key, value) != value:
-                    _log.warning("%s: the key %s is gone, and now is always %s", name, key, value)
+                    _log.warning(
+                        "%s: the key %s no longer exists, and training behaves as if it were %s",
+                        name,
+                        key,
+                        value,
+                    )
         elif stage.schedule and (self.root / name / storage.MANIFEST).exists():
-            cause = "this model has no checkpoints; move it, or use another work directory"
+            cause = (
+                "this model has no checkpoints, so training would replace it; move it, or use "
+                "another work directory"
+            )
             raise InputError(self.root / name, cause)
 
     def _has_siblings(self) -> bool:
@@ -247,9 +255,9 @@ class Workdir:
         for earlier in sorted(self._ancestors[stage.name]):
             ours, theirs = (saved_epochs(self.directory(earlier, r))[-1:] for r in (None, run))
             if ours != theirs:
-                return f"its {earlier} stage had other epochs"
+                return f"its {earlier} stage ran for another number of epochs"
         is_finished = self._is_finished(stage, self.directory(stage.name, run))
-        return None if is_finished else "it stopped at another epoch, or kept fewer"
+        return None if is_finished else "it stopped at another epoch, or kept fewer checkpoints"
 
     def _copy(self, stage: Spec) -> bool:
         if self._source is None or not self._source.is_dir():

@@ -88,7 +88,7 @@ def test_an_upgraded_run_keeps_its_vocabulary_and_names_a_key_that_is_gone(
         "xccg.ccg.joint.train.first_model", lambda config, _: first_model(config, other)
     )
     train(*DATA, root, TINY)
-    assert "the key xf1.recall_weight is gone" in caplog.text
+    assert "the key xf1.recall_weight no longer exists" in caplog.text
     before, after = load_model(run), load_model(root)
     assert before.design.encoder.words.items == after.design.encoder.words.items
     jax.tree.map(np.testing.assert_array_equal, before.params, after.params)
@@ -219,7 +219,7 @@ def test_gold_dependencies_alone_train_as_their_derivations_do(run, tmp_path, co
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
-        ("hunt_2 (S\\NP)/NP 2 mice_3\n", ":1: does not list all of its words"),
+        ("hunt_2 (S\\NP)/NP 2 mice_3\n", ":1: does not list all of the sentence's words"),
         ('<s id="a"> 1\n0 5 S\\NP 1 Owls hunt\n<\\s>\n', ":2: a dependency names word 6"),
         ("<c>\n", ": holds no sentences"),
     ],

@@ -1,4 +1,7 @@
-"""Every setting of the joint system. `configs/joint/` has the bundled model's."""
+"""The config keys of the joint design, with their defaults.
+
+`configs/joint/` has the values with which the bundled models were trained.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,8 +22,10 @@ from xccg.workspace.settings import Compute, RunSettings
 
 @dataclass(frozen=True)
 class JointSettings(Schedule):
+    """The keys under `greedy`: the stage that trains every network by the cross-entropy loss."""
+
     epochs: int = 12
-    """With `init`, 0 leaves the stage out, and then gold dependencies are enough to train on."""
+    """With `init`, 0 skips this stage. Training then needs only gold dependencies, and no trees."""
     patience: int = 0
     batch_words: Positive = 1024
     learning_rate: float = 0.005
@@ -30,32 +35,37 @@ class JointSettings(Schedule):
     embedding_rate: float = 2.0
     weight_decay: float = 0.02
     candidates: Candidates = 4
-    """The supertags of each word that the parser chooses among."""
+    """The number of supertags that the parser chooses among for each word."""
     pos_weight: float = 0.3
+    """The weight of the part-of-speech loss. The supertag and action losses have weight 1."""
     variations: int = 0
-    """Sentences to make up from the subjects and predicates of the training trees."""
+    """The number of synthetic sentences that recombine the subjects and predicates of the training
+    trees. Every epoch uses the same ones."""
     questions: int = 0
-    """Questions to make from the training trees, in each epoch."""
+    """The number of synthetic questions in each epoch. They are built from the training trees."""
     constructions: int = 0
-    """Likewise, sentences with extraction or with coordination of what are not constituents."""
+    """The number of synthetic sentences in each epoch that have rare constructions, such as
+    extraction or the coordination of non-constituents."""
     restyled: int = 0
-    """Likewise, commands, headlines, and sentences in lower case or without their final mark."""
+    """The number of synthetic commands, headlines, and sentences in lower case or without their
+    final mark, in each epoch."""
     joined_hyphens: Probability = 0.0
-    """How often a sentence has its hyphenated words as one token each, and not in parts."""
+    """The probability that a training sentence has each hyphenated word joined into one token."""
     extra: str = ""
-    """A second treebank. Unlike `silver`, it adds to the vocabulary and the grammar."""
+    """The path of a second treebank. Unlike `silver`, it adds to the vocabulary and the grammar."""
     extra_share: Probability = 1.0
-    """Each epoch draws this share of it."""
+    """The share of the second treebank that each epoch draws."""
     silver: str = ""
-    """A teacher's folder of labels, or its AUTO file. It adds no category or rule."""
+    """Sentences that a teacher model has parsed: a folder of labels from `launch/distil.py`, or an
+    AUTO file. They add no category or rule to the grammar."""
     silver_words: int = 0
-    """A new model also learns so many of the labels' commonest words."""
+    """A new model's vocabulary also gets this many of the commonest words of `silver`."""
     silver_share: Probability = 1.0
-    """Each epoch draws this share of the labelled sentences."""
+    """The share of the teacher's labelled sentences that each epoch draws."""
     silver_unseen: Probability = 0.0
-    """The share of them that is kept back for `xf1`."""
+    """The share of the teacher's labelled sentences that this stage holds back for `xf1`."""
     max_words: Positive = 64
-    """A pretrained encoder counts word pieces."""
+    """Longer sentences are left out of training. A pretrained encoder counts word pieces."""
 
     @property
     def has_labels(self) -> bool:
@@ -64,6 +74,8 @@ class JointSettings(Schedule):
 
 @dataclass(frozen=True)
 class GlobalSettings(ExpectedF1Settings):
+    """The keys under `xf1` in the joint design."""
+
     epochs: int = 2
     learning_rate: float = 0.0006
     embedding_rate: float = 2.0
@@ -73,35 +85,45 @@ class GlobalSettings(ExpectedF1Settings):
     imitation_weight: float = 0.3
     whole_weight: float = 0.01
     encoder: bool = False
-    """The gradient also reaches the taggers and the encoder. `loss` may then be `local`."""
+    """Whether this stage also trains the encoder and the taggers. If so, `loss` may also be
+    `local`, which trains by the cross-entropy loss alone, as a control."""
     local_weight: float = 0.1
-    """Of the local loss, which then keeps the taggers' probabilities true."""
+    """With `encoder`, the weight of the cross-entropy loss, which is added to the expected-F1 loss.
+    It keeps the taggers' probabilities calibrated."""
     seen_share: Probability = 1.0
-    """Each epoch then draws this share of the trees that `greedy` draws."""
+    """With `encoder`, the share of the `greedy` stage's training trees that each epoch draws."""
 
 
 @dataclass(frozen=True)
 class JointCompute(Compute):
+    """The keys under `compute` in the joint design."""
+
     dtype: Dtype = "float32"
-    """Of the encoder's products. `bfloat16` is faster on a device that has units for it."""
+    """The precision of the encoder's matrix products. `bfloat16` is faster on hardware that
+    supports it."""
     remat: bool = False
-    """The gradient computes the encoder's layers again, which saves memory."""
+    """Whether to compute the encoder's layers again in the backward pass, which saves memory."""
 
 
 @dataclass(frozen=True)
 class JointConfig(RunSettings):
+    """The top level of a config for the joint design. Each field is a key or a table of keys."""
+
     system: Literal["joint"] = "joint"
     init: str = ""
-    """A joint model to go on training. Its shapes, vectors and conventions are kept."""
+    """A trained joint model to start from. Its sizes, word vectors and conventions are kept."""
     base: str = ""
-    """A folder with the frozen encoder of that model, in place of the Hub."""
+    """A folder with the pretrained encoder that the `init` model needs. Without it, the encoder is
+    downloaded from the Hugging Face Hub."""
     init_dropout: Share = 0.0
-    """Unless 0, replaces the dropout of that model's encoder."""
+    """If this is not 0, it replaces the dropout rate in the encoder of the `init` model."""
     conventions: Literal["detect", "shape", "ccgbank"] = "detect"
+    """The rules that turn a derivation into dependencies. `detect` chooses by the treebank."""
     pretrained: str = ""
-    """A BERT or RoBERTa, by its name on the Hugging Face Hub or its folder, as the encoder."""
+    """A BERT or RoBERTa model to use as the encoder: a name on the Hugging Face Hub, or a
+    folder."""
     revision: str = ""
-    """Its commit, branch or tag on the Hub."""
+    """The commit, branch or tag of the `pretrained` model on the Hub."""
     compute: JointCompute = JointCompute()
     adapters: AdapterShape = AdapterShape()
     words: WordSettings = WordSettings(vectors="english-128")
@@ -111,4 +133,4 @@ class JointConfig(RunSettings):
     greedy: JointSettings = JointSettings()
     xf1: GlobalSettings = GlobalSettings()
     decoding: Decoding = Decoding(beta=0.001, candidates=4)
-    """What the trained models do by default."""
+    """The settings with which the trained model parses by default."""

@@ -47,7 +47,7 @@ def _constraints(marks: Corrections) -> Constraints:
         return Constraints(spans=read_spans(list(spans.values()), len(marks.words)))
     except ValueError as error:
         raise InputError(
-            marks.place, f"no parse can have all that is marked right: {error}"
+            marks.place, f"no parse can have all the spans that are marked right: {error}"
         ) from None
 
 
@@ -110,7 +110,9 @@ def reparse(model: Model, sentences: Sequence[Corrections]) -> list[Derivation |
         ]
         if unmet:
             _log.info(
-                "Seeking parses for %d corrected sentences, in lists of %d", len(unmet), nbest
+                "Looking for parses of %d corrected sentences in their %d-best lists",
+                len(unmet),
+                nbest,
             )
             parses = _best_parses(model, [sentences[i] for i in unmet], nbest, steered)
             for i, parse in zip(unmet, parses, strict=True):
@@ -138,7 +140,11 @@ def _within(known: Sequence[Category], marks: Corrections) -> Corrections:
         spelt = known_spelling(category, known.__contains__)
         usable[category] = spelt if any(matches(own, spelt) for own in known) else None
         if not usable[category]:
-            _log.warning("%s: the model lacks %s, and only trees can add it", marks.place, category)
+            _log.warning(
+                "%s: the model lacks %s, and can learn a new category only from trees",
+                marks.place,
+                category,
+            )
 
     def respelt(mark: Any) -> Any:
         return (
@@ -167,7 +173,10 @@ def corrected_examples(model: Model, sentences: Sequence[Corrections], seed: int
     """
     marked = [_within(model.design.inventory.supertags, marks) for marks in sentences if marks.size]
     if not (trees := list(filter(None, reparse(model, marked)))):
-        cause = "no parse comes closer to the marks; try giving a word's category or a span as well"
+        cause = (
+            "no parse meets more marks than the model's first parse; try giving a word's category "
+            "or a span as well"
+        )
         raise InputError(marked[0].place, cause)
     trees *= math.ceil(_LEAST_CORRECTED / len(trees))
     unmarked = [marks for marks in sentences if not marks.size]

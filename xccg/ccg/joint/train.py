@@ -57,7 +57,12 @@ def configure(settings: Mapping[str, Setting]) -> JointConfig:
         kept = {key: value for key, value in kept.items() if value or key not in GAINABLE}
         for key, (value, source) in settings.items():
             if kept.get(key, value) != value:
-                _log.warning("%s: %s stays %s, as in the model of --init", source, key, shapes[key])
+                _log.warning(
+                    "%s: %s stays %s, since the model of --init fixes that setting",
+                    source,
+                    key,
+                    shapes[key],
+                )
         defaults = read_settings(bundled_config("configs/joint/adapt.toml"))
         inherited = decoding | {key: shapes[key] for key in ADJUSTABLE if key in shapes}
         defaults |= {key: Setting(value, str(path)) for key, value in inherited.items()}
@@ -76,13 +81,15 @@ def _check(config: JointConfig) -> None:
         and bool(greedy.silver) <= (xf1.encoder or greedy.silver_unseen > 0)
     ):
         raise InputError(
-            "greedy.epochs", "0 needs --init, some xf1.epochs and no unused greedy.silver"
+            "greedy.epochs",
+            "may be 0 only with --init and with xf1.epochs above 0; greedy.silver then also needs "
+            "xf1.encoder or greedy.silver_unseen",
         )
     for key in ("silver_unseen", "silver_words"):
         if getattr(greedy, key) and not greedy.has_labels:
             raise InputError(f"greedy.{key}", "needs a folder of labels as greedy.silver")
     if xf1.encoder and xf1.lists != "fresh":
-        raise InputError("xf1.encoder", "needs fresh lists")
+        raise InputError("xf1.encoder", "needs xf1.lists = fresh")
     if not (xf1.encoder and xf1.loss == CONTROL):
         find_loss(xf1)  # A wrong name should not wait for the last stage.
 
@@ -215,7 +222,11 @@ class Training:
 def stages(config: JointConfig, train: Path, dev: Path, root: Path) -> list[Stage]:
     run, settings = Training(config, train, dev), comparable(config, train, dev)
     if not config.greedy.epochs and has_checkpoint(root / "checkpoints" / "greedy"):
-        raise InputError(root, "has a greedy stage, which greedy.epochs = 0 would leave out")
+        raise InputError(
+            root,
+            "has a greedy stage, which greedy.epochs = 0 would leave out; use another work "
+            "directory",
+        )
     for name in ("silver", "extra"):
         if path := settings["greedy"][name]:
             settings["greedy"][name] = Checksum.of(path)

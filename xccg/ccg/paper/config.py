@@ -1,4 +1,7 @@
-"""Every setting of the paper's design, with defaults for users. `configs/` has the paper's."""
+"""The config keys of the paper's design, with their defaults.
+
+The defaults are chosen for users. `configs/paper.toml` has the paper's values.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -15,26 +18,35 @@ from xccg.workspace.settings import RunSettings
 
 @dataclass(frozen=True)
 class TaggerSettings(TaggerShape, Schedule):
+    """The keys under `pos` and `supertagger`: each tagger's network, and its training."""
+
     epochs: Positive = 10
     max_words: Positive = 64
-    """Longer sentences are left out of training."""
+    """Sentences with more words than this are left out of training."""
 
 
 @dataclass(frozen=True)
 class GlobalSettings(ExpectedF1Settings):
+    """The keys under `xf1` in the paper's design."""
+
     greedy_epochs: int = 0
-    """Unless 0, it starts from a greedy model of only so many epochs. The best one may know its
-    training trees so well that their lists have few errors to learn from."""
+    """If this is not 0, `xf1` starts from a separate greedy model that is trained for only this
+    many epochs. The best greedy model may fit its training trees so well that their k-best lists
+    have few errors to learn from."""
 
 
 @dataclass(frozen=True)
 class Config(RunSettings):
+    """The top level of a config for the paper's design. Each field is a key or a table of keys."""
+
     system: Literal["ccg"] = "ccg"
     parser_seed: int = 0
-    """Added to `seed` in the parser's stages, so that runs can differ there and share taggers."""
+    """Is added to `seed` in the parser's stages. Runs that differ only here share their taggers."""
     folds: int = 3
-    """Of the jackknife. With 0 or 1, the taggers tag their own training data."""
+    """The number of folds for jackknifing, in which the training data is tagged by taggers that did
+    not see it. With 0 or 1, the final taggers tag the data that they were trained on."""
     conventions: Literal["detect", "shape", "ccgbank"] = "detect"
+    """The rules that turn a derivation into dependencies. `detect` chooses by the treebank."""
     words: WordSettings = WordSettings()
     grammar: GrammarSettings = GrammarSettings()
     pos: TaggerSettings = TaggerSettings(

@@ -35,7 +35,9 @@ def conclude(devices: str, figures: Mapping[str, Figures]) -> None:
     ]
     print(as_markdown(Table("accelerator", ["Measure", devices], rows)), end="", flush=True)
     if abs(difference := figures["agreement"]["lf_difference"]) > LF_TOLERANCE:
-        raise XccgError(f"LF differs from the CPU's by {difference:+.2f}, past {LF_TOLERANCE}")
+        raise XccgError(
+            f"LF differs from the CPU's by {difference:+.2f}, which is more than {LF_TOLERANCE}"
+        )
 
 
 def check(bench: Bench) -> None:

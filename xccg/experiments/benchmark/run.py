@@ -28,7 +28,7 @@ def measure(bench: Bench, name: str) -> Figures:
 def benchmark(bench: Bench, names: Sequence[str], cold: bool = False) -> None:
     """Prints a line of JSON for each job."""
     if unknown := [name for name in names if name not in JOBS]:
-        raise InputError("--jobs", f"no '{unknown[0]}'; choose from {', '.join(JOBS)}")
+        raise InputError("--jobs", f"there is no job '{unknown[0]}'; choose from {', '.join(JOBS)}")
     spacy = None
     with tempfile.TemporaryDirectory() as cache:
         if cold:

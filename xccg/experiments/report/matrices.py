@@ -29,9 +29,13 @@ def matrices(report: Report) -> Iterator[Table | Plot]:
             counts.update(map(tuple, child_labels(forest.nodes).T.tolist()))
     pairs = [pair for pair, _ in counts.most_common() if pair in design.pairs]
     if not (pairs := [pair for pair in pairs if pair[1] != NO_CHILD][:_SHOWN]):
-        raise InputError(report.runs[0], "has no matrix of its own for any pair in these trees")
+        raise InputError(
+            report.runs[0], "has no separate matrix for any pair of labels in these trees"
+        )
     if not isinstance(design.scorer, Scorer) or "pairs" not in model.params["scorer"]["params"]:
-        raise InputError(report.runs[0], "has a network of its own, whose matrices are unknown")
+        raise InputError(
+            report.runs[0], "has a custom network, whose matrices this report cannot read"
+        )
     weights = np.asarray(design.scorer.apply(model.params["scorer"], method="weights"))
     rows: list[list[Cell]] = []
     panels = []

@@ -44,7 +44,7 @@ def constructions(report: Report) -> Iterator[Table]:
     _, *lines = read_lines(path := report.scorer.data / "constructions.tsv")
     rows = [line.split("\t") for _, line in lines if line.strip()]
     if not rows or {len(row) for row in rows} != {3}:
-        raise InputError(path, "needs rows of three columns, parted by tabs")
+        raise InputError(path, "needs rows of three columns, separated by tabs")
     kinds, right = Counter(kind for kind, *_ in rows), {}
     for name, runs in report.groups.items():
         lists = Parser(model_in(runs[0])).parse(row[1].split() for row in rows)

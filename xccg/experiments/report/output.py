@@ -75,7 +75,9 @@ def write_report(
 ) -> None:
     """Prints each table as it is ready. `out` gets it in every format, and the plots."""
     if unknown := [name for name in sections if name not in SECTIONS]:
-        raise InputError("--sections", f"no '{unknown[0]}'; choose from {', '.join(SECTIONS)}")
+        raise InputError(
+            "--sections", f"there is no section '{unknown[0]}'; choose from {', '.join(SECTIONS)}"
+        )
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
     for item in (

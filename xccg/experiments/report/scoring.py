@@ -91,7 +91,7 @@ def usable(groups: Groups) -> tuple[Groups, list[str]]:
                 _open(run)
                 sound.append(run)
             except InputError as error:
-                _log.warning("%s; left out", error)
+                _log.warning("%s; it is left out of the report", error)
         if sound:
             lost = f" ({len(runs) - len(sound)} of {len(runs)} runs failed)" * (sound != runs)
             kept[name + marks(sound) + lost] = sound
@@ -148,7 +148,9 @@ class Scorer:
 
     def __init__(self, data: str | Path, splits: Sequence[str], parsed_only: bool = False) -> None:
         if not Path(data).is_dir():
-            raise InputError(data, "is not a folder of splits")
+            raise InputError(
+                data, "is not a folder; --data needs a corpus's folder, as xccg data writes it"
+            )
         self.data, self.splits, self._version = Path(data), splits, Checksum.of(data)
         self._parsed_only = parsed_only
         self.examples: Callable[[str], list[Example]]

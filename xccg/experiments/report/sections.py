@@ -225,7 +225,9 @@ def final(report: Report) -> Iterator[Table]:
     """Table 4, what expected F1 gains, and the same for each seed."""
     scorer, splits = report.scorer, report.scorer.splits
     if not (runs := [run for run in report.runs if (run / "xf1").is_dir()]):
-        raise InputError(report.runs[0], "has no xf1 model: the run is unfinished, or left it out")
+        raise InputError(
+            report.runs[0], "has no xf1 model: the run is unfinished, or skipped that stage"
+        )
     lost = len(report.runs) - len(runs)
     note = f" (without {lost} of {len(report.runs)} runs, unfinished)" * bool(lost)
     systems = {name + note: own for name, own in _systems(report, runs).items()}
