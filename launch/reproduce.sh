@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every run behind docs/results.md, docs/cvg.md and the configs' headers, with its tables and plots.
+# Every run behind docs/results.md and the configs' headers, with its tables and plots.
 #
 #   launch/reproduce.sh [PART...]
 #
@@ -60,7 +60,7 @@ part_greedy() {
 part_global() {
     local options=(--beam 8)
     use ud2ccg-en auto
-    ablate ccg global ud2ccg ablations/{short,beam-2,beam-4,beam-16,fixed-lists} \
+    ablate ccg global ablations/{global,short,beam-2,beam-4,beam-16,fixed-lists} \
         ablations/{no-jackknife,likelihood,margin}
 }
 

@@ -23,6 +23,7 @@ from xccg.workspace.settings import apply, flatten, read_settings
 
 ABLATIONS = ROOT / "configs" / "ablations"
 CONFIGS = sorted(set((ROOT / "configs").rglob("*.toml")) - {ROOT / "configs/cvg/transfer.toml"})
+CONTROLS = {"greedy", "global"}
 # Compiling is what takes time, so ablations that do not exclude each other share a run.
 GLOBAL_RUNS = [
     ("likelihood", "beam-2"),
@@ -59,7 +60,7 @@ def test_each_config_loads(path):
 
 
 def test_the_runs_below_set_every_key_that_an_ablation_does():
-    every = own_settings(*(path.stem for path in ABLATIONS.glob("*.toml")))
+    every = own_settings(*({path.stem for path in ABLATIONS.glob("*.toml")} - CONTROLS))
     tried = own_settings("short", *GREEDY_RUN, *(n for run in GLOBAL_RUNS for n in run))
     assert set(every) == set(tried)
 
@@ -146,6 +147,16 @@ def test_the_global_stage_can_start_from_an_earlier_greedy_epoch(workdir, comman
     ours, theirs = (model.params["parser"]["params"]["W"] for model in (start, best))
     np.testing.assert_array_equal(ours, read_weights(early / "1")["params"]["W"])
     assert not np.allclose(ours, theirs)
+
+
+def test_an_earlier_greedy_epoch_that_was_kept_is_not_trained_again(workdir, command, tmp_path):
+    settings = {"keep_checkpoints": "all", "parser_seed": 1, "xf1.greedy_epochs": 2}
+    train(command, tmp_path, workdir, settings | {"xf1.max_words": 8, "xf1.epochs": 1})
+    greedy, xf1 = (tmp_path / "checkpoints" / name for name in ("greedy", "xf1"))
+    best = max(history.read(greedy)[:2], key=lambda record: record["dev"]["lf"])["epoch"]
+    start, kept = load_model(xf1 / "start").params["parser"], read_weights(greedy / str(best))
+    np.testing.assert_array_equal(start["params"]["W"], kept["params"]["W"])
+    assert not (xf1 / "greedy").exists()
 
 
 def test_the_ablations_of_the_earlier_stages_run_together(workdir, command, tmp_path):

@@ -20,7 +20,8 @@ from xccg.ccg.paper.taggers import TaggerTrainer, fold_names
 from xccg.ccg.stages import Evaluate, dev_scorer, greedy_stage
 from xccg.shift_reduce.network import ParserShape
 from xccg.tagger.network import TaggerShape
-from xccg.training import loop
+from xccg.training import history, loop
+from xccg.training.checkpoints import read_weights, saved_epochs
 from xccg.training.schedule import Schedule
 from xccg.training.sharding import own_share
 from xccg.workspace.driver import Session, Stage
@@ -110,9 +111,21 @@ class Training:
     def greedy(self, session: Session) -> Model:
         return calibrated(self.fit_greedy(session), self.dev, self.examples)
 
+    def rewind_greedy(self, session: Session, epochs: int) -> None:
+        """Takes the best of the first greedy `epochs`, and trains them anew if it was not kept."""
+        folder, schedule = session.workdir.directory("greedy"), self.config.greedy
+        scores = [record["dev"]["lf"] for record in history.read(folder)[:epochs]]
+        # An annealed rate depends on the number of epochs, so a shorter run would differ.
+        if len(scores) == epochs and not schedule.anneal:
+            best = 1 + scores.index(max(scores))
+            if best in saved_epochs(folder):
+                self.params["parser"] = read_weights(folder / str(best))
+                return
+        self.fit_greedy(session, replace(schedule, epochs=epochs))
+
     def xf1(self, session: Session) -> Model:
         if epochs := self.config.xf1.greedy_epochs:
-            self.fit_greedy(session, replace(self.config.greedy, epochs=epochs))
+            self.rewind_greedy(session, epochs)
         settings, start = self.config.xf1, self.params["parser"]
         decoding = Decoding(settings.beam, settings.beta, candidates=settings.candidates)
         evaluate = self.scorer(decoding)
