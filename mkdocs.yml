@@ -47,6 +47,9 @@ plugins:
 
 nav:
   - Home: README.md
+  - Tutorials:
+      - docs/tutorial-meaning.md
+      - docs/tutorial-research.md
   - Guides:
       - docs/installing.md
       - docs/parsing.md
@@ -55,6 +58,7 @@ nav:
       - docs/switching.md
       - docs/adapting.md
       - docs/training.md
+      - docs/distilling.md
       - docs/experiments.md
       - docs/extending.md
       - docs/scaling.md
@@ -62,14 +66,20 @@ nav:
       - docs/cvg.md
   - Reference:
       - docs/api.md
+      - docs/commands.md
       - docs/input.md
       - docs/formats.md
+      - docs/decoding.md
+      - docs/lexicon.md
+      - docs/settings.md
       - docs/models.md
       - docs/dependencies.md
       - docs/data.md
       - docs/conversion.md
       - docs/architecture.md
+      - docs/glossary.md
   - Results:
+      - docs/accuracy.md
       - docs/performance.md
       - docs/results.md
   - Model cards:
@@ -78,3 +88,4 @@ nav:
       - xccg/models/cvg/README.md
   - Project:
       - CHANGELOG.md
+      - CONTRIBUTING.md

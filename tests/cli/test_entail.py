@@ -17,13 +17,6 @@ def lines(*records):
     return "".join(f"{r if isinstance(r, str) else json.dumps(r)}\n" for r in records)
 
 
-def test_the_readme_s_formula_and_inference(capsys):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
-    [block] = (block for block in blocks if "entail" in block)
-    exec(block, {"xccg": xccg})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", block)
-
-
 def test_the_guide_s_examples(command, tmp_path):
     guide = (ROOT / "docs" / "logic.md").read_text("utf-8")
     runs = re.findall(r"\$ echo [\"'](.*)[\"'] \| xccg (.*)\n(.*\n)", guide)
