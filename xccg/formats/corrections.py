@@ -72,6 +72,8 @@ class Corrections(NamedTuple):
     spans: list[SpanMark]
     supertags: dict[int, Category]
     """The lexical categories that the marks imply, by the word's position."""
+    offsets: list[tuple[int, int]] | None = None
+    """Where the words lay in the raw text, if that is what was parsed."""
 
     @property
     def size(self) -> int:
@@ -193,7 +195,9 @@ def _corrections(record: Any, where: str) -> Corrections:
             supertags[word] = category
         elif not matches(other, category):
             raise ValueError(f"word {word} is marked right as both {other} and {category}")
-    return Corrections(where, words, dependencies, spans, supertags)
+    offsets = [(token.get("start"), token.get("end")) for token in tokens]
+    is_raw = all(type(offset) is int for pair in offsets for offset in pair)
+    return Corrections(where, words, dependencies, spans, supertags, offsets if is_raw else None)
 
 
 def _records(path: str | Path) -> Iterator[tuple[Any, str]]:

@@ -63,6 +63,16 @@ def test_what_is_not_marked_has_no_effect(model, tmp_path):
     assert learnt[0].count(learnt[0][0]) == 48 and len(set(learnt[0])) > 100
 
 
+def test_a_model_learns_the_words_that_it_looks_up_when_it_parses(model, tmp_path):
+    [[parse]] = xccg.load().parse("Shes here\uff01")
+    (path := tmp_path / "marks").write_text(
+        json.dumps(json.loads(parse.format("json")) | {"correct": True})
+    )
+    learnt = corrected_examples(model, read_corrections(path), 0)[0].leaves
+    assert [leaf.word for leaf in learnt] == ["She", "'s", "here", "!"] != list(parse.tokens)
+    assert [leaf.category for leaf in learnt] == list(parse.supertags)
+
+
 def test_a_category_without_features_stands_for_the_likeliest_with_them(model):
     words, bare = ["Our", "lab", "ships", "samples", "."], parse_category(r"(S\NP)/NP")
     marks = Corrections("", words, [], [SpanMark(2, 3, bare, True, True)], {2: bare})

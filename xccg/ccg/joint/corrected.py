@@ -20,6 +20,7 @@ from xccg.ccg.agreement import Agreement
 from xccg.ccg.constraints import Constraints
 from xccg.ccg.corpus import Example
 from xccg.ccg.decoding import Decoder
+from xccg.ccg.design import Design
 from xccg.ccg.model import Model
 from xccg.ccg.nbest import full_list
 from xccg.errors import InputError
@@ -29,6 +30,8 @@ from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Derivation, leaves
 from xccg.grammar.spellings import known_spelling
 from xccg.text.forms import respell_negations
+from xccg.text.inputs import InputSentence
+from xccg.text.lookup import Lookup
 from xccg.text.spans import read_spans
 
 REHEARSAL = Path(__file__).with_name("rehearsal.txt")
@@ -59,7 +62,7 @@ def _best_parses(
     If `steered`, the categories and spans that are marked right are forced, which may allow none.
     """
     design, decoding = model.design, dataclasses.replace(model.decoding, nbest=nbest, whole=True)
-    words = design.encode([respell_negations(marks.words) for marks in sentences])
+    words = design.encode([marks.words for marks in sentences])
     tagged, constraints = design.tag(model.params, words), {}
     supertags = design.inventory.supertags
     for i, marks in enumerate(sentences if steered else ()):
@@ -163,6 +166,18 @@ def _within(known: Sequence[Category], marks: Corrections) -> Corrections:
     )
 
 
+def looked_up(design: Design, sentences: Sequence[Corrections]) -> list[list[str]]:
+    """The words that parsing looks up for the `sentences`, such as `'s` for the end of *shes*.
+
+    Args:
+        design: That of the model which parsed them.
+        sentences: The sentences of a corrected file.
+    """
+    look_up = Lookup(design.encoder.words)
+    inputs = (InputSentence("", s.words, s.offsets, is_raw=bool(s.offsets)) for s in sentences)
+    return [list(respell_negations(look_up(each))) for each in inputs]
+
+
 def corrected_examples(model: Model, sentences: Sequence[Corrections], seed: int) -> list[Example]:
     """What a model learns from: the corrected sentences, and others that it should parse as before.
 
@@ -171,6 +186,8 @@ def corrected_examples(model: Model, sentences: Sequence[Corrections], seed: int
         sentences: A file's sentences, of which some have marks.
         seed: Chooses among those that have none, which may be far more.
     """
+    pairs = zip(sentences, looked_up(model.design, sentences), strict=True)
+    sentences = [marks._replace(words=words) for marks, words in pairs]
     marked = [_within(model.design.inventory.supertags, marks) for marks in sentences if marks.size]
     if not (trees := list(filter(None, reparse(model, marked)))):
         cause = (

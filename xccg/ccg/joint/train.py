@@ -13,7 +13,7 @@ from xccg.ccg.calibration import calibrated
 from xccg.ccg.corpus import Example, annotation_of, oracles, read_dependencies, usable_oracles
 from xccg.ccg.expected_f1 import LiveEncoder, expected_f1_stage, find_loss
 from xccg.ccg.joint.config import JointConfig
-from xccg.ccg.joint.corrected import corrected_examples
+from xccg.ccg.joint.corrected import corrected_examples, looked_up
 from xccg.ccg.joint.data import TrainingData, from_labels, from_trees
 from xccg.ccg.joint.design import JointDesign
 from xccg.ccg.joint.loss import JointLoss
@@ -128,7 +128,9 @@ class Training:
     def scorer(self, params: PyTree) -> Evaluate:
         """For weights of the parser, over the rest of these."""
         design, decoding, dev = self.design, self.model.decoding, own_share(self.dev)
-        tagged = design.tag(params, design.encode([example.words for example in dev]))
+        marks = [example.marks for example in dev if example.marks]
+        words = looked_up(design, marks) or [example.words for example in dev]
+        tagged = design.tag(params, design.encode(words))
         return dev_scorer(
             design, tagged, dev, dataclasses.replace(decoding, whole=self.config.xf1.whole)
         )
