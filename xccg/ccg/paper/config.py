@@ -30,9 +30,9 @@ class GlobalSettings(ExpectedF1Settings):
     """The keys under `xf1` in the paper's design."""
 
     greedy_epochs: int = 0
-    """If this is not 0, `xf1` starts from a separate greedy model that is trained for only this
-    many epochs. The best greedy model may fit its training trees so well that their k-best lists
-    have few errors to learn from."""
+    """If this is not 0, `xf1` starts from the best of this many first greedy epochs. The best
+    greedy model of all may fit its training trees so well that their k-best lists have few errors
+    to learn from."""
 
 
 @dataclass(frozen=True)

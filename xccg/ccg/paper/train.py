@@ -114,10 +114,11 @@ class Training:
     def rewind_greedy(self, session: Session, epochs: int) -> None:
         """Takes the best of the first greedy `epochs`, and trains them anew if it was not kept."""
         folder, schedule = session.workdir.directory("greedy"), self.config.greedy
-        scores = [record["dev"]["lf"] for record in history.read(folder)[:epochs]]
+        scores = {record["epoch"]: record["dev"]["lf"] for record in history.read(folder)}
+        first = range(1, epochs + 1)
         # An annealed rate depends on the number of epochs, so a shorter run would differ.
-        if len(scores) == epochs and not schedule.anneal:
-            best = 1 + scores.index(max(scores))
+        if scores.keys() >= set(first) and not schedule.anneal:
+            best = max(first, key=scores.__getitem__)
             if best in saved_epochs(folder):
                 self.params["parser"] = read_weights(folder / str(best))
                 return
