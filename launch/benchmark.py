@@ -15,7 +15,9 @@ from xccg.experiments.benchmark.timing import Bench
 GOLD = flags.DEFINE_string("gold", None, "The AUTO file whose tokens are parsed, such as MASC dev.")
 MODEL = flags.DEFINE_string("model", None, "The model to time. The default is ccg.")
 JOBS = flags.DEFINE_list(
-    "jobs", [], "The measurements to take. The default is all but agreement, large and cvg."
+    "jobs",
+    [],
+    "The measurements to take. The default is the main ones; docs/performance.md has the rest.",
 )
 SPACY = flags.DEFINE_string("spacy", "en_core_web_sm", "The spaCy pipeline to compare with.")
 REPEATS = flags.DEFINE_integer(

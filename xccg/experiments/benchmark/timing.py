@@ -64,13 +64,15 @@ class Bench:
 
         return Parser(self.model)
 
-    def parse(self, sentences: Iterable[InputSentence], **decoding: Any) -> None:
-        """Sentences in, AUTO text out."""
+    def parse(
+        self, sentences: Iterable[InputSentence], name: str = "auto", **decoding: Any
+    ) -> None:
+        """Sentences in, and text out in the format of this `name`."""
         from xccg.ccg import result
 
         settings = dataclasses.replace(self.model.decoding, **decoding)
         for chunk in self.parser.parse_chunks(sentences, settings):
-            "".join(result.write(parses, "auto") for parses in chunk if parses).encode()
+            "".join(result.write(parses, name) for parses in chunk if parses).encode()
 
     def median(self, work: Callable[[], object]) -> float:
         work()
