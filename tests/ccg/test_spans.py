@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import xccg
+from xccg.ccg import repair
 from xccg.formats.auto import read_auto
 from xccg.grammar.derivation import leaves, postorder
 from xccg.shift_reduce import chart
@@ -12,7 +13,7 @@ from xccg.treebank.corpora import SAMPLE
 
 @pytest.fixture(scope="module")
 def hard():
-    """A parser, and long sentences with swapped words, with their parses from the second step."""
+    """A parser, and long sentences with swapped words, with their parses from the chart search."""
     words = [x.word for s in read_auto(SAMPLE / "train.auto") for x in leaves(s.derivation)]
     rng, parser = np.random.default_rng(0), xccg.load()
     words = [rng.choice(words).item() if rng.random() < 0.2 else word for word in words]
@@ -48,3 +49,18 @@ def test_running_out_of_work_says_so(hard, monkeypatch):
     monkeypatch.setattr(chart, "WORK_A_WORD", 0)
     [parses] = parser.parse([list(parse.tokens)], spans=[[(0, 40)]])
     assert "reached its limit of work" in parses.error
+
+
+def test_a_quick_refusal_is_one_that_the_whole_search_would_give(hard, monkeypatch):
+    parser, free = hard
+    rng, words = np.random.default_rng(1), [list(parse.tokens[:5]) for parse in free] * 12
+    categories = [".", "conj", "NP", "PP", "S[q]", r"S[b]\NP"]
+    spans = [[(n := int(rng.integers(4)), n + 2, rng.choice(categories).item())] for _ in words]
+
+    def outcomes():
+        return [found.error or found[0].derivation for found in parser.parse(words, spans=spans)]
+
+    quick, verdicts, is_hopeless = outcomes(), [], repair._is_hopeless
+    monkeypatch.setattr(repair, "_is_hopeless", lambda *a: verdicts.append(is_hopeless(*a)))
+    assert outcomes() == quick
+    assert set(verdicts) == {True, False}

@@ -1,4 +1,4 @@
-"""The second step, for a sentence that the beam left with no whole derivation, or too few."""
+"""The chart search, for a sentence that the beam left with no whole derivation, or too few."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -25,6 +25,8 @@ from xccg.training.batching import coarse_widths
 
 _WORK_AN_ENTRY = 500
 """The constituents that the chart may build for each entry of an n-best list, beyond the first."""
+_WORK_A_SPAN = 5_000
+"""Likewise, to learn whether a span's own words can have its category."""
 _ROUNDS = 4
 """So many times, it lists three times as many derivations as before, if those were too few."""
 
@@ -106,6 +108,23 @@ def _hypothesis(design: Design, rules: Any, actions: list[int], score: float) ->
     return Hypothesis(inventory, [*actions, inventory.finish], score, True, True)
 
 
+def _is_hopeless(design: Design, problem: chart.Problem) -> bool:
+    """Whether the words of some span have no derivation with its category, even on their own.
+
+    That is far quicker to find out than that the whole sentence has none.
+    """
+    none = Spans(*(column[:0] for column in problem.spans))
+    for start, end, roots in zip(*problem.spans, strict=True):
+        words = problem.tags[start:end], problem.costs[start:end]
+        own = chart.Problem(*words, problem.guide[:0], roots, none)
+        actions, _, gave_up = fastest(chart.cheapest)(
+            design.grammar, design.rarity, own, _WORK_A_SPAN
+        )
+        if not (actions or gave_up):
+            return True
+    return False
+
+
 def repair(
     design: Design,
     ranking: Ranking,
@@ -123,6 +142,8 @@ def repair(
         roots: The categories that the sentence may have, or none for any.
     """
     rules, rarity, problem = _pose(design, ranking, first, constraints, roots)
+    if not isinstance(rules, Schema) and _is_hopeless(design, problem):
+        return NoParse(gave_up=False)
     search = chart.cheapest if isinstance(rules, Schema) else fastest(chart.cheapest)
     actions, cost, gave_up = search(rules, rarity, problem, chart.work_limit(len(ranking.tags)))
     if not actions:
