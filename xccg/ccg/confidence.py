@@ -19,7 +19,8 @@ _CROSSED = 2
 """So many of the first `SIGNS` also multiply each of the others."""
 _PAIRS = [(i, j) for i in range(_CROSSED) for j in range(i, len(SIGNS))]
 TERMS = ("constant", *SIGNS, *(f"{SIGNS[i]} * {SIGNS[j]}" for i, j in _PAIRS))
-_LEFT, _RIGHT = np.array(_PAIRS).T
+_LEFT, _RIGHT = 1 + np.array([*((-1, i) for i in range(-1, len(SIGNS))), *_PAIRS]).T
+"""The two factors of each term, as places among the number 1 and then the signs."""
 _FIRMNESS = 20.0
 """How firmly a weight keeps to its default. It matters only if dev is small."""
 _NEWTON_STEPS = 50
@@ -88,7 +89,8 @@ class Judged(NamedTuple):
 
 
 def _terms(signs: Float[np.ndarray, "n signs"]) -> Float[np.ndarray, "n terms"]:
-    return np.hstack([np.ones((len(signs), 1)), signs, signs[:, _LEFT] * signs[:, _RIGHT]])
+    factors = np.concatenate([np.ones((len(signs), 1)), signs], axis=1)
+    return factors.take(_LEFT, axis=1) * factors.take(_RIGHT, axis=1)
 
 
 def _sigmoid(logits: Float[np.ndarray, " n"]) -> Float[np.ndarray, " n"]:

@@ -1,4 +1,4 @@
-"""From tagged words to parses: the beam over batches of sentences, and then the second step."""
+"""From tagged words to parses: the beam over batches of sentences, and then the chart search."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -90,7 +90,7 @@ class Decoder:
         roots: Sequence[Category],
         fallback: list[Hypothesis],
     ) -> list[Hypothesis]:
-        """The second step's parse. Failing that, one with another root, or else the beam's own."""
+        """The chart search's parse. Failing that, one with another root, or else the beam's own."""
         if repaired := repair(self._design, ranking, guide, asked, roots):
             return repaired
         if fallback and not asked.spans:

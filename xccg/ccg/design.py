@@ -55,7 +55,7 @@ class Hypothesis(NamedTuple):
     score: float
     complete: bool
     repaired: bool = False
-    """Whether the second step found it."""
+    """Whether the chart search found it."""
     rivals: tuple[Int[np.ndarray, "k steps"], Float[np.ndarray, " k"]] | None = None
     """The padded actions and the estimated scores of the beam's best few, for its confidences."""
 

@@ -1,6 +1,6 @@
 """The signs by which a dependency can be told to be right or wrong, as numbers."""
 
-from collections import Counter
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -54,8 +54,87 @@ def _read_words(kind: Any, head: Any, actions: Any, words: int) -> Any:
     return found
 
 
-def _odds(probability: Float[np.ndarray, " n"]) -> Float[np.ndarray, " n"]:
-    return np.log((probability + _LEAST) / (1 - probability + _LEAST))
+def _odds(probability: float) -> float:
+    return math.log((probability + _LEAST) / (1 - probability + _LEAST))
+
+
+def _damped(doubt: float) -> float:
+    return math.log(0.01 + max(doubt, 0.0))
+
+
+class _Rivals(NamedTuple):
+    """A parse and its rivals, as `_read_words` gives them."""
+
+    own: Int[np.ndarray, "2 words"]
+    theirs: Int[np.ndarray, "2 rivals words"]
+    behind: Float[np.ndarray, " rivals"]
+    """How far each rival's score is below the best."""
+
+
+def _contest(rivals: _Rivals, tagged: int, attached: int) -> tuple[float, float]:
+    """How far behind the best rival is that differs, and the share of the rivals that agree.
+
+    A rival differs in the supertag of the word `tagged`, or in the attachment of the word
+    `attached` unless that is negative.
+    """
+    own, theirs, behind = rivals
+    margin, agreeing, total = _WIDEST_MARGIN, 0.0, 0.0
+    for i in range(len(behind)):
+        weight = math.exp(-_SHARPNESS * behind[i])
+        total += weight
+        moves = attached >= 0 and theirs[1, i, attached] != own[1, attached]
+        if moves or theirs[0, i, tagged] != own[0, tagged]:
+            margin = min(margin, behind[i])
+        else:
+            agreeing += weight
+    return math.log1p(margin), agreeing / total
+
+
+@Kernel
+def _probabilities(shifts: Any, tags: Any, probability: Any) -> Any:
+    """That of each word's shift. A supertag that the tagger did not rank came with the input."""
+    found = np.ones(len(shifts))
+    for word in range(len(shifts)):
+        for rank in range(tags.shape[1] - 1, -1, -1):
+            if tags[word, rank] == shifts[word]:
+                found[word] = probability[word, rank]
+    return found
+
+
+@Kernel
+def _signs(rivals: Any, probability: Any, links: Any, score: float, repaired: float) -> Any:
+    """The `SIGNS` of `links`, each of which has a predicate, a slot and an argument, in order."""
+    words, signs = len(probability), np.empty((len(links), len(SIGNS)))
+    sums = np.zeros(words + 1)  # Of the surprisals before each word.
+    for word in range(words):
+        sums[word + 1] = sums[word] - math.log((probability[word] + _LEAST) / (1 + _LEAST))
+    for i in range(len(links)):
+        predicate, slot, argument = links[i, 0], links[i, 1], links[i, 2]
+        first, last = min(predicate, argument), max(predicate, argument)
+        attaches = rivals.own[1, predicate] == argument
+        margin, agreement = _contest(rivals, predicate, predicate if attaches else argument)
+        sharing = 0
+        for j in range(max(i - 1, 0), min(i + 2, len(links))):
+            sharing += links[j, 0] == predicate and links[j, 1] == slot
+        row = (
+            _odds(probability[predicate]),
+            margin,
+            sums[predicate] - sums[predicate + 1],
+            _odds(probability[argument]),
+            _contest(rivals, predicate, -1)[0],
+            _odds(agreement),
+            _damped(sums[last] - sums[first + 1]),
+            _damped(sums[min(last + 3, words)] - sums[max(first - 2, 0)]),
+            _damped(sums[words] / words),
+            _damped(min(-score / words, _WIDEST_MARGIN)),
+            math.log1p(last - first),
+            math.log1p(last - first) * (attaches and argument < predicate),
+            1.0 * (sharing > 1),
+            repaired,
+        )
+        for column in range(len(row)):
+            signs[i, column] = row[column]
+    return signs
 
 
 class Evidence(NamedTuple):
@@ -67,77 +146,34 @@ class Evidence(NamedTuple):
     ranking: Ranking | None
     """Without it, a supertag is as probable as the rivals that have it."""
 
-    def _words(self, count: int) -> tuple[Int[np.ndarray, "2 words"], Any, Any]:
-        """The parse's shifts and attachments, where each rival's differ, and how far it trails."""
+    def _rivals(self, words: int) -> _Rivals:
         found, inventory = self.found, self.inventory
-        own = _read_words(*found.inventory.columns, np.array([found.actions], np.int32), count)
+        own = _read_words(*found.inventory.columns, np.array([found.actions], np.int32), words)
         if found.inventory is not inventory:
             shifts = map(inventory.shift, found.inventory.supertags_of(found.actions))
             own[0, 0] = [-1 if shift is None else shift for shift in shifts]
         if found.rivals is None or found.rivals[1][0] < IMPOSSIBLE / 2:
-            return own[:, 0], np.zeros(own.shape, bool), np.zeros((1, 1))
+            return _Rivals(own[:, 0], own, np.zeros(1))
         actions, scores = found.rivals
         exists = scores > IMPOSSIBLE / 2
-        theirs = _read_words(*inventory.columns, actions[exists].astype(np.int32), count)
-        return own[:, 0], theirs != own, (scores[0] - scores[exists])[:, None]
+        theirs = _read_words(*inventory.columns, actions[exists].astype(np.int32), words)
+        return _Rivals(own[:, 0], theirs, np.subtract(scores[0], scores[exists], dtype=float))
 
     def probabilities(self, words: int) -> Float[np.ndarray, " words"]:
         """That of the supertag of each of the sentence's `words`."""
-        return self._probabilities(*self._words(words))
+        return self._probabilities(self._rivals(words))
 
-    def _probabilities(self, own: Any, differs: Any, behind: Any) -> Float[np.ndarray, " words"]:
+    def _probabilities(self, rivals: _Rivals) -> Float[np.ndarray, " words"]:
+        shifts = rivals.own[0]
         if self.ranking is None:
-            return _agreement(differs[0], behind)
-        is_own = self.ranking.tags == own[0, :, None]
-        # A supertag that the tagger did not rank came with the input.
-        return np.where(is_own.any(axis=1), (self.ranking.probability * is_own).sum(axis=1), 1.0)
+            return np.array([_contest(rivals, word, -1)[1] for word in range(len(shifts))])
+        return _probabilities(shifts, self.ranking.tags, self.ranking.probability)
 
     def signs(
         self, dependencies: Sequence[Dependency], words: int
     ) -> Float[np.ndarray, "dependencies signs"]:
-        """The `SIGNS` of each of the parse's `dependencies`, in a sentence of so many `words`."""
-        own, differs, behind = self._words(words)
-        probability = self._probabilities(own, differs, behind)
-        predicate = np.array([each.predicate for each in dependencies], int)
-        argument = np.array([each.argument for each in dependencies], int)
-        first, last = np.minimum(predicate, argument), np.maximum(predicate, argument)
-        attaches = own[1, predicate] == argument
-        other_tag = differs[0][:, predicate]
-        contested = other_tag | differs[1][:, np.where(attaches, predicate, argument)]
-
-        def margin(contested: Any) -> Any:
-            return np.log1p(np.where(contested, behind, _WIDEST_MARGIN).min(axis=0))
-
-        surprisal = -np.log((probability + _LEAST) / (1 + _LEAST))
-        sums = np.concatenate([[0], surprisal.cumsum()])
-        slots = Counter(each[:3] for each in dependencies)
-        odds, distance = _odds(probability), np.log1p(last - first)
-        columns: tuple[Any, ...] = (
-            odds[predicate],
-            margin(contested),
-            -surprisal[predicate],
-            odds[argument],
-            margin(other_tag),
-            _odds(_agreement(contested, behind)),
-            _damped(sums[last] - sums[first + 1]),
-            _damped(sums[np.minimum(last + 3, words)] - sums[np.maximum(first - 2, 0)]),
-            _damped(sums[-1] / words),
-            _damped(min(-self.found.score / words, _WIDEST_MARGIN)),
-            distance,
-            distance * (attaches & (argument < predicate)),
-            [slots[each[:3]] > 1 for each in dependencies],
-            self.found.repaired,
-        )
-        signs = np.empty((len(SIGNS), len(dependencies)))
-        for row, column in zip(signs, columns, strict=True):
-            row[:] = column
-        return signs.T
-
-
-def _agreement(differs: Any, behind: Float[np.ndarray, "rivals 1"]) -> Any:
-    weights = np.exp(-_SHARPNESS * behind[:, 0])
-    return np.minimum(weights @ ~differs / weights.sum(), 1)
-
-
-def _damped(doubt: Any) -> Any:
-    return np.log(0.01 + np.maximum(doubt, 0))
+        """The `SIGNS` of the parse's sorted `dependencies`, in a sentence of so many `words`."""
+        rivals, found = self._rivals(words), self.found
+        numbers = [n for each in dependencies for n in (each.predicate, each.slot, each.argument)]
+        links, probability = np.array(numbers, int).reshape(-1, 3), self._probabilities(rivals)
+        return _signs(rivals, probability, links, float(found.score), float(found.repaired))

@@ -9,7 +9,7 @@ from xccg.ccg.constraints import Constraints
 from xccg.ccg.design import Design, Hypothesis
 from xccg.ccg.repair import alternatives
 from xccg.grammar.coindexation import Conventions
-from xccg.grammar.dependencies import extract
+from xccg.grammar.dependencies import extract_from_steps
 from xccg.tagger.tagging import Ranking
 
 
@@ -19,8 +19,8 @@ def distinct(
     """Those that differ from each earlier one in their categories or their dependencies."""
 
     def dependencies(each: Hypothesis) -> frozenset[tuple]:
-        derivation = each.inventory.replay(each.actions, words, words)
-        return frozenset(d[:4] for d in extract(derivation, conventions))
+        steps = each.inventory.steps(each.actions)
+        return frozenset(d[:4] for d in extract_from_steps(steps, words, conventions))
 
     # Dependencies take long to extract, and are needed only to tell like supertags apart.
     earlier: dict[tuple, list[Callable[[], frozenset[tuple]]]] = {}

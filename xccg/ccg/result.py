@@ -13,11 +13,11 @@ from xccg.formats.auto import format_header
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
-from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Derivation, Sentence, fragments, is_complete, leaves
+from xccg.grammar.dependencies import extract_from_steps
+from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
 from xccg.grammar.lemmas import leaf_lemma
 from xccg.logic.terms import Term
-from xccg.shift_reduce.inventory import Inventory
+from xccg.shift_reduce.inventory import Inventory, Kind
 from xccg.text.inputs import InputSentence
 
 _NOT_STORED = {"derivation", "dependencies", "_dependencies", "_evidence", "_calibration", "_rater"}
@@ -112,11 +112,13 @@ class Parse:
 
     @functools.cached_property
     def _dependencies(self) -> list[Dependency]:
-        return extract(self.derivation, self._conventions)
+        steps = self._inventory.steps(self._actions)
+        return extract_from_steps(steps, self.tokens, self._conventions)
 
     @functools.cached_property
     def _rater(self) -> Rater:
-        cuts = len(fragments(self.derivation)) - 1
+        arities = [step.arity for step in self._inventory.steps(self._actions)]
+        cuts = len(self.tokens) - 1 - arities.count(Kind.REDUCE)
         parse = self._evidence, self._dependencies, len(self.tokens), cuts
         return Rater(functools.partial(self._calibration.rate, *parse))
 

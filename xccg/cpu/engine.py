@@ -82,7 +82,7 @@ def fastest(search: Callable[..., Any]) -> Callable[..., Any]:
     """A `search` of the chart, compiled unless it was edited, perhaps past what Numba reads."""
     if not (edited := _CHART.intersection(edited_files())):
         return Kernel(search)
-    _say_once(f"The second step runs as plain Python, because xccg/{min(edited)} has been edited.")
+    _say_once(f"The chart search runs as plain Python, because xccg/{min(edited)} has been edited.")
     return search
 
 

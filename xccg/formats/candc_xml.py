@@ -10,19 +10,25 @@ from xccg.formats.escaping import field
 from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
 from xccg.grammar.derivation import NO_POS, Derivation, Leaf, Sentence, Unparsed, tour
 from xccg.grammar.lemmas import candc_lemma
+from xccg.grammar.steps import Step, for_each_step, step_at
 
 HEADER, FOOTER = DECLARATION + "<candc>\n", "</candc>\n"
+
+
+@for_each_step
+def _opening(step: Step) -> str:
+    return start_tag("rule", type=xml_rule_name(step), cat=with_variable(step.category))
 
 
 def _lines(derivation: Derivation) -> Iterator[str]:
     index = itertools.count()
     for depth, node, entering in tour(derivation):
-        cat = with_variable(node.category)
         if isinstance(node, Leaf):
+            cat = with_variable(node.category)
             word = {"word": node.word, "lemma": candc_lemma(node), "pos": node.pos}
             tag = empty_tag("lf", start=next(index), span=1, **word, chunk="O", entity="O", cat=cat)
         else:
-            tag = start_tag("rule", type=xml_rule_name(node), cat=cat) if entering else "</rule>"
+            tag = _opening(step_at(node)) if entering else "</rule>"
         yield " " * (depth + 1) + tag
 
 

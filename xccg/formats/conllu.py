@@ -1,35 +1,45 @@
 """CoNLL-U: the tree of head words in HEAD, and the predicate-argument dependencies in MISC."""
 
+import functools
 import itertools
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from xccg.formats.escaping import field, visible
 from xccg.formats.jsonl import CONFIDENCE_DIGITS
 from xccg.formats.upos import upos
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.coindexation import Conventions
+from xccg.grammar.combinators import head_child
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Derivation, Node, Sentence, fold, leaves
+from xccg.grammar.derivation import Leaf, Sentence
 from xccg.grammar.lemmas import leaf_lemma
+from xccg.grammar.steps import Step, flatten, for_each_step
 
+_SPACE = re.compile(r"\s")
 _NO_WORDS = "1\t_\t_\tX\t_\t_\t0\troot\t_\t_"
 """The format has no empty sentence."""
 
 
-def _heads(derivation: Derivation) -> dict[int, int]:
+@for_each_step
+def _head_child(step: Step) -> int:
+    return head_child(step.category, *step.children)
+
+
+def _heads(steps: Sequence[Step]) -> list[int]:
     """The head of each word, counting from 1, or 0 for the root."""
-    heads = {}
-
-    def node(node: Node, children: list[int]) -> int:
-        head = children.pop(node.head)
-        heads.update(dict.fromkeys(children, head))
-        return head
-
-    root = fold(derivation, lambda index, _: index + 1, node)
-    return heads | {root: 0}
+    heads: list[int] = []
+    stack: list[int] = []
+    for step in steps:
+        if step.arity == 2:
+            dependent = stack.pop(-1 - _head_child(step))
+            heads[dependent - 1] = stack[-1]
+        elif not step.arity:
+            heads.append(0)
+            stack.append(len(heads))
+    return heads
 
 
 def _normal(text: str) -> str:
@@ -37,8 +47,18 @@ def _normal(text: str) -> str:
     return unicodedata.normalize("NFC", visible(text)).replace("\ufffd", "_")
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def _column(text: str) -> str:
-    return re.sub(r"\s", "_", _normal(field(text)))
+    return _SPACE.sub("_", _normal(field(text)))
+
+
+@for_each_step
+def _columns(step: Step, word: str, pos: str) -> tuple[str, str, str, str]:
+    """A word's FORM, its columns from LEMMA to FEATS, its DEPREL and the start of its MISC."""
+    leaf = Leaf(step.category, word, pos)
+    tags = f"{_column(leaf_lemma(leaf))}\t{upos(leaf)}\t{_column(pos)}\t_"
+    category = "Cat=" + _column(step.category.text).replace("|", r"\p")
+    return _column(word), tags, "punct" if is_punctuation(step.category) else "dep", category
 
 
 def _comments(name: str, **values: object) -> list[str]:
@@ -52,36 +72,35 @@ def _rounded(confidence: float | None) -> str | None:
 
 
 def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
-    heads, offsets = _heads(sentence.derivation), sentence.offsets or ()
-    tokens = leaves(sentence.derivation)
-    forms = [_column(leaf.word) for leaf in tokens]
+    (steps, leaves), offsets = flatten(sentence.derivation), sentence.offsets or ()
+    shifts = zip((step for step in steps if not step.arity), leaves, strict=True)
+    tokens = [_columns(step, leaf.word, leaf.pos) for step, leaf in shifts]
     joined = {
         i
-        for i, (a, b) in enumerate(itertools.pairwise(offsets), 1)
-        if a[1] == b[0] and unicodedata.is_normalized("NFC", forms[i - 1] + forms[i])
+        for i, (a, b) in enumerate(itertools.pairwise(offsets))
+        if a[1] == b[0] and unicodedata.is_normalized("NFC", tokens[i][0] + tokens[i + 1][0])
     }
-    predicates, confidences = defaultdict(list), defaultdict(list)
-    for d in sentence.dependencies or extract(sentence.derivation, conventions):
-        predicates[d.argument + 1].append(f"{d.predicate + 1}:{d.slot}")
-        confidence = (sentence.confidences or {}).get((d.predicate, d.slot, d.argument))
-        confidences[d.argument + 1].append(_rounded(confidence))
+    predicates: dict[int, list[str]] = {}
+    confidences: dict[int, list[Any]] = {}
+    known = sentence.confidences or {}
+    for word, _, slot, to, _ in sentence.dependencies or extract(sentence.derivation, conventions):
+        predicates.setdefault(to, []).append(f"{word + 1}:{slot}")
+        confidences.setdefault(to, []).append(_rounded(known.get((word, slot, to))))
 
     text, rows = [], []
-    for i, (leaf, form) in enumerate(zip(tokens, forms, strict=True), 1):
+    for i, ((form, tags, relation, misc), head) in enumerate(
+        zip(tokens, _heads(steps), strict=True)
+    ):
         text.append(form if i in joined else form + " ")
-        misc = ["Cat=" + _column(leaf.category.text).replace("|", r"\p")]
-        if predicates[i]:
-            misc.append("ArgOf=" + ",".join(predicates[i]))
-        if predicates[i] and all(confidences[i]):
-            misc.append("Confidence=" + ",".join(map(str, confidences[i])))
+        if i in predicates:
+            misc += "|ArgOf=" + ",".join(predicates[i])
+            if all(confidences[i]):
+                misc += "|Confidence=" + ",".join(confidences[i])
         if i in joined:
-            misc.append("SpaceAfter=No")
+            misc += "|SpaceAfter=No"
         if offsets:
-            misc.append("TokenRange={}:{}".format(*offsets[i - 1]))
-        word = form, _column(leaf_lemma(leaf)), upos(leaf), _column(leaf.pos), "_"
-        relation = "root" if heads[i] == 0 else "punct" if is_punctuation(leaf.category) else "dep"
-        tree = heads[i], relation, "_"
-        rows.append("\t".join(map(str, (i, *word, *tree, "|".join(misc)))))
+            misc += f"|TokenRange={offsets[i][0]}:{offsets[i][1]}"
+        rows.append(f"{i + 1}\t{form}\t{tags}\t{head}\t{relation if head else 'root'}\t_\t{misc}")
 
     comments = _comments(
         name,

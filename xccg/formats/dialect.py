@@ -6,6 +6,7 @@ from xccg.formats.auto import read_category
 from xccg.grammar.category import Category, Conjunct, Functor, is_modifier
 from xccg.grammar.combinators import classify
 from xccg.grammar.derivation import Derivation, Node
+from xccg.grammar.steps import Step, for_each_step
 from xccg.grammar.unification import with_variables
 
 
@@ -26,22 +27,23 @@ def with_variable(category: Category) -> Category:
     return with_variables(category)
 
 
-def rule_name(node: Node) -> str:
-    """C&C's name where it has one, and otherwise that of `Rule`."""
-    parent, children = spelt_out(node.category), [*map(spelt_out, node.child_categories)]
+@for_each_step
+def rule_name(step: Step) -> str:
+    """C&C's name for a `step`'s rule where it has one, and otherwise that of `Rule`."""
+    parent, children = spelt_out(step.category), [*map(spelt_out, step.children)]
     name = classify(parent, *children).name
-    if name in ("ltc", "other") and isinstance(node.category, Conjunct):
+    if name in ("ltc", "other") and isinstance(step.category, Conjunct):
         return "conj"  # Of unlike conjuncts.
     if name == "conj" and parent == children[-1]:
         return "funny"
     return "appo" if name == "coord" else name
 
 
-def xml_rule_name(node: Node) -> str:
+def xml_rule_name(step: Step) -> str:
     """In C&C's XML the comma of `, and` coordinates too, and ccg2lambda's templates need that."""
-    if isinstance(node.category, Conjunct) and node.children[0].category.text in (",", ";"):
+    if isinstance(step.category, Conjunct) and step.children[0].text in (",", ";"):
         return "conj"
-    return rule_name(node)
+    return rule_name(step)
 
 
 def read_node(rule: str, text: str, children: Sequence[Derivation]) -> Node:

@@ -15,6 +15,7 @@ _ENTITIES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
     | {character: f"&#{ord(character)};" for character in "\t\n\r\x85\u2028\u2029"}
 )
+_encode_json = json.JSONEncoder(ensure_ascii=False).encode
 _CONTROL_PICTURES = 0x2400
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}"}
 """The brackets that every treebank spells out. Some tools spell out square and angle ones too."""
@@ -60,5 +61,5 @@ def xml_text(text: str) -> str:
 
 def json_text(value: object) -> str:
     """JSON that is one line for any reader, and otherwise leaves non-ASCII text readable."""
-    text = json.dumps(value, ensure_ascii=False)
+    text = _encode_json(value)
     return _NOT_IN_A_LINE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

@@ -2,15 +2,14 @@
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from xccg.formats.auto import read_category
 from xccg.formats.dialect import Malformed, read_node, with_variable, xml_rule_name
-from xccg.formats.escaping import field
-from xccg.formats.noun_phrases import with_coordinated_noun_phrases
+from xccg.formats.escaping import field, xml_text
+from xccg.formats.noun_phrases import NOUN_CONJUNCT, with_coordinated_noun_phrases
 from xccg.formats.xmlfile import DECLARATION, attribute, empty_tag, failure, score_of, start_tag
-from xccg.grammar.category import Category
 from xccg.grammar.derivation import (
     NO_POS,
     Derivation,
@@ -18,55 +17,71 @@ from xccg.grammar.derivation import (
     Sentence,
     Unparsed,
     glue,
-    leaves,
-    spanned,
 )
 from xccg.grammar.lemmas import candc_lemma
+from xccg.grammar.steps import Flat, Step, flatten, for_each_step
 
 HEADER = DECLARATION + "<root>\n<document>\n<sentences>\n"
 FOOTER = "</sentences>\n</document>\n</root>\n"
 _DETERMINER = re.compile(r"\bNP/N\b")
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _category(category: Category) -> str:
-    """ccg2lambda's templates know a determiner only by `[nb]`, and a raised category by `[X]`."""
-    text = _DETERMINER.sub("NP[nb]/N", with_variable(category).text)
-    return re.sub(r"\[(\w+)\]", r"[\1=true]", text)
+_escaped = functools.lru_cache(maxsize=1 << 16)(xml_text)
 
 
-def _tokens(sentence: Sentence, prefix: str) -> Iterator[str]:
-    for index, leaf in enumerate(leaves(sentence.derivation)):
-        begin, end = sentence.offsets[index] if sentence.offsets else (None, None)
-        word = {"surf": leaf.word, "base": candc_lemma(leaf), "pos": leaf.pos}
-        offsets = {"characterOffsetBegin": begin, "characterOffsetEnd": end}
-        yield "  " + empty_tag("token", id=f"{prefix}_{index}", **word, **offsets)
+@for_each_step
+def _labels(step: Step) -> tuple[str, str]:
+    """A span's category, and its rule if it has one.
+
+    ccg2lambda's templates know a determiner only by `[nb]`, and a raised category by `[X]`.
+    """
+    text = _DETERMINER.sub("NP[nb]/N", with_variable(step.category).text)
+    return xml_text(re.sub(r"\[(\w+)\]", r"[\1=true]", text)), xml_rule_name(
+        step
+    ) if step.arity else ""
 
 
-def _ccg(parse: Sentence, prefix: str, rank: int) -> list[str]:
-    name = f"{prefix}_ccg{rank}"
-    spans: list[dict[str, object]] = []
-    for node, begin, end, children in spanned(with_coordinated_noun_phrases(parse.derivation)):
-        span: dict[str, object] = {"id": f"{name}_sp{len(spans)}"}
-        span.update(category=_category(node.category), begin=begin, end=end)
-        if isinstance(node, Leaf):
-            span.update(terminal=f"{prefix}_{begin}")
+def _tokens(sentence: Sentence, leaves: Sequence[Leaf], prefix: str) -> list[str]:
+    offsets = [
+        f' characterOffsetBegin="{begin}" characterOffsetEnd="{end}"'
+        for begin, end in sentence.offsets or ()
+    ]
+    return [
+        f'  <token id="{prefix}_{index}" surf="{_escaped(leaf.word)}" '
+        f'base="{_escaped(candc_lemma(leaf))}" pos="{_escaped(leaf.pos)}"'
+        f"{offsets[index] if offsets else ''}/>"
+        for index, leaf in enumerate(leaves)
+    ]
+
+
+def _ccg(parse: Sentence, flat: Flat, prefix: str, rank: int) -> list[str]:
+    if any(step.category.text == NOUN_CONJUNCT.text for step in flat.steps):
+        flat = flatten(with_coordinated_noun_phrases(parse.derivation))
+    name, spans = f"{prefix}_ccg{rank}", list[str]()
+    for step, (begin, end, children) in flat.spanned():
+        category, rule = _labels(step)
+        if children:
+            second = f" {name}_sp{children[1]}" if step.arity == 2 else ""
+            parts = f'rule="{rule}" child="{name}_sp{children[0]}{second}"'
         else:
-            span.update(rule=xml_rule_name(node))
-            span.update(child=" ".join(f"{name}_sp{i}" for i in children))
-        spans.append(span)
-    spans[-1]["root"] = "true"
-    start = start_tag("ccg", id=name, root=spans[-1]["id"], score=parse.score)
-    return [f" {start}", *("  " + empty_tag("span", **span) for span in spans[::-1]), " </ccg>"]
+            parts = f'terminal="{prefix}_{begin}"'
+        spans.append(
+            f'  <span id="{name}_sp{len(spans)}" category="{category}" begin="{begin}" '
+            f'end="{end}" {parts}/>'
+        )
+    spans[-1] = spans[-1].removesuffix("/>") + ' root="true"/>'
+    start = start_tag("ccg", id=name, root=f"{name}_sp{len(spans) - 1}", score=parse.score)
+    return [f" {start}", *reversed(spans), " </ccg>"]
 
 
 def format_jigg(parses: Sequence[Sentence], _: object) -> str:
-    best = parses[0]
+    """Writes the n-best list `parses` as one `sentence` element."""
+    best, flats = parses[0], [flatten(parse.derivation) for parse in parses]
     prefix = "s" + re.sub(r"[^\w.-]", "_", best.id)  # Consumers paste ids into XPath queries.
     lines = [start_tag("sentence", id=best.id, record=best.record)]
-    lines += [" <tokens>", *_tokens(best, prefix), " </tokens>"]
-    for rank, parse in enumerate(parses):
-        lines += _ccg(parse, prefix, rank)
+    lines += [" <tokens>", *_tokens(best, flats[0].leaves, prefix), " </tokens>"]
+    for rank, (parse, flat) in enumerate(zip(parses, flats, strict=True)):
+        lines += _ccg(parse, flat, prefix, rank)
     return "\n".join([*lines, "</sentence>", ""])
 
 

@@ -3,6 +3,7 @@
 The derivation is a flat list of nodes, so that no reader meets a nesting limit on a deep tree.
 """
 
+import functools
 import json
 import math
 from collections.abc import Iterator
@@ -14,8 +15,10 @@ from xccg.formats.auto import read_category
 from xccg.formats.escaping import field, json_text
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.coindexation import Conventions
+from xccg.grammar.combinators import classify, head_child
 from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, Unparsed, leaves, spanned
+from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, Unparsed, leaves
+from xccg.grammar.steps import Step, flatten, for_each_step
 
 Record = dict[str, Any]
 CONFIDENCE_DIGITS = 4
@@ -26,45 +29,55 @@ def names(name: str, record: str | int | None) -> Record:
     return {"id": name} if record is None else {"id": name, "record": record}
 
 
-def _tokens(sentence: Sentence) -> list[Record]:
-    tokens: list[Record] = [
-        {"word": leaf.word, "pos": leaf.pos, "category": leaf.category.text}
-        for leaf in leaves(sentence.derivation)
-    ]
-    if sentence.offsets is not None:
-        for token, (start, end) in zip(tokens, sentence.offsets, strict=True):
-            token.update(start=start, end=end)
-    return tokens
+_quoted = functools.lru_cache(maxsize=1 << 16)(json_text)
 
 
-def _nodes(derivation: Derivation) -> Iterator[Record]:
-    """Children come before their parent, which names them by their places in the list."""
-    for node, start, end, children in spanned(derivation):
-        rule = {"rule": node.rule.name, "head": node.head} if isinstance(node, Node) else {}
-        yield {"category": node.category.text, "span": [start, end], "children": children, **rule}
+@for_each_step
+def _node(step: Step) -> tuple[str, str]:
+    """The text of a node before its span, and after its children."""
+    rule, ending = (step.category, *step.children), ""
+    if step.children:
+        ending = f', "rule": {json_text(classify(*rule).name)}, "head": {head_child(*rule)}'
+    return f'{{"category": {json_text(step.category.text)}, "span": ', ending + "}"
 
 
-def _confidence(probability: float | None) -> Record:
-    return {} if probability is None else {"confidence": round(probability, CONFIDENCE_DIGITS)}
+def _confidence(probability: float | None) -> str:
+    return "" if probability is None else f', "confidence": {round(probability, CONFIDENCE_DIGITS)}'
 
 
 def format_json(sentence: Sentence, conventions: Conventions) -> str:
-    """Words count from 0, and every span excludes its end."""
-    score, confidences = sentence.score, sentence.confidences or {}
+    """Writes a `sentence`, with its dependencies under these `conventions`.
+
+    Words count from 0, and every span excludes its end. Building the objects for `json.dumps` would
+    take longer than parsing does, so the text is put together here.
+    """
+    flat, score, confidences = flatten(sentence.derivation), sentence.score, sentence.confidences
+    offsets = [f', "start": {start}, "end": {end}' for start, end in sentence.offsets or ()]
+    tokens = [
+        f'{{"word": {_quoted(leaf.word)}, "pos": {_quoted(leaf.pos)}, '
+        f'"category": {_quoted(leaf.category.text)}{where}}}'
+        for leaf, where in zip(flat.leaves, offsets or [""] * len(flat.leaves), strict=True)
+    ]
+    nodes = []  # Children come before their parent, which names them by their places in the list.
+    for step, (start, end, children) in flat.spanned():
+        opening, ending = _node(step)
+        nodes.append(f'{opening}[{start}, {end}], "children": {children}{ending}')
+    dependencies = [
+        f'{{"predicate": {predicate}, "category": {_quoted(category.text)}, "slot": {slot}, '
+        f'"argument": {argument}, "rule": {rule}'
+        f"{_confidence(confidences.get((predicate, slot, argument))) if confidences else ''}}}"
+        for predicate, category, slot, argument, rule in sentence.dependencies
+        or extract(sentence.derivation, conventions)
+    ]
     record = names(sentence.id, sentence.record) | {
         "score": score if score is not None and math.isfinite(score) else None,
         "complete": sentence.complete,
-        **_confidence(sentence.confidence),
-        "tokens": _tokens(sentence),
-        "derivation": list(_nodes(sentence.derivation)),
-        "dependencies": [
-            d._asdict()
-            | {"category": d.category.text}
-            | _confidence(confidences.get((d.predicate, d.slot, d.argument)))
-            for d in sentence.dependencies or extract(sentence.derivation, conventions)
-        ],
     }
-    return json_text(record) + "\n"
+    return (
+        f"{json_text(record)[:-1]}{_confidence(sentence.confidence)}, "
+        f'"tokens": [{", ".join(tokens)}], "derivation": [{", ".join(nodes)}], '
+        f'"dependencies": [{", ".join(dependencies)}]}}\n'
+    )
 
 
 def unparsed_json(name: str, reason: str, record: str | int | None = None) -> str:

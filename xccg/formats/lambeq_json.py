@@ -18,6 +18,7 @@ from xccg.grammar.category import (
 )
 from xccg.grammar.combinators import CONJ, RIGHT
 from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, fragments, postorder
+from xccg.grammar.steps import step_at
 
 _RULES = {"lex": "U", "glue": "UNK", "funny": "CONJ", "ltc": "LP", "rtc": "RP"}
 """The others are C&C's names in capitals."""
@@ -64,7 +65,7 @@ def _overwritten(derivation: Derivation) -> set[int]:
     for node in reversed([*postorder(derivation)]):
         if isinstance(node, Leaf):
             continue
-        name, side = rule_name(node), node.rule.functor
+        name, side = rule_name(step_at(node)), node.rule.functor
         if name == "tr" and id(node) in changed:
             found.add(id(node))
         if name in ("lex", "ltc", "rtc") or id(node) in changed:
@@ -84,7 +85,7 @@ def _passes_both_ways(node: Node) -> bool:
 
 
 def _node(node: Node, children: list[str], overwritten: set[int]) -> str:
-    name, parent = rule_name(node), spelt_out(node.category)
+    name, parent = rule_name(step_at(node)), spelt_out(node.category)
     left, right = spelt_out(node.children[0].category), spelt_out(node.children[-1].category)
     if name == "tr":
         return _branch(

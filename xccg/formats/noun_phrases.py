@@ -7,7 +7,9 @@ from xccg.grammar.combinators import CONJ
 from xccg.grammar.derivation import Derivation, Node, fold
 
 _N, _NP = Atom("N"), Atom("NP")
-_LIFTED = {_N: _NP, Conjunct(_N): Conjunct(_NP)}
+NOUN_CONJUNCT = Conjunct(_N)
+"""A derivation without this category has nothing to change."""
+_LIFTED = {_N: _NP, NOUN_CONJUNCT: Conjunct(_NP)}
 
 
 class _Versions(NamedTuple):

@@ -6,10 +6,11 @@ import re
 from xccg.formats.dialect import rule_name, spelt_out
 from xccg.formats.escaping import encodable, field, visible
 from xccg.grammar.category import PUNCTUATION, Atom, Category, Functor
-from xccg.grammar.combinators import CONJ
-from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, fold, tour
+from xccg.grammar.combinators import CONJ, classify
+from xccg.grammar.derivation import Sentence
 from xccg.grammar.lemmas import candc_lemma
 from xccg.grammar.resolution import resolve
+from xccg.grammar.steps import Flat, Step, flatten, for_each_step, step_of
 from xccg.grammar.unification import unify
 
 HEADER = """\
@@ -29,6 +30,7 @@ _RULES = {"lex": "lx", "fx": "fxc", "bx": "bxc", "gfx": "gfxc", "gbx": "gbxc"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def _quoted(text: str) -> str:
     text = encodable(text).replace("\\", "\\\\").replace("'", "\\'")
     return "'" + _CONTROL.sub(lambda match: f"\\x{ord(match[0]):x}\\", text) + "'"
@@ -48,71 +50,83 @@ def _term(category: Category, nested: bool = False) -> str:
     return f"{name}:{feature if is_plain else _quoted(feature)}"
 
 
-def _with_plain_coordination(derivation: Derivation) -> tuple[Derivation, list[Category | None]]:
-    r"""The tree with only C&C's `conj X => X\X`, and what each node's category was, in postorder.
+@for_each_step
+def _plain_coordination(step: Step) -> tuple[bool, Category | None]:
+    r"""What must change for a step to be C&C's `conj X => X\X`, if it is a coordination.
 
-    A colon or a dash that coordinates becomes `conj`, and an unlike conjunct changes its type.
+    That is whether its coordinator is a colon or a dash, and an unlike conjunct's new type.
     """
+    parent = spelt_out(step.category)
+    if not (step.arity and rule_name(step) == "conj" and isinstance(parent, Functor)):
+        return False, None
+    is_like = unify(parent.argument, spelt_out(step.children[1]))
+    return step.children[0].text in _OTHER_COORDINATORS, None if is_like else parent.argument
+
+
+def _with_plain_coordination(flat: Flat) -> tuple[list[Step], list[Category | None]]:
+    """The steps with only C&C's coordination, and what each one's category was, if it had one."""
+    steps: list[Step] = []
     own: list[Category | None] = []
-
-    def leaf(_: int, leaf: Leaf) -> Derivation:
-        own.append(leaf.category)
-        return leaf
-
-    def node(node: Node, children: list[Derivation]) -> Derivation:
-        parent = spelt_out(node.category)
-        if rule_name(node) == "conj" and isinstance(parent, Functor):
-            left, right = children
-            if isinstance(left, Leaf) and left.category.text in _OTHER_COORDINATORS:
-                children[0] = Leaf(CONJ, left.word, left.pos)
-            if not unify(parent.argument, spelt_out(right.category)):
-                children[1] = Node(parent.argument, (right,))
+    stack: list[int] = []
+    for step in flat.steps:
+        is_other, changed = _plain_coordination(step)
+        if is_other or changed:
+            left, right = step.children
+            if is_other and not steps[stack[-2]].arity:
+                steps[stack[-2]] = step_of(left := CONJ)
+            if changed:
+                steps.append(step_of(changed, right))
                 own.append(None)
-        own.append(node.category)
-        return Node(node.category, tuple(children))
-
-    return fold(derivation, leaf, node), own
-
-
-def _opening(node: Node, category: Category, last_child: Category) -> str:
-    name, arguments = rule_name(node), [_term(category)]
-    if name in ("lex", "conj"):
-        arguments.append(_term(last_child))
-    elif node.rule.degree > 1:
-        arguments.append(str(node.rule.degree))
-    return f"{_RULES.get(name, name)}({', '.join(arguments)}"
+            step = step_of(step.category, left, changed or right)
+        stack[len(stack) - step.arity :] = [len(steps)]
+        steps.append(step)
+        own.append(step.category)
+    return steps, own
 
 
-def _leaf(leaf: Leaf, category: Category) -> str:
-    atoms = map(_quoted, (leaf.word, candc_lemma(leaf), leaf.pos, "O", "O"))
-    return f"t({_term(category)}, {', '.join(atoms)})"
+@for_each_step
+def _opening(step: Step) -> tuple[str, bool, str]:
+    """A rule's functor, whether it names its last child's category, and any further argument."""
+    name, degree = rule_name(step), classify(step.category, *step.children).degree
+    names_child = name in ("lex", "conj")
+    return _RULES.get(name, name), names_child, f", {degree}" * (degree > 1 and not names_child)
 
 
 def format_prolog(sentence: Sentence) -> str:
-    """A tree is one clause, in which a variable has one value, so features are resolved first."""
-    derivation, own = _with_plain_coordination(sentence.derivation)
-    resolved = resolve(derivation, spelt_out)
+    """Writes a `sentence` as one clause.
+
+    A variable has one value in a clause, so the features are resolved first.
+    """
+    flat = flatten(sentence.derivation)
+    steps, own = _with_plain_coordination(flat)
+    resolved = resolve(steps, spelt_out)
+    terms, leaves = list(map(_term, resolved)), list(flat.leaves)
+    # In reverse postorder, a node comes after its parent, and its right child comes first.
+    lines: list[str] = []
+    pending: list[tuple[int, int, list[str]]] = [(1, 0, [])]
+    for place in range(len(steps) - 1, -1, -1):
+        (depth, closing, openings), step = pending.pop(), steps[place]
+        if step.arity:
+            name, names_child, degree = _opening(step)
+            more = ", " + terms[place - 1] if names_child else degree
+            openings.append(f"{' ' * depth}{name}({terms[place]}{more}")
+            pending.append((depth + 1, 0 if step.arity == 2 else closing + 1, openings))
+            if step.arity == 2:
+                pending.append((depth + 1, closing + 1, []))
+        else:
+            leaf = leaves.pop()
+            atoms = f"{_quoted(leaf.word)}, {_quoted(candc_lemma(leaf))}, {_quoted(leaf.pos)}"
+            lines.append(f"{' ' * depth}t({terms[place]}, {atoms}, 'O', 'O'){')' * closing}")
+            lines += reversed(openings)
     is_number = re.fullmatch("0|[1-9][0-9]*", sentence.id)
-    parts = [f"ccg({sentence.id if is_number else _quoted(sentence.id)}"]
-    openings: list[int] = []
-    done = 0
-    for depth, node, entering in tour(derivation):
-        if entering:
-            openings.append(len(parts))
-            parts.append(",\n" + " " * (depth + 1))
-        if isinstance(node, Leaf):
-            parts[openings.pop()] += _leaf(node, resolved[done])
-            done += 1
-        elif not entering:
-            parts[openings.pop()] += _opening(node, resolved[done], resolved[done - 1])
-            parts.append(")")
-            done += 1
+    lines.append(f"ccg({sentence.id if is_number else _quoted(sentence.id)}")
     changes = [
         f" {number} {field(before.text) if before else ADDED}"
         for number, (before, after) in enumerate(zip(own, resolved, strict=True), 1)
-        if not before or spelt_out(before) != after
+        if not before or spelt_out(before).text != after.text
     ]
-    return "".join([*parts, ").\n", *([NOTE, *changes, "\n"] if changes else []), "\n"])
+    note = "".join([NOTE, *changes, "\n"]) if changes else ""
+    return ",\n".join(reversed(lines)) + f").\n{note}\n"
 
 
 def unparsed_prolog(name: str, reason: str, _: object) -> str:

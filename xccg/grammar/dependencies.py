@@ -1,77 +1,97 @@
 """Labelled dependencies from a derivation, by unifying head variables.
 
-This plain version is the definition; the counts on the device are tested against it.
+This version is the definition; the counts on the device are tested against it.
 """
 
-from __future__ import annotations
+from collections.abc import Iterable, Sequence
 
-from collections import defaultdict
-from dataclasses import dataclass, field
-
-from xccg.grammar.category import argument_positions
-from xccg.grammar.coindexation import FRESH, OWN, Conventions, Dependency
-from xccg.grammar.derivation import Derivation, Leaf, Node, fold, leaves
-
-_UNFILLED = -1
+from xccg.grammar.category import Category, argument_positions
+from xccg.grammar.coindexation import FRESH, OWN, Conventions, Dependency, Link
+from xccg.grammar.derivation import Derivation
+from xccg.grammar.steps import Step, flatten, for_each_step
 
 
-@dataclass(eq=False)
-class _Variable:
-    """The words that head a position, or else the dependencies that wait for them."""
+@for_each_step
+def _entry(
+    step: Step, conventions: Conventions, typical: str
+) -> tuple[tuple[int, ...], int, list[tuple[int, int]]]:
+    """A word's variable at each position, how many it has, and each slot with its variable."""
+    variables, slots = conventions.entry(typical, step.category)
+    position = argument_positions(step.category)
+    return variables, 1 + max(variables), [(slot, variables[position[slot - 1]]) for slot in slots]
 
-    heads: list[int] = field(default_factory=list)
-    waiting: list[Dependency] = field(default_factory=list)
-    merged_into: _Variable | None = None
 
-    def find(self) -> _Variable:
-        variable = self
-        while variable.merged_into:
-            variable = variable.merged_into
-        return variable
-
-    def unite(self, other: _Variable) -> None:
-        kept, merged = self.find(), other.find()
-        if kept is not merged:
-            kept.heads += merged.heads
-            kept.waiting += merged.waiting
-            merged.merged_into = kept
+@for_each_step
+def _link(step: Step, conventions: Conventions) -> tuple[Link, int]:
+    """What a rule does to its children's variables, and how many new ones it needs."""
+    link = conventions.link(step.category, *step.children)
+    return link, 1 + max((i for side, i in link.sources if side == FRESH), default=-1)
 
 
 def extract(derivation: Derivation, conventions: Conventions) -> list[Dependency]:
-    """The derivation's scored dependencies, sorted by predicate, slot and argument."""
-    found: list[Dependency] = []
+    """Reads the scored dependencies off a derivation.
 
-    def shift(index: int, leaf: Leaf) -> list[_Variable]:
-        entry = conventions.entry(leaf.word, leaf.category)
-        named = {name: _Variable([index] if name == OWN else []) for name in entry.variables}
-        variables = [named[name] for name in entry.variables]
-        position = argument_positions(leaf.category)
-        for slot in entry.slots:
-            waiting = Dependency(index, leaf.category, slot, _UNFILLED)
-            variables[position[slot - 1]].waiting.append(waiting)
-        return variables
+    Args:
+        derivation: A complete derivation, or fragments that are joined by `GLUE`.
+        conventions: The co-indexation of its categories.
 
-    def reduce(node: Node, children: list[list[_Variable]]) -> list[_Variable]:
-        link = conventions.link(node.category, *node.child_categories)
-        for left, right in link.pairs:
-            children[0][left].unite(children[1][right])
+    Returns:
+        The dependencies, sorted by predicate, slot and argument.
+    """
+    steps, leaves = flatten(derivation)
+    return extract_from_steps(steps, [leaf.word for leaf in leaves], conventions)
+
+
+def extract_from_steps(
+    steps: Iterable[Step], words: Sequence[str], conventions: Conventions
+) -> list[Dependency]:
+    """`extract`, for a caller that has the derivation's `steps` in postorder, and its `words`."""
+    # A variable is a number. It has the words that head it, or else the slots that wait for those,
+    # each as a predicate, a slot and a rule. Once it is merged into another, that one has them.
+    heads: dict[int, list[int]] = {}
+    waiting: dict[int, list[tuple[int, int, int]]] = {}
+    merged: dict[int, int] = {}
+    stack: list[list[int]] = []
+    categories: list[Category] = []
+    found, count = [], 0
+
+    def find(variable: int) -> int:
+        while variable in merged:
+            variable = merged[variable]
+        return variable
+
+    for step in steps:
+        if not step.arity:
+            index = len(categories)
+            variables, new, slots = _entry(step, conventions, conventions.typical(words[index]))
+            categories.append(step.category)
+            heads[count + OWN] = [index]
+            for slot, variable in slots:
+                waiting.setdefault(count + variable, []).append((index, slot, 0))
+            stack.append([count + variable for variable in variables])
+            count += new
+            continue
+        (pairs, sources, rule), new = _link(step, conventions)
+        right = stack.pop()
+        left = stack.pop() if step.arity == 2 else right
+        for i, j in pairs:
+            if (kept := find(left[i])) != (other := find(right[j])):
+                merged[other] = kept
+                if other in heads:
+                    heads.setdefault(kept, []).extend(heads[other])
+                if other in waiting:
+                    waiting.setdefault(kept, []).extend(waiting[other])
         # Fill only after all pairs are united, so that their order cannot matter.
-        for left, _ in link.pairs:
-            if (variable := children[0][left].find()).heads:
-                found.extend(
-                    d._replace(argument=h) for d in variable.waiting for h in variable.heads
-                )
-                variable.waiting = []
-        fresh: dict[int, _Variable] = defaultdict(_Variable)
-        parent = [
-            fresh[i] if side == FRESH else children[side][i].find() for side, i in link.sources
-        ]
-        if link.rule:
-            for variable in parent:
-                variable.waiting = [d._replace(rule=link.rule) for d in variable.waiting]
-        return parent
+        for i, _ in pairs:
+            if (kept := find(left[i])) in heads:
+                for predicate, slot, stamp in waiting.pop(kept, ()):
+                    for head in heads[kept]:
+                        found.append((predicate, slot, head, stamp))
+        sides = left, right, range(count, count := count + new)
+        stack.append([sides[side][i] for side, i in sources])
+        for variable in waiting.keys() & map(find, stack[-1]) if rule else ():
+            waiting[variable] = [(word, slot, rule) for word, slot, _ in waiting[variable]]
 
-    fold(derivation, shift, reduce)
-    words = [leaf.word for leaf in leaves(derivation)]
-    scored = (d for d in found if conventions.is_scored(d, words))
-    return sorted(scored, key=lambda d: (d.predicate, d.slot, d.argument))
+    found.sort()
+    listed = [Dependency(word, categories[word], slot, to, rule) for word, slot, to, rule in found]
+    return [each for each in listed if conventions.is_scored(each, words)]

@@ -154,23 +154,37 @@ def postorder(derivation: Derivation) -> Iterator[Derivation]:
     """Children before parents and left before right: the order of shift-reduce actions."""
     order, pending = [], [derivation]
     while pending:
-        order.append(pending.pop())
-        if isinstance(order[-1], Node):
-            pending += order[-1].children
+        order.append(node := pending.pop())
+        if isinstance(node, Node):
+            pending += node.children
     return reversed(order)
+
+
+def layout(arities: Iterable[int]) -> list[tuple[int, int, list[int]]]:
+    """For each node of a tree: its first word, one past its last, and its children's places.
+
+    Args:
+        arities: The number of children of each node, in postorder.
+    """
+    nodes: list[tuple[int, int, list[int]]] = []
+    stack: list[int] = []
+    end = 0
+    for place, arity in enumerate(arities):
+        if arity:
+            children = stack[-arity:]
+            del stack[-arity:]
+            nodes.append((nodes[children[0]][0], end, children))
+        else:
+            nodes.append((end, end := end + 1, []))
+        stack.append(place)
+    return nodes
 
 
 def spanned(derivation: Derivation) -> Iterator[tuple[Derivation, int, int, list[int]]]:
     """Each node in postorder, with its first word, one past its last, and its children's places."""
-    stack: list[int] = []
-    starts: list[int] = []
-    end = 0
-    for place, node in enumerate(postorder(derivation)):
-        first = len(stack) - (len(node.children) if isinstance(node, Node) else 0)
-        children, stack[first:] = stack[first:], [place]
-        starts.append(starts[children[0]] if children else end)
-        end += not children
-        yield node, starts[place], end, children
+    nodes = list(postorder(derivation))
+    places = layout(len(node.children) if isinstance(node, Node) else 0 for node in nodes)
+    return ((node, *place) for node, place in zip(nodes, places, strict=True))
 
 
 def tour(derivation: Derivation) -> Iterator[tuple[int, Derivation, bool]]:

@@ -1,14 +1,16 @@
 """The features that a derivation's categories take once every rule has unified its parts."""
 
-from collections import defaultdict
+import itertools
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from xccg.grammar.category import Atom, Category, map_atoms, positions, spine
 from xccg.grammar.coindexation import link_composition
 from xccg.grammar.combinators import LEFT, RIGHT, classify
-from xccg.grammar.derivation import Derivation, spanned
+from xccg.grammar.steps import Step, for_each_step
 from xccg.grammar.unification import VARIABLE, with_variables
 
+View = Callable[[Category], Category]
 _PARENT = 2
 _Place = tuple[int, int]
 """A node, and a position in its category."""
@@ -36,52 +38,87 @@ def _equations(parent: Category, children: Sequence[Category]) -> Iterator[tuple
                 yield from same((_PARENT, start), (side, 0), size)
 
 
-def _value(members: Sequence[Atom], number: int) -> str | None:
-    """The feature of atoms that are one. If a loose treebank gives S two, the first wins."""
-    features = dict.fromkeys(atom.feature for atom in members)
-    if members[0].name != "S":
-        return members[0].feature if len(features) == 1 else None
-    if list(features) == [VARIABLE.feature]:
-        return f"{VARIABLE.feature}{number}"
-    return next((f for f in features if f not in (None, VARIABLE.feature)), None)
+class _Atoms(NamedTuple):
+    """The atoms of a step's category, and which of them and of its children's are one."""
+
+    names: list[str]
+    features: list[str | None]
+    equal: list[tuple[int, int, int, int]]
+    """Two atoms, each as a node and a number among that node's atoms."""
 
 
-def resolve(derivation: Derivation, view: Callable[[Category], Category]) -> list[Category]:
-    """Each node's category in postorder, such that the parts that a rule matches are equal.
+@for_each_step
+def _atoms(step: Step, view: View) -> _Atoms:
+    parent, *children = map(view, (step.category, *step.children))
+    nodes = {_PARENT: parent} | ({LEFT: children[0], RIGHT: children[-1]} if children else {})
+    atoms: dict[_Place, tuple[int, Atom]] = {}
+    for node, category in nodes.items():
+        parts = enumerate(positions(with_variables(category)))
+        found = [(at, part) for at, part in parts if isinstance(part, Atom)]
+        atoms |= {(node, at): (number, atom) for number, (at, atom) in enumerate(found)}
+    own = {place: atom for place, (_, atom) in atoms.items() if place[0] == _PARENT}
+    variables = [place for place, atom in own.items() if atom == VARIABLE]
+    pairs = [*itertools.pairwise(variables), *(_equations(parent, children) if children else ())]
+    equal = [
+        (a[0], atoms[a][0], b[0], atoms[b][0])
+        for a, b in pairs
+        if a in atoms and b in atoms and atoms[a][1].name == atoms[b][1].name
+    ]
+    return _Atoms([a.name for a in own.values()], [a.feature for a in own.values()], equal)
 
-    An `S[X]` that meets no feature is numbered, as `S[X7]`. Any other atom keeps its feature only
-    if all that it is matched with have it too. `view` spells a category without `[conj]`.
+
+@for_each_step
+def _with_features(step: Step, view: View, *features: str | None) -> Category:
+    each = iter(features)
+    return map_atoms(view(step.category), lambda atom: Atom(atom.name, next(each)))
+
+
+def resolve(steps: Sequence[Step], view: View) -> list[Category]:
+    """The category of each step, such that the parts that a rule matches are equal.
+
+    An `S[X]` that meets no feature is numbered, as `S[X7]`. If a loose treebank gives an `S` two
+    features, the first wins. Any other atom keeps its feature only if all that it is matched with
+    have it too.
+
+    Args:
+        steps: Those of the derivation, in postorder.
+        view: Spells a category without `[conj]`.
     """
-    categories: list[Category] = []
-    atoms: dict[_Place, Atom] = {}
-    merged: dict[_Place, _Place] = {}
+    names: list[str] = []
+    features: list[str | None] = []
+    merged: dict[int, int] = {}  # Each atom points to an earlier one that it equals.
+    starts, stack = [0], list[int]()
+    for step in steps:
+        atoms, start = _atoms(step, view), starts[-1]
+        names += atoms.names
+        features += atoms.features
+        starts.append(len(names))
+        right = stack.pop() if step.arity else start
+        nodes = stack.pop() if step.arity == 2 else right, right, start
+        stack.append(start)
+        for node, i, other, j in atoms.equal:
+            a, b = nodes[node] + i, nodes[other] + j
+            while a in merged:
+                a = merged[a]
+            while b in merged:
+                b = merged[b]
+            if a != b:
+                merged[max(a, b)] = min(a, b)
 
-    def find(place: _Place) -> _Place:
-        while (above := merged.get(place, place)) != place:
-            merged[place] = place = merged.get(above, above)
-        return place
-
-    def unite(a: _Place, b: _Place) -> None:
-        if a in atoms and b in atoms and atoms[a].name == atoms[b].name:
-            merged[find(a)] = find(b)
-
-    for index, (node, _, _, children) in enumerate(spanned(derivation)):
-        categories.append(category := view(node.category))
-        variables = []
-        for at, part in enumerate(positions(with_variables(category))):
-            if isinstance(part, Atom):
-                atoms[index, at] = part
-                variables += [(index, at)] * (part == VARIABLE)
-        for variable in variables[1:]:
-            unite(variable, variables[0])
-        if children:
-            nodes = children[0], children[-1], index
-            for (a, i), (b, j) in _equations(category, [categories[c] for c in children]):
-                unite((nodes[a], i), (nodes[b], j))
-
-    classes: dict[_Place, list[Atom]] = defaultdict(list)
-    for place, atom in atoms.items():
-        classes[find(place)].append(atom)
-    values = {root: _value(members, n) for n, (root, members) in enumerate(classes.items(), 1)}
-    features = (values[find(place)] for place in atoms)
-    return [map_atoms(c, lambda atom: Atom(atom.name, next(features))) for c in categories]
+    roots, numbers = list(range(len(names))), dict[int, int]()
+    for atom, feature in enumerate(features):
+        if atom not in merged:
+            numbers[atom] = len(numbers) + 1
+        elif (value := features[root := roots[merged[atom]]]) != feature:
+            is_open = names[root] == "S" and value in (None, VARIABLE.feature)
+            if is_open and feature != VARIABLE.feature:
+                features[root] = feature
+            elif names[root] != "S":
+                features[root] = None
+        roots[atom] = roots[merged.get(atom, atom)]
+    for root, number in numbers.items():
+        if features[root] == VARIABLE.feature and names[root] == "S":
+            features[root] = f"{VARIABLE.feature}{number}"
+    values = [features[root] for root in roots]
+    bounds = zip(steps, starts, starts[1:], strict=False)
+    return [_with_features(step, view, *values[start:end]) for step, start, end in bounds]

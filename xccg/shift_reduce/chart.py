@@ -1,4 +1,4 @@
-"""The second step: a best-first chart, which finds a whole derivation if the supertags allow one.
+"""The chart search: a best-first chart, which finds a whole derivation if the supertags allow one.
 
 It looks near the beam's best parse, its guide. A supertag costs its negative log ratio to the best
 one. A node costs nothing if the guide has it, and otherwise more the rarer its rule is.

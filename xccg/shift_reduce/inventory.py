@@ -17,6 +17,7 @@ from xccg.grammar import candc
 from xccg.grammar.category import Category, parse_category
 from xccg.grammar.combinators import classify, combine, head_child
 from xccg.grammar.derivation import Derivation, Leaf, Node, glue, postorder
+from xccg.grammar.steps import Step, step_of
 
 MAX_ATOMS = 16
 MAX_UNARY_RUN = 2
@@ -129,10 +130,14 @@ class Inventory:
                 stack.append(Leaf(parent, *next(queue)))
         return glue(stack)
 
+    def steps(self, actions: Iterable[int]) -> list[Step]:
+        """The steps of the derivation that `actions` build, without any `GLUE`."""
+        steps, finish = self._steps, self.finish
+        return [steps[action] for action in actions if action != finish]
+
     def supertags_of(self, actions: Iterable[int]) -> tuple[Category, ...]:
         """The category that each word gets from a parse's `actions`."""
-        taken = (self.productions[action] for action in actions if action != self.finish)
-        return tuple(each.parent for each in taken if not each.children)
+        return tuple([step.category for step in self.steps(actions) if not step.arity])
 
     def auto(self, actions: Iterable[int], words: Sequence[str], tags: Sequence[str]) -> str:
         """`format_derivation(replay(actions, words, tags))`, without building the derivation."""
@@ -145,6 +150,10 @@ class Inventory:
         kinds = [*(len(each.children) for each in self.productions), Kind.UNARY]
         heads = [*(each.head for each in self.productions), 0]
         return np.array(kinds, np.int32), np.array(heads, np.int32)
+
+    @functools.cached_property
+    def _steps(self) -> list[Step]:
+        return [step_of(each.parent, *each.children) for each in self.productions]
 
     @functools.cached_property
     def _markup(self) -> list[Markup]:

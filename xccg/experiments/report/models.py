@@ -87,7 +87,7 @@ def calibration(report: Report) -> Iterator[Table]:
                 examples, parser.parse(each.words for each in examples), strict=True
             )
         ]
-        groups = {"All parses": parses, "Second step": [p for p in parses if p[0].repaired]}
+        groups = {"All parses": parses, "Chart search": [p for p in parses if p[0].repaired]}
         rows = [_confidence_row(name, own) for name, own in groups.items() if own]
         columns = ["Dependencies", "AUROC", "Calibration error", "That of whole parses"]
         yield Table(f"calibration-{split}", [split.title(), *columns], rows)

@@ -15,7 +15,7 @@ from xccg.text.tagged import Given
 _ENTRIES, _LONG = 10, 10
 _COLUMNS = (
     "One root, %",
-    "Second step, %",
+    "Chart search, %",
     "One root from gold categories, %",
     f"Entries of a {_ENTRIES}-best list, from {_LONG} words",
     "Distinct, %",
