@@ -3,6 +3,8 @@
 Corrections are mostly of the model's errors. A model that learns from those alone learns to
 distrust itself, and ends far worse than it began. So each sentence is parsed again under its marks,
 and that parse is the reference: it follows the marks, and elsewhere holds to the model's own view.
+That view has errors which nobody marked. After training on many corrections it has fewer, so the
+references of a large file are then sought again for a second round.
 """
 
 import dataclasses
@@ -37,6 +39,8 @@ from xccg.text.spans import read_spans
 REHEARSAL = Path(__file__).with_name("rehearsal.txt")
 _LISTS = 1, 16, 128
 """A parse that meets all the marks is sought in lists of these lengths in turn."""
+_MOST_SOUGHT = 200
+"""The longest lists are slow to make, and are skipped if more sentences than this need them."""
 _LEAST_CORRECTED = 48
 """An epoch repeats the corrected sentences until it has so many."""
 _log = logging.getLogger(__name__)
@@ -100,18 +104,27 @@ def _best_parses(
         yield best
 
 
-def reparse(model: Model, sentences: Sequence[Corrections]) -> list[Derivation | None]:
-    """For each of the `sentences`, the parse of the `model` that best suits its marks.
+def reparse(
+    model: Model, sentences: Sequence[Corrections], adapted: Model | None = None
+) -> list[Derivation | None]:
+    """For each sentence, the parse that best suits its marks.
 
-    It is None if the default parse misses some marks, and none was found that misses fewer.
+    It is None if the `model`'s default parse misses marks, and none is found that misses fewer.
+
+    Args:
+        model: The model whose parses were corrected.
+        sentences: The sentences, with their marks.
+        adapted: If it is given, this model's parses are searched instead, and nothing is reported.
     """
     best: list[Any] = list(_best_parses(model, sentences, 1, steered=False))
     at_first, unsteerable = [missed for _, missed in best], set[int]()
+    if adapted:
+        best = list(_best_parses(model := adapted, sentences, 1, steered=False))
     for nbest, steered in itertools.product(_LISTS, (True, False)):
         unmet = [
             i for i, (_, missed) in enumerate(best) if missed and (i in unsteerable) != steered
         ]
-        if unmet:
+        if unmet and (nbest < _LISTS[-1] or len(unmet) <= _MOST_SOUGHT):
             _log.info(
                 "Looking for parses of %d corrected sentences in their %d-best lists",
                 len(unmet),
@@ -125,15 +138,15 @@ def reparse(model: Model, sentences: Sequence[Corrections]) -> list[Derivation |
                     best[i] = parse
     trees = []
     for marks, (tree, missed), before in zip(sentences, best, at_first, strict=True):
-        trees.append(None if 0 < missed == before else tree)
-        if missed:
+        trees.append(None if missed and missed >= before else tree)
+        if missed and not adapted:
             message = "%s: no parse was found that meets more than %d of its %d marks%s"
             fate = "" if trees[-1] else ", so it is left out"
             _log.warning(message, marks.place, marks.size - missed, marks.size, fate)
     return trees
 
 
-def _within(known: Sequence[Category], marks: Corrections) -> Corrections:
+def _within(known: Sequence[Category], marks: Corrections, warn: bool) -> Corrections:
     """The marks in the spelling of the `known` supertags, less any category that none of them fits.
 
     A dependency then keeps its two words.
@@ -142,7 +155,7 @@ def _within(known: Sequence[Category], marks: Corrections) -> Corrections:
     for category in set(marks.supertags.values()):
         spelt = known_spelling(category, known.__contains__)
         usable[category] = spelt if any(matches(own, spelt) for own in known) else None
-        if not usable[category]:
+        if warn and not usable[category]:
             _log.warning(
                 "%s: the model lacks %s, and can learn a new category only from trees",
                 marks.place,
@@ -178,18 +191,22 @@ def looked_up(design: Design, sentences: Sequence[Corrections]) -> list[list[str
     return [list(respell_negations(look_up(each))) for each in inputs]
 
 
-def corrected_examples(model: Model, sentences: Sequence[Corrections], seed: int) -> list[Example]:
+def corrected_examples(
+    model: Model, sentences: Sequence[Corrections], seed: int, adapted: Model | None = None
+) -> list[Example]:
     """What a model learns from: the corrected sentences, and others that it should parse as before.
 
     Args:
         model: The model that training starts from.
         sentences: A file's sentences, of which some have marks.
         seed: Chooses among those that have none, which may be far more.
+        adapted: For the second round, the model that the first gave. It parses the marked ones.
     """
     pairs = zip(sentences, looked_up(model.design, sentences), strict=True)
     sentences = [marks._replace(words=words) for marks, words in pairs]
-    marked = [_within(model.design.inventory.supertags, marks) for marks in sentences if marks.size]
-    if not (trees := list(filter(None, reparse(model, marked)))):
+    known = model.design.inventory.supertags
+    marked = [_within(known, marks, warn=not adapted) for marks in sentences if marks.size]
+    if not (trees := list(filter(None, reparse(model, marked, adapted)))):
         cause = (
             "no parse meets more marks than the model's first parse; try giving a word's category "
             "or a span as well"

@@ -40,6 +40,8 @@ ADJUSTABLE = "parser.prior_weight", "parser.bracket_weight"
 GAINABLE = "parser.bracket_size", "parser.network"
 """Those that it may gain if it lacks them."""
 CONTROL = "local"
+TWO_ROUNDS = 1000
+"""With this many corrected sentences, a first round improves the references enough to pay."""
 _ONLY_XF1 = "xccg.ccg.expected_f1", "xccg.ccg.joint.whole_model", "xccg.shift_reduce.objectives"
 _log = logging.getLogger(__name__)
 
@@ -101,15 +103,17 @@ class Training:
         if config.greedy.epochs and annotation_of(train) == "dependencies":
             raise InputError(train, "has dependencies and no trees, so greedy.epochs must be 0")
         self.config, self.given = config, read_dependencies(train, "train")
+        self.marks = [example.marks for example in self.given if example.marks]
         self.dev = [e for e in read_dependencies(dev, "dev") if not e.marks or e.marks.size]
 
     @functools.cached_property
     def examples(self) -> list[Example]:
         """The training file's sentences, or the trees that its corrections lead to."""
-        if not (marks := [example.marks for example in self.given if example.marks]):
-            return self.given
+        return self.corrected() if self.marks else self.given
+
+    def corrected(self, adapted: Model | None = None) -> list[Example]:
         start = load_model(self.config.init, self.config.base)
-        return corrected_examples(start, marks, self.config.seed)
+        return corrected_examples(start, self.marks, self.config.seed, adapted)
 
     @functools.cached_property
     def mixture(self) -> Mixture:
@@ -203,10 +207,22 @@ class Training:
         params = self.model.params
         return expected_f1_stage(self.design, settings, params, encoder, examples, self.evaluate)
 
+    def first_round(self, session: Session, unseen: Labelled | None) -> None:
+        """Learns from corrections once, only to find better references for the stage.
+
+        The stage starts from the original weights again, or it would forget twice as much.
+        """
+        task = dataclasses.replace(self.whole_model_stage(unseen), name="first-xf1")
+        params = session.fit(task, schedule=self.config.xf1)
+        self.examples = self.corrected(dataclasses.replace(self.model, params=params))
+        del self.mixture
+
     def xf1(self, session: Session) -> Model:
         design, model, greedy = self.design, self.model, self.config.greedy
         unseen = self.labels(unseen=True) if greedy.silver_unseen else None
         if self.config.xf1.encoder:
+            if sum(bool(marks.size) for marks in self.marks) >= TWO_ROUNDS:
+                self.first_round(session, unseen)
             params = session.fit(self.whole_model_stage(unseen), model)
             return calibrated(dataclasses.replace(model, params=params), self.dev, self.examples)
         if unseen:
