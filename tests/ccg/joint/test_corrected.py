@@ -7,17 +7,20 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import xccg
 from tests.commands import ROOT
+from xccg.ccg.joint import train
 from xccg.ccg.joint.corrected import corrected_examples, reparse
 from xccg.ccg.model import load_model
 from xccg.errors import InputError
 from xccg.formats.corrections import Corrections, DependencyMark, SpanMark, read_corrections
 from xccg.grammar.category import parse_category
 from xccg.grammar.dependencies import extract
+from xccg.workspace.settings import Setting
 
 WORDS = ["The", "owl", "saw", "mice", "in", "the", "barn", "."]
 
@@ -100,6 +103,33 @@ def test_a_run_that_cannot_start_says_why(command, tmp_path, text, flags, cause)
     (path := tmp_path / "train").write_text(text)
     status, _, messages = command("train", "--train", path, "--workdir", tmp_path / "run", *flags)
     assert status == 1 and cause in messages
+
+
+def test_many_corrections_are_parsed_again_by_the_first_round_s_model(tmp_path, monkeypatch):
+    [[parse]] = xccg.load().parse([WORDS])
+    (path := tmp_path / "marks.jsonl").write_text(
+        json.dumps(json.loads(parse.format("json")) | {"correct": True})
+    )
+    settings = {"init": "ccg", "greedy.epochs": 0, "xf1.epochs": 1, "xf1.encoder": True}
+    config = train.configure({key: Setting(value, "test") for key, value in settings.items()})
+    tasks, seekers = [], []
+
+    def fit(task, *_, **__):
+        tasks.append(task)
+        return dict(task.params)
+
+    def seek(start, marks, seed, adapted):
+        seekers.append(adapted)
+        return corrected_examples(start, marks, seed, adapted)
+
+    monkeypatch.setattr(train, "corrected_examples", seek)
+    monkeypatch.setattr(train, "TWO_ROUNDS", 1)
+    run = train.Training(config, path, path)
+    run.xf1(SimpleNamespace(fit=fit))
+    assert [task.name for task in tasks] == ["first-xf1", "xf1"]
+    assert tasks[0].params is tasks[1].params is run.model.params
+    assert seekers[0] is None and seekers[1].params is not run.model.params
+    assert run.mixture.examples[0] is run.examples[0]
 
 
 def test_the_guide_teaches_the_model_a_verb(tmp_path):
