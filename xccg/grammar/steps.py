@@ -62,5 +62,6 @@ def flatten(derivation: Derivation) -> Flat:
         elif len(children := node.children) == 2:
             steps.append(step_of(node.category, children[0].category, children[1].category))
         else:
-            steps.append(step_of(node.category, children[0].category))
+            [child] = children
+            steps.append(step_of(node.category, child.category))
     return Flat(steps, leaves)

@@ -12,6 +12,7 @@ import jax
 from jaxtyping import PRNGKeyArray, PyTree
 
 from xccg.training import loop
+from xccg.training.checkpoints import has_checkpoint
 from xccg.training.schedule import Schedule
 from xccg.workspace import records
 from xccg.workspace.locks import lead
@@ -76,6 +77,10 @@ class Session:
         if start:
             lead(start.save, directory / START)
         frozen, keep_all = self.workdir.is_built_on(self.stage), self.workdir.keeps_all
+        # A task that prepares for the stage must not change under the stage's own checkpoints.
+        frozen |= directory != self.directory and all(
+            map(has_checkpoint, [directory, self.directory])
+        )
         return loop.fit(task, schedule, directory, self.seed, schedule.epochs, frozen, keep_all)
 
 
