@@ -85,6 +85,7 @@ nav:
   - Model cards:
       - xccg/models/ccg/README.md
       - xccg/models/large/README.md
+      - xccg/models/xlarge/README.md
       - xccg/models/cvg/README.md
   - Project:
       - CHANGELOG.md

@@ -13,6 +13,7 @@ FLOORS = {
     "ccg": ("lf", 80),
     "cvg": ("f1", 84),
     "large": ("lf", 84),
+    "xlarge": ("lf", 86),
 }
 
 
@@ -46,6 +47,15 @@ def test_it_gets_most_constructions(shared, model, floor):
         found = {f"{words[d.predicate]}:{d.slot}:{words[d.argument]}" for d in best.dependencies}
         right += best.complete and found >= set(own.split())
     assert right >= floor
+
+
+def test_xlarge_follows_ccgbank_on_an_amount_and_a_date(command, shared):
+    text = "Sales climbed 4 percent in May 1990."
+    status, output, messages = command("parse", "--model=xlarge", "--format=auto", stdin=text)
+    assert status == 0, messages
+    adverb = r"(S\NP)\(S\NP)"
+    amount, date = [f"({adverb})/({adverb})", adverb], [f"({adverb})/NP", "N", r"N\N"]
+    assert re.findall(r"<L (\S+)", output) == ["N", r"S[dcl]\NP", *amount, *date, "."]
 
 
 def test_large_extracts_from_a_clause_inside_a_question(command, shared):

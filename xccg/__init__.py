@@ -18,7 +18,7 @@ __all__ = ["XccgError", "entail", "load"]
 
 @overload
 def load(
-    model: Literal["ccg", "large"] | None = None,
+    model: Literal["ccg", "large", "xlarge"] | None = None,
     *,
     base: str | Path | None = None,
     dtype: str = "float32",
@@ -46,8 +46,8 @@ def load(
     Loading also turns on JAX's cache of compiled code, unless your program has set one.
 
     Args:
-        model: The name of a bundled model, which is `ccg` (the default), `large` or `cvg`. It may
-            also be the path of a model directory, a work directory or a checkpoint.
+        model: The name of a bundled model, which is `ccg` (the default), `large`, `xlarge` or
+            `cvg`. It may also be the path of a model directory, a work directory or a checkpoint.
         base: A folder with the pretrained encoder that a model such as `large` needs. By default,
             the encoder is downloaded from the Hugging Face Hub.
         dtype: The precision of the matrix products in a CCG model's encoder, which is `float32` or

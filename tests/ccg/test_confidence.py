@@ -100,7 +100,8 @@ def test_training_fits_them_and_a_model_without_them_takes_the_default(workdir, 
 
 
 def test_each_bundled_ccg_model_has_its_own():
-    assert {path.parent.name for path in BUNDLED_MODELS.glob(f"*/{FILE}")} == {"ccg", "large"}
+    names = {path.parent.name for path in BUNDLED_MODELS.glob(f"*/{FILE}")}
+    assert names == {"ccg", "large", "xlarge"}
 
 
 def test_a_parse_that_an_earlier_release_pickled_has_confidences():

@@ -1,11 +1,9 @@
 """The recipes that need CCGbank or RoBERTa-large, as far as they can be tried without either."""
 
 import json
-import math
 import re
 import shlex
 
-import numpy as np
 import pytest
 
 from tests.commands import ROOT
@@ -62,15 +60,5 @@ def test_the_joint_recipe_is_xlarge_s_design_on_the_training_sections_alone():
     assert mix(treebank, own.greedy, own.seed).examples == treebank
 
 
-def test_xlarge_would_fit_in_15_megabytes():
-    """It has the arrays of `large`, but as wide as RoBERTa-large, and with its own adapters."""
-    own, large = (configure(JOINT / f"{name}.toml") for name in ("xlarge", "large"))
-    assert (own.parser, own.grammar) == (large.parser, large.grammar)
-    wider = {768 * times: 1024 * times for times in (1, 2, 3, 4)}
-    more = own.adapters.rank * own.adapters.layers / (large.adapters.rank * large.adapters.layers)
-    size = sum(path.stat().st_size for path in (BUNDLED_MODELS / "large").iterdir())
-    with np.load(BUNDLED_MODELS / "large" / "weights.npz") as weights:
-        for name, array in weights.items():
-            grown = array.itemsize * math.prod(wider.get(length, length) for length in array.shape)
-            size += grown * (more if "/pretrained/" in name else 1) - array.nbytes
-    assert 14e6 < size < 15e6
+def test_xlarge_fits_in_15_megabytes():
+    assert sum(path.stat().st_size for path in (BUNDLED_MODELS / "xlarge").iterdir()) < 15e6

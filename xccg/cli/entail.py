@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scenes", action="store_true", help=about)
     about = "when scoring against gold answers, count the answer 'no' as 'unknown'"
     add("--two-way", action="store_true", help=about)
-    add("--model", metavar="DIR", help="ccg (the default), large, or the path of a CCG model")
+    add("--model", metavar="DIR", help="ccg (the default), large, xlarge, or a CCG model's path")
     add_base_argument(parser)
 
 

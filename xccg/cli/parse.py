@@ -62,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     about = "with --input jsonl, the field that lists the spans that must be constituents"
     add("--spans-field", metavar="NAME", help=about)
-    about = "ccg (the default), large, cvg, or a model directory, work directory or checkpoint"
+    about = "ccg (the default), large, xlarge, cvg, or the folder of a model, run or checkpoint"
     add("--model", metavar="DIR", help=about)
     add_base_argument(parser)
     about = (

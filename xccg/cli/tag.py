@@ -11,7 +11,7 @@ from xccg.formats.escaping import field
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
-    about = "ccg (the default), large, or a model directory, work directory or checkpoint"
+    about = "ccg (the default), large, xlarge, or the folder of a model, run or checkpoint"
     parser.add_argument("--model", metavar="DIR", help=about)
     add_base_argument(parser)
     add_engine_argument(parser)

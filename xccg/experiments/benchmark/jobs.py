@@ -120,9 +120,9 @@ def lone(bench: Bench) -> Figures:
 def large(bench: Bench) -> Figures:
     """Parsing with `large`, and the share of the machine's rate that its encoder's products are.
 
-    Padding and attention are not counted as work.
+    Another model with a pretrained encoder may be named. Padding and attention are not counted.
     """
-    bench = dataclasses.replace(bench, model_name="large")
+    bench = dataclasses.replace(bench, model_name=bench.model_name or "large")
     design, sentences = bench.model.design, bench.sentences[:: len(bench.sentences) // 500 + 1]
     bert, pieces = design.pretrained.shape, design.room(design.encode(sentences)).sum()
     weights = bert.layers * bert.hidden * (4 * bert.hidden + 2 * bert.intermediate)
