@@ -14,6 +14,7 @@ PLAIN = [
     "bounds",
     "checksums",
     "caches",
+    "machine",
     "version",
     "grammar",
     "logic",

@@ -96,6 +96,7 @@ class Parser(StreamingParser[Parse]):
         self._agree = Agreement.of(self._design)
         self.conventions = model.design.conventions
         self.decoding = model.decoding
+        self.is_light = not getattr(model.design, "pretrained", None)
         self._calibration = model.calibration or default_calibration()
 
     @property
@@ -138,8 +139,11 @@ class Parser(StreamingParser[Parse]):
         self, sentences: Iterable[InputSentence], decoding: Decoding
     ) -> Iterator[list[NBest[Parse]]]:
         parse = functools.partial(self._parse_chunk, decoding=decoding)
-        words = CHUNK_WORDS * min(local_scale(), _MOST_SCALE)
-        return in_chunks(parse, sentences, MAX_CCG_TOKENS, words, THREADS)
+        return in_chunks(parse, sentences, MAX_CCG_TOKENS, self.chunk_words, THREADS)
+
+    @property
+    def chunk_words(self) -> int:  # type: ignore[override]
+        return CHUNK_WORDS * min(local_scale(), _MOST_SCALE)
 
     def supertag(
         self, source: Sentences, beta: float | None = None, *, mode: Mode | None = None

@@ -4,33 +4,38 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import functools
 import itertools
 import logging
-import math
-import operator
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any
 
+from xccg import machine
 from xccg.bounds import MAX_LINE_LENGTH
 from xccg.cli.decoding import add_base_argument, add_decoding_arguments
 from xccg.errors import InputError, PartlyParsed
 from xccg.formats.drawing.text import terminal_width
 from xccg.formats.textfile import STDIN, place, read_lines
-from xccg.formats.writers import FORMATS, Format
-from xccg.text.inputs import MODES, Fields, InputSentence, Shard, read_sentences
+from xccg.formats.writers import FORMATS
+from xccg.text.inputs import MODES, Fields, InputSentence, Reader, Shard
 
 if TYPE_CHECKING:
-    from xccg.streaming.chunks import NBest
-    from xccg.streaming.output import Chunks, Progress
+    from xccg.streaming.output import Progress
     from xccg.streaming.parser import StreamingParser
+    from xccg.streaming.printer import Printer
+    from xccg.streaming.workers import Workers
 
 _DESCRIPTOR = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/\d+")
 _TELLING = 256
 """Two texts that share so many first bytes are taken to be one."""
+MAX_JOBS, _DEFAULT_JOBS = 256, 16
+_WORKER_BYTES = 650e6
+_PATIENCE_SECONDS = 4.0
+"""By default, workers start only when the command has used so much processor time."""
 _log = logging.getLogger(__name__)
 
 
@@ -48,13 +53,19 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read_input(
-    args: argparse.Namespace, waiting: bool = True, spans_field: str | None = None, **options: Any
+    args: argparse.Namespace,
+    waiting: bool = True,
+    spans_field: str | None = None,
+    workers: Workers[Any] | None = None,
+    **options: Any,
 ) -> Iterator[InputSentence]:
     """The sentences of a command's files. `options` are those of `read_sentences`."""
-    fields = Fields(args.field, spans_field)
+    from xccg.streaming.blocks import read_in_blocks
+
     for path in args.files:
-        lines = read_lines(path, MAX_LINE_LENGTH, waiting)
-        yield from read_sentences(lines, args.input, place(path), fields, **options)
+        reader = Reader(args.input, place(path), Fields(args.field, spans_field), **options)
+        lines = reader.prepared(read_lines(path, MAX_LINE_LENGTH, waiting))
+        yield from read_in_blocks(reader, lines, workers) if workers else reader(lines)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -81,44 +92,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--resume", action="store_true", help="continue the --output of an interrupted run")
     about = "parse only part I of N, from 0 to N-1; a part is every Nth line or sentence"
     add("--shard", default="0/1", metavar="I/N", help=about)
-
-
-class Printer(NamedTuple):
-    parser: StreamingParser[Any]
-    search: Any
-    name: str
-    """Of the format."""
-    by_confidence: bool = False
-
-    @property
-    def form(self) -> Format:
-        return self.parser.formats[self.name]
-
-    def write(self, parses: NBest[Any]) -> str:
-        if parses.error:
-            return self.form.unparsed(parses.id, parses.error, parses.sentence.record)
-        return self.parser.write(parses, self.name, self.search)
-
-    def chunks(self, sentences: Iterable[InputSentence]) -> Chunks:
-        runs = self.parser.parse_chunks(sentences, self.search)
-        if self.by_confidence:
-            # Only the text is kept meanwhile. A sentence without a parse has nothing to correct.
-            rated = [
-                (parses[0].confidence if parses else math.inf, parses.sentence, self.write(parses))
-                for parses in itertools.chain.from_iterable(runs)
-            ]
-            rated.sort(key=operator.itemgetter(0))
-            yield from [[each[1:] for each in rated]] if rated else []
-            return
-        chunks = ([(parses.sentence, self.write(parses)) for parses in run] for run in runs)
-        if not self.form.assemble:
-            yield from chunks
-        elif whole := list(itertools.chain.from_iterable(chunks)):
-            yield whole
+    about = "the number of processes that parse (default: one for each core, where that is faster)"
+    add("--jobs", type=int, metavar="N", help=about)
 
 
 def _printer(parser: StreamingParser[Any], args: argparse.Namespace) -> Printer:
     from xccg.streaming.parser import search_flags
+    from xccg.streaming.printer import Printer
 
     drawn = "text" in parser.formats and args.output is None and sys.stdout.isatty()
     name = args.format or ("text" if drawn else next(iter(parser.formats)))
@@ -172,21 +152,42 @@ def _check_output(args: argparse.Namespace) -> None:
             raise InputError(path, "is an input file, which --output would replace")
 
 
-def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress:
+def _workers(printer: Printer, jobs: int | None) -> Workers[Printer] | None:
+    """Those that `--jobs` asks for, or by default those that would pay."""
+    import jax
+
+    from xccg.streaming.workers import Workers
+
+    if jobs is None:
+        pays = printer.parser.is_light and jax.default_backend() == "cpu"
+        count = min(machine.room_for(_WORKER_BYTES), _DEFAULT_JOBS) if pays else 1
+        return Workers(printer, count, _PATIENCE_SECONDS) if count > 1 else None
+    if jobs > 1 and jax.default_backend() == "tpu":
+        raise InputError("--jobs", "must be 1 on a TPU, which only one process can use")
+    return Workers(printer, jobs, 0) if jobs > 1 else None
+
+
+def _print(
+    printer: Printer, args: argparse.Namespace, shard: Shard, workers: Workers[Printer] | None
+) -> Progress:
     from xccg.streaming.output import OutputFile, Receipt, write_stream
 
-    path, form = args.output, printer.form
+    path, form, parse = (
+        args.output,
+        printer.form,
+        functools.partial(printer.chunks, workers=workers),
+    )
     # Shards and resumed runs must cut the input alike, whenever it happens to arrive.
     waiting = path is None and shard.parts == 1
     sentences = read_input(
-        args, waiting, args.spans_field, shard=shard, keep_blanks=not form.has_ids
+        args, waiting, args.spans_field, workers, shard=shard, keep_blanks=not form.has_ids
     )
     if path is None:
-        return write_stream(sys.stdout, form, printer.chunks(sentences))
+        return write_stream(sys.stdout, form, parse(sentences))
     # A device or a named pipe must not be replaced, nor a log that /dev/stdout leads to.
     if _DESCRIPTOR.fullmatch(str(path)) or (path.exists() and not path.is_file()):
         with path.open("a", encoding="utf-8") as stream:
-            return write_stream(stream, form, printer.chunks(sentences))
+            return write_stream(stream, form, parse(sentences))
     job, receipt = _job(printer, args), None
     # A pipe cannot be read once to compare it and again to parse it.
     rereadable = all(name != STDIN and Path(name).is_file() for name in args.files)
@@ -195,7 +196,7 @@ def _print(printer: Printer, args: argparse.Namespace, shard: Shard) -> Progress
         if args.resume and (progress := receipt.read()):
             _log.info("%s: already finished", path)
             return progress
-    progress = OutputFile(path, job, form).write(sentences, printer.chunks, args.resume)
+    progress = OutputFile(path, job, form).write(sentences, parse, args.resume)
     if receipt:
         receipt.write(progress)
     return progress
@@ -228,13 +229,19 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(
             "--resume", "cannot be used with --least-certain-first, which writes only at the end"
         )
+    if args.jobs is not None and not 1 <= args.jobs <= MAX_JOBS:
+        raise InputError("--jobs", f"must be from 1 to {MAX_JOBS}, not {args.jobs}")
     _check_output(args)
+    if (args.jobs or 1) > 1:  # Or the first process would take most of a GPU's memory.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
     from xccg import api
     from xccg.workspace import runtime
 
     runtime.prepare()
     parser = api.load(args.model, args.base, args.dtype, args.engine)
-    progress = _print(_printer(parser, args), args, shard)
+    workers = _workers(printer := _printer(parser, args), args.jobs)
+    with workers.running() if workers else contextlib.nullcontext():
+        progress = _print(printer, args, shard, workers)
     if progress.unparsed:
         raise PartlyParsed(f"{progress.unparsed} of {progress.sentences} sentences were not parsed")

@@ -35,7 +35,6 @@ PIECES = f"{UNPARSED.name}-PIECES"
 """The label over the pieces of a sentence that is too long for the chart."""
 _CHUNK = 256
 """How many sentences, or pieces of one, have their forests in memory at once."""
-_CHUNK_WORDS = 8000
 _log = logging.getLogger(__name__)
 _BREAKS = ((".", "?", "!"), (";", ":", "--"), (",",))
 
@@ -121,6 +120,7 @@ class CvgParser(StreamingParser[Parse]):
     """
 
     formats = TREE_FORMATS
+    chunk_words = 8000
 
     def __init__(self, model: Model) -> None:
         super().__init__(model.source, load)
@@ -161,7 +161,7 @@ class CvgParser(StreamingParser[Parse]):
                 parses = [Parse.of(each, sentence) for each in found if sentence.words]
                 yield Refusal("the CVG takes no spans") if sentence.spans else parses
 
-        return in_chunks(parse_chunk, sentences, MAX_TOKENS, _CHUNK_WORDS, threads=2)
+        return in_chunks(parse_chunk, sentences, MAX_TOKENS, self.chunk_words, threads=2)
 
     def _given_tags(self, sentence: InputSentence) -> list[str | None]:
         tags, known = [given.pos for given in sentence.given or ()], self.model.design.pcfg.tag_ids

@@ -1,14 +1,16 @@
 """Parsing any amount of input a chunk at a time, in order and in bounded memory."""
 
 import collections
+import functools
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from xccg.text.inputs import PAUSE, InputSentence, over_limit
 
 T = TypeVar("T")
+U = TypeVar("U")
 _log = logging.getLogger(__name__)
 
 
@@ -53,6 +55,33 @@ def pausing(sentences: Iterable[InputSentence], every: int) -> Iterator[InputSen
             yield PAUSE
 
 
+def in_order(
+    items: Iterable[tuple[U, bool]],
+    begin: Callable[[U], Callable[[], T]],
+    ahead: Callable[[], int],
+    run: Callable[[U], T],
+    hurries: bool = False,
+) -> Iterator[T]:
+    """Yields the result of each item in turn, while later ones are being worked on.
+
+    Args:
+        items: Each item, and whether more follow at once. If not, the item is `run`, and all the
+            results so far are yielded before another item is taken.
+        begin: Sets an item going elsewhere, and returns a function that waits for its result.
+        ahead: Says how many items may be under way.
+        run: Gives an item's result in this thread.
+        hurries: Whether to `begin` an item in place of running it, if others are under way.
+    """
+    pending: collections.deque[Callable[[], T]] = collections.deque()
+    for item, more_follow in items:
+        is_sent = more_follow or (hurries and pending)
+        pending.append(begin(item) if is_sent else functools.partial(run, item))
+        while len(pending) > (ahead() if more_follow else 0):
+            if result := pending.popleft()():
+                yield result
+    yield from filter(None, (wait() for wait in pending))
+
+
 def in_chunks(
     parse: Callable[[list[InputSentence]], Iterable[Iterable[T] | Refusal]],
     sentences: Iterable[InputSentence],
@@ -72,15 +101,11 @@ def in_chunks(
         return [_answer(sentence, () if sentence.fault else next(lists)) for sentence in chunk]
 
     pool = ThreadPoolExecutor(threads, "xccg")
-    pending: collections.deque[Future[list[NBest[T]]]] = collections.deque()
+    chunks = chunks_of((_screened(sentence, max_tokens) for sentence in sentences), chunk_words)
     try:
-        for chunk, more_is_ready in _chunks(sentences, max_tokens, chunk_words):
-            if chunk and not (pending or more_is_ready):
-                yield job(chunk)
-            elif chunk:
-                pending.append(pool.submit(job, chunk))
-            while len(pending) > (threads if more_is_ready else 0):
-                yield pending.popleft().result()
+        yield from in_order(
+            chunks, lambda chunk: pool.submit(job, chunk).result, lambda: threads, job, hurries=True
+        )
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -91,16 +116,16 @@ def _answer(sentence: InputSentence, parses: Iterable[T] | Refusal) -> NBest[T]:
     return NBest(parses, sentence)
 
 
-def _chunks(
-    sentences: Iterable[InputSentence], max_tokens: int, chunk_words: int
+def chunks_of(
+    sentences: Iterable[InputSentence], chunk_words: int
 ) -> Iterator[tuple[list[InputSentence], bool]]:
-    """Each chunk, and whether to read on before answering it."""
+    """Each run of about `chunk_words` words, and whether to read on before answering it."""
     chunk: list[InputSentence] = []
     words = 0
     try:
         for sentence in sentences:
             if sentence is not PAUSE:
-                chunk.append(_screened(sentence, max_tokens))
+                chunk.append(sentence)
                 words += len(sentence.words) or 1
             if sentence is PAUSE or words >= chunk_words:
                 yield chunk, sentence is not PAUSE

@@ -13,7 +13,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from xccg.checksums import sha256
 from xccg.errors import InputError, XccgError
@@ -24,8 +24,17 @@ from xccg.workspace import storage
 from xccg.workspace.locks import locked
 from xccg.workspace.models import SOURCE_CHECKSUM
 
-Chunks = Iterable[list[tuple[InputSentence, str]]]
-"""Runs of sentences, each with its text. A format that is assembled takes a single run."""
+
+class Printed(NamedTuple):
+    """What is written for one sentence."""
+
+    text: str
+    is_refused: bool
+    confidence: float
+
+
+Chunks = Iterable[list[Printed]]
+"""Runs of sentences. A format that is assembled takes a single run."""
 Parse = Callable[[Iterable[InputSentence]], Chunks]
 _CODE = "version of xccg's code"
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
@@ -44,11 +53,11 @@ class Progress:
     checksum: int = 0
     """Of those sentences as they were read."""
 
-    def advance(self, chunk: list[tuple[InputSentence, str]], form: Format) -> str:
+    def advance(self, chunk: list[Printed], form: Format) -> str:
         """Counts a chunk, and returns its text with what must come before it."""
-        before, texts = form.separator if self.sentences else form.header, (t for _, t in chunk)
+        before, texts = form.separator if self.sentences else form.header, (p.text for p in chunk)
         self.sentences += len(chunk)
-        self.unparsed += sum(bool(sentence.fault) for sentence, _ in chunk)
+        self.unparsed += sum(printed.is_refused for printed in chunk)
         return form.assemble(texts) if form.assemble else before + form.separator.join(texts)
 
     def ending(self, form: Format) -> str:

@@ -23,6 +23,10 @@ class StreamingParser(abc.ABC, Generic[P]):
 
     formats: Mapping[str, Format]
     """Those that it writes. The first is the default for a file."""
+    chunk_words: int
+    """How much input is read, and sorted by length, at a time."""
+    is_light = True
+    """Whether a copy for each core is small enough, and faster than one that shares them all."""
 
     def __init__(self, source: Source | None, load: Callable[..., Any], *options: Any) -> None:
         """`load(source, *options)` opens it again, in a process that it is sent to."""

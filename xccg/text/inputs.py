@@ -32,8 +32,11 @@ _JOINED = (
 _log = logging.getLogger(__name__)
 
 Lines = Iterable[tuple[int, str]]
-_Located = Iterable[tuple[int, str, int]]
-"""Each line's number, text and offset."""
+Line = tuple[int, str, int]
+"""A line's number, text and offset."""
+_Located = Iterable[Line]
+BREAK: Line = (-1, "", 0)
+"""In place of a line of running text: the layout shows that a sentence ends here."""
 
 
 class InputSentence(NamedTuple):
@@ -124,15 +127,35 @@ def read_sentences(
         keep_blanks: Whether a line without words gives a sentence without words, in the modes
             that take each line alone.
     """
-    if mode not in MODES:
-        raise InputError(mode, f"is not an input mode; choose from {', '.join(MODES)}")
-    located = _located(checked(lines, mode, source))
-    if mode == "text":
-        return _running_text(located, source, shard)
-    if mode == "conllu":
-        return _conllu_sentences(located, source, shard)
-    sentences = _by_line(located, mode, source, fields, shard)
-    return (s for s in sentences if keep_blanks or s.words or s.fault or s is PAUSE)
+    reader = Reader(mode, source, fields, shard, keep_blanks)
+    return reader(reader.prepared(lines))
+
+
+class Reader(NamedTuple):
+    """The two steps of `read_sentences`, whose arguments these are. The second is the slow one."""
+
+    mode: str
+    source: str
+    fields: Fields = _TEXT_ALONE
+    shard: Shard = _WHOLE
+    keep_blanks: bool = False
+
+    def prepared(self, lines: Lines) -> _Located:
+        """The `lines` with their offsets, and in running text with each `BREAK` among them."""
+        if self.mode not in MODES:
+            raise InputError(self.mode, f"is not an input mode; choose from {', '.join(MODES)}")
+        located = _located(checked(lines, self.mode, self.source))
+        return _laid_out(located, self.source) if self.mode == "text" else located
+
+    def __call__(self, lines: _Located) -> Iterator[InputSentence]:
+        """The sentences of `lines` that have been `prepared`."""
+        mode, source, fields, shard, keep_blanks = self
+        if mode == "text":
+            return _running_text(lines, source, shard)
+        if mode == "conllu":
+            return _conllu_sentences(lines, source, shard)
+        sentences = _by_line(lines, mode, source, fields, shard)
+        return (s for s in sentences if keep_blanks or s.words or s.fault or s is PAUSE)
 
 
 def _located(lines: Lines) -> _Located:
@@ -153,9 +176,24 @@ def _sentence(name: str, tokens: Sequence[Token], where: str, is_raw: bool = Tru
     )
 
 
+def _laid_out(lines: _Located, source: str) -> _Located:
+    """Adds each `BREAK`, and drops the marks of a quotation that only repeat inside a sentence."""
+    layout, current, warn = Layout(), None, bool(source)
+    for number, line, offset in lines:
+        if (number, line) != WAITING and number != current:
+            (ends, skip), current = layout.before(line), number
+            if ends:
+                yield BREAK
+            if layout.doubtful and warn:
+                _log.warning("%s: %s", place(source, number), _JOINED)
+                warn = False
+            if skip:
+                line, offset = type(line)(line[skip:]), offset + skip
+        yield number, line, offset
+
+
 def _running_text(lines: _Located, source: str, shard: Shard = _WHOLE) -> Iterator[InputSentence]:
-    splitter, numbers, where = Splitter(), itertools.count(1), source
-    layout, unwrapper, current, warn = Layout(), Unwrapper(), None, bool(source)
+    splitter, unwrapper, numbers, where = Splitter(), Unwrapper(), itertools.count(1), source
 
     def numbered(sentences: Iterable[list[Token]]) -> Iterator[InputSentence]:
         for tokens, number in zip(sentences, numbers, strict=False):
@@ -170,14 +208,10 @@ def _running_text(lines: _Located, source: str, shard: Shard = _WHOLE) -> Iterat
             yield from close() if splitter.has_stopped() and not unwrapper.holds else ()
             yield PAUSE
             continue
-        ends, skip = (False, 0) if number == current else layout.before(line)
-        if ends:
+        if (number, line, offset) == BREAK:
             yield from close()
-        if layout.doubtful and warn:
-            _log.warning("%s: %s", place(source, number), _JOINED)
-            warn = False
-        current = number
-        tokens = unwrapper.feed(line[skip:], offset + skip, whole=not isinstance(line, Cut))
+            continue
+        tokens = unwrapper.feed(line, offset, whole=not isinstance(line, Cut))
         if first := next(tokens, None):
             where = place(source, number)
             yield from numbered(splitter.feed(itertools.chain([first], tokens)))
@@ -275,7 +309,7 @@ def _record_sentences(name: str, line: str, fields: Fields, where: str) -> Itera
         yield with_spans(sentence._replace(record=key), spans)
     elif isinstance(text, str):
         lines = _located(enumerate(LINE_END.split(encodable(text)), 1))
-        sentences = _running_text(lines, "")
+        sentences = _running_text(_laid_out(lines, ""), "")
         for sentence in itertools.chain([next(sentences, InputSentence("1", ()))], sentences):
             yield sentence._replace(id=f"{name}.{sentence.id}", record=key, place=where)
     elif isinstance(text, list) and all(isinstance(word, str) for word in text):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import bisect
 import itertools
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ import numpy as np
 from jaxtyping import Array, Float, Int, PyTree
 
 from xccg.layers.numerics import Compiled
+from xccg.machine import cores
 from xccg.training.sharding import SCALE, fitting
 
 Indices = Int[np.ndarray, " chosen"]
@@ -173,8 +173,7 @@ def run_batches(function: Callable[[Plan], PyTree], plans: Sequence[Plan]) -> li
 
     if len(plans) < 2:
         return list(map(run, plans))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(min(cores or 1, _MOST_THREADS), "xccg-batch") as pool:
+    with ThreadPoolExecutor(min(len(cores()), _MOST_THREADS), "xccg-batch") as pool:
         return list(pool.map(run, plans[::-1]))[::-1]
 
 

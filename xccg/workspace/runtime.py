@@ -14,6 +14,7 @@ import jax
 from absl import logging as absl_logging
 
 from xccg.errors import InputError
+from xccg.machine import cores
 from xccg.workspace.compilation import keep_compiled_code
 
 CLUSTER, PROCESS = "XCCG_CLUSTER", "XCCG_PROCESS"
@@ -50,7 +51,7 @@ def _share_one_arena() -> None:
     """With an arena of glibc's for each thread, parsing peaks about 150 MB higher."""
     chosen = any(name.startswith(("MALLOC_", "GLIBC_TUNABLES")) for name in os.environ)
     # Many cores would queue for a single one.
-    if not chosen and platform.libc_ver()[0] == "glibc" and len(os.sched_getaffinity(0)) <= 4:
+    if not chosen and platform.libc_ver()[0] == "glibc" and len(cores()) <= 4:
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
