@@ -27,8 +27,9 @@ _WORK_AN_ENTRY = 500
 """The constituents that the chart may build for each entry of an n-best list, beyond the first."""
 _WORK_A_SPAN = 5_000
 """Likewise, to learn whether a span's own words can have its category."""
-_ROUNDS = 4
-"""So many times, it lists three times as many derivations as before, if those were too few."""
+_ROUNDS = (0.1, 3), (0.3, 3), (1, 9), (1, 81)
+"""While the list is short, the chart is filled again: with this share of its work, and for so many
+times as many derivations as the list should have."""
 
 
 class NoParse(list[Hypothesis]):
@@ -141,6 +142,12 @@ def repair(
         constraints: The categories and spans that the derivation must have.
         roots: The categories that the sentence may have, or none for any.
     """
+    given = list(filter(None, constraints.categories))
+    # The ranking has known categories, and the model's own rules are far quicker than a schema.
+    are_known = given and all(design.inventory.shift(category) is not None for category in given)
+    spans_only = constraints._replace(categories=())
+    if are_known and (found := repair(design, ranking, first, spans_only, roots)):
+        return found
     rules, rarity, problem = _pose(design, ranking, first, constraints, roots)
     if not isinstance(rules, Schema) and _is_hopeless(design, problem):
         return NoParse(gave_up=False)
@@ -187,14 +194,14 @@ def alternatives(
     work += chart.WORK_A_WORD * len(ranking.tags)
     # Derivations that the chart tells apart may have the same dependencies, so there is no knowing
     # how many the caller needs.
-    wanted, given = decoding.nbest, set[tuple[int, ...]]()
-    for _ in range(_ROUNDS):
-        listed = search(rules, rarity, problem, work, wanted := 3 * wanted)
+    given = set[tuple[int, ...]]()
+    for share, times in _ROUNDS:
+        listed = search(rules, rarity, problem, int(share * work), wanted := times * decoding.nbest)
         for actions, cost in listed:
             if tuple(actions) not in given and (
                 found := _hypothesis(design, rules, actions, -cost)
             ):
                 yield found._replace(rivals=first.rivals, repaired=first.repaired)
             given.add(tuple(actions))
-        if len(listed) < wanted:
+        if len(listed) < wanted and share == 1:
             break

@@ -18,25 +18,40 @@ def _number_nodes(items: list[Item]) -> list[int]:
     ]
 
 
-def _users(problem: Problem, items: list[Item], nodes: list[int]) -> list[list[int]]:
-    """For each node, the items under a whole derivation that have it as a child.
+def _own_cost(items: list[Item], item: Item) -> float:
+    return item.cost - items[item.left].cost - items[item.right].cost
 
-    The items of single words come under `NONE`.
+
+def _outside(
+    problem: Problem, items: list[Item], nodes: list[int]
+) -> tuple[list[float], list[int], list[int]]:
+    """Goes down from the whole derivations, the cheapest first.
+
+    Returns:
+        For each node, the least that the rest of a whole derivation costs. For each node, the first
+        of the items under a whole derivation that have it as a child, or `NONE`; the items of
+        single words count as having the child `NONE`. And at `2 * item + side`, the next item that
+        has the same child as `item` has on that side.
     """
-    ways, users = [[NONE][:0] for _ in items], [[NONE][:0] for _ in items]
+    ways, other_ways = [NONE] * len(items), [NONE] * len(items)
     for number in range(1, len(items)):
-        ways[nodes[number]].append(number)
-    pending = [node for node, item in enumerate(items) if ways[node] and is_goal(problem, item)]
-    reached = set(pending)
+        other_ways[number], ways[nodes[number]] = ways[nodes[number]], number
+    outside, users, other_users = [-1.0] * len(items), [NONE] * len(items), [NONE] * 2 * len(items)
+    pending = [(0.0, n) for n, item in enumerate(items) if ways[n] and is_goal(problem, item)]
     while pending:
-        for number in ways[pending.pop()]:
+        cost, node = heapq.heappop(pending)
+        if outside[node] >= 0:
+            continue
+        outside[node], number = max(cost, 0.0), ways[node]
+        while number:
             item = items[number]
-            for child in [item.left, item.right] if item.right else [item.left]:
-                users[nodes[child]].append(number)
-                if nodes[child] not in reached:
-                    reached.add(nodes[child])
-                    pending.append(nodes[child])
-    return users
+            for side in range(2 if item.right else 1):
+                child = item.right if side else item.left
+                other_users[2 * number + side], users[nodes[child]] = users[nodes[child]], number
+                if child and outside[nodes[child]] < 0:
+                    heapq.heappush(pending, (cost + item.cost - items[child].cost, nodes[child]))
+            number = other_ways[number]
+    return outside, users, other_users
 
 
 def _meaning(rules: Any, item: Item, left: Any, right: Any) -> tuple[int, int]:
@@ -68,17 +83,22 @@ def k_cheapest(
     """
     items = fill(rules, rarity, problem, work, True)[0]
     nodes = _number_nodes(items)
-    users = _users(problem, items, nodes)
-    # A derivation is an item whose children are derivations. Each node keeps its k cheapest.
+    outside, users, other_users = _outside(problem, items, nodes)
+    # A derivation is an item whose children are derivations. Each node keeps its k cheapest. They
+    # are built in the order of the cheapest whole derivation that they could be part of.
     built, meanings, seen = [items[NONE]], [(0, 0)], {(NONE, 0)}
-    ranked, found = [[NONE][:0] for _ in items], [([NONE], 0.0)][:0]
-    ranked[NONE].append(NONE)
-    agenda = [(items[leaf].cost, leaf, NONE, NONE) for leaf in users[NONE]]
-    heapq.heapify(agenda)
+    ranked, found = {NONE: 0}, [([NONE], 0.0)][:0]
+    lists, agenda, leaf = [[NONE]], [(0.0, 0.0, NONE, NONE, NONE)][:0], users[NONE]
+    while leaf:
+        cost = items[leaf].cost
+        heapq.heappush(agenda, (cost + outside[nodes[leaf]], cost, leaf, NONE, NONE))
+        leaf = other_users[2 * leaf]
     while agenda and len(found) < k:
-        cost, number, left, right = heapq.heappop(agenda)
+        _, cost, number, left, right = heapq.heappop(agenda)
         item, node = items[number], nodes[number]
-        own, meaning = ranked[node], _meaning(rules, item, meanings[left], meanings[right])
+        if ranked.setdefault(node, len(lists)) == len(lists):
+            lists.append([NONE][:0])
+        own, meaning = lists[ranked[node]], _meaning(rules, item, meanings[left], meanings[right])
         if len(own) == k or (node, meaning[1]) in seen:
             continue
         seen.add((node, meaning[1]))
@@ -90,12 +110,17 @@ def k_cheapest(
         if is_goal(problem, item) and (NONE, meaning[1]) not in seen:
             seen.add((NONE, meaning[1]))
             found.append((postorder(built, own[-1]), cost))
-        for user in users[node]:
+        user = users[node]
+        while user:
             parent = items[user]
-            is_left = nodes[parent.left] == node
-            step = parent.cost - items[parent.left].cost - items[parent.right].cost
-            # The i-th best beside the j-th best has i * j pairs that are at least as good.
-            for other in ranked[nodes[parent.right if is_left else parent.left]][: k // len(own)]:
-                left, right = (own[-1], other) if is_left else (other, own[-1])
-                heapq.heappush(agenda, (cost + built[other].cost + step, user, left, right))
+            is_left, total = nodes[parent.left] == node, cost + _own_cost(items, parent)
+            sibling = parent.right if is_left else parent.left
+            if nodes[sibling] in ranked:
+                # The i-th best beside the j-th best has i * j pairs that are at least as good.
+                for other in lists[ranked[nodes[sibling]]][: k // len(own)]:
+                    left, right = (own[-1], other) if is_left else (other, own[-1])
+                    inside = total + built[other].cost
+                    priority = inside + outside[nodes[user]]
+                    heapq.heappush(agenda, (priority, inside, user, left, right))
+            user = other_users[2 * user + (0 if is_left else 1)]
     return found

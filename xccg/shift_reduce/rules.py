@@ -2,10 +2,10 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from xccg.grammar.category import Category, Conjunct, Functor, featureless, spine
+from xccg.grammar.category import Category, Conjunct, Functor, featureless, parse_category, spine
 from xccg.grammar.combinators import combine
 from xccg.shift_reduce.inventory import MAX_ATOMS, Inventory, Production, production
 from xccg.shift_reduce.tables import (
@@ -38,13 +38,42 @@ class Lazy(dict[Any, Any]):
         return self.setdefault(key, self._make(key))
 
 
-def _raisings(categories: Iterable[Category]) -> Iterator[Production]:
-    r"""`A => T\(T/A)` for each verb-like `T/A`, as argument clusters need."""
-    for functor in (functor for category in categories for functor in spine(category)):
+@functools.lru_cache(maxsize=1 << 12)
+def _raisings(category: Category) -> list[Production]:
+    r"""`A => T\(T/A)` for each verb-like `T/A` in a `category`, as argument clusters need."""
+    found = []
+    for functor in spine(category):
         if functor.slash == "/" and "\\" in (inner.slash for inner in spine(functor.result)):
             result = featureless(functor.result)
             raised = Functor(result, "\\", Functor(result, "/", functor.argument))
-            yield production(raised, (functor.argument,))
+            found.append(production(raised, (functor.argument,)))
+    return [rule for rule in found if rule.parent.atom_count <= MAX_ATOMS]
+
+
+class _Combinators:
+    """The basic combinators and a model's own, which every sentence's `Schema` shares."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        rules = inventory.productions[len(inventory.supertags) :]
+        self.cost = RARITY * math.log(2 * len(rules) + 2)
+        self._units = _BASIC | {rule.unit for rule in rules}
+        self._marks_conjuncts = any(isinstance(rule.parent, Conjunct) for rule in rules)
+        self.results = functools.lru_cache(1 << 16)(self._results)
+
+    def _results(self, left: str, right: str) -> list[Production]:
+        """For two categories, given as text since that is quicker to look up."""
+        children, found = (parse_category(left), parse_category(right)), []
+        for rule, parent in combine(*children):
+            if rule.name in ("conj", "coord"):
+                marked = isinstance(parent, Conjunct) or isinstance(children[1], Conjunct)
+                if marked == self._marks_conjuncts:
+                    found.append(production(parent, children))
+            elif (made := production(parent, children)).unit in self._units:
+                found.append(made)
+        return [rule for rule in found if rule.parent.atom_count <= MAX_ATOMS]
+
+
+_combinators = functools.lru_cache(maxsize=4)(_Combinators)
 
 
 class Schema:
@@ -59,51 +88,42 @@ class Schema:
     """
 
     def __init__(self, inventory: Inventory, own: Grammar, given: Iterable[Category]) -> None:
-        self._own, self._numbers = own, dict(number_categories(inventory))
-        rules = inventory.productions[len(inventory.supertags) :]
-        self._cost = RARITY * math.log(2 * len(rules) + 2)
-        self._units, self._raisings = _BASIC | {rule.unit for rule in rules}, set(_raisings(given))
-        self._marks_conjuncts = any(isinstance(rule.parent, Conjunct) for rule in rules)
+        self._own, self._numbers = own, number_categories(inventory).copy()
+        self._combinators = _combinators(inventory)
+        self._raisings = [rule for category in dict.fromkeys(given) for rule in _raisings(category)]
         self.categories: list[Any] = [None] * (RARE_CATEGORY + 1) + list(self._numbers)
         self.productions, self.rarity = list(inventory.productions), list(rarities(inventory))
         columns = own.kind, own.result, own.head, own.attachment
         self.kind, self.result, self.head, self.attachment = (c[:-1].tolist() for c in columns)
-        self.unary, self.pair = Lazy(self._actions), Lazy(self._row)
+        self.unary, self.pair = Lazy(self._unary), Lazy(self._row)
         self.binary: list[list[int]] = [[]]
 
     def add(self, rule: Production) -> int:
         """Numbers a new action for `rule`."""
-        if rule.parent not in self._numbers:
-            self._numbers[rule.parent] = len(self.categories)
+        number = self._numbers.setdefault(rule.parent, len(self.categories))
+        if number == len(self.categories):
             self.categories.append(rule.parent)
         self.productions.append(rule)
-        self.result.append(self._numbers[rule.parent])
+        self.result.append(number)
         self.kind.append(len(rule.children))
         self.head.append(rule.head)
         self.attachment.append(attachment(rule))
-        self.rarity.append(self._cost)
+        self.rarity.append(self._combinators.cost)
         return len(self.productions) - 1
 
     def _row(self, children: tuple[int, int]) -> int:
-        if not (actions := self._actions(*children)):
+        (left, right), own = children, self._own
+        row = max(children) < len(own.unary) and own.pair[children]
+        more = self._combinators.results(self.categories[left].text, self.categories[right].text)
+        if not (row or more):
             return 0
-        self.binary.append(actions)
+        self.binary.append(self._actions(own.binary[int(row)].tolist(), more))
         return len(self.binary) - 1
 
-    def _actions(self, *children: int) -> list[int]:
-        own, known = self._own, []
-        if max(children) < len(own.unary):
-            row = own.binary[own.pair[children]] if len(children) == 2 else own.unary[children]
-            known = [action for action in row.tolist() if action != NO_ACTION]
-        more = self._more(*(self.categories[child] for child in children))
-        return known + [self.add(rule) for rule in more if rule.parent.atom_count <= MAX_ATOMS]
+    def _unary(self, child: int) -> list[int]:
+        text, own = self.categories[child].text, self._own.unary
+        more = sorted({rule for rule in self._raisings if rule.children[0].text == text}, key=str)
+        return self._actions(own[child].tolist() if child < len(own) else [], more)
 
-    def _more(self, *children: Category) -> Iterator[Production]:
-        yield from sorted((rule for rule in self._raisings if rule.children == children), key=str)
-        for rule, parent in combine(*children) if len(children) == 2 else ():
-            if rule.name in ("conj", "coord"):
-                marked = isinstance(parent, Conjunct) or isinstance(children[1], Conjunct)
-                if marked == self._marks_conjuncts:
-                    yield production(parent, children)
-            elif (made := production(parent, children)).unit in self._units:
-                yield made
+    def _actions(self, known: list[int], more: list[Production]) -> list[int]:
+        return [action for action in known if action != NO_ACTION] + list(map(self.add, more))
