@@ -14,6 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
+from xccg.experiments.benchmark.command import workers
 from xccg.experiments.benchmark.costs import COSTS
 from xccg.experiments.benchmark.devices import agreement, on_device
 from xccg.experiments.benchmark.timing import Bench, Figures, seconds, spacy_rate
@@ -224,6 +225,7 @@ JOBS: dict[str, Callable[[Bench], Figures]] = {
     "long": long_sentences,
     "large": large,
     "cvg": cvg,
+    "workers": workers,
     **COSTS,
 }
-ON_REQUEST = "agreement", "large", "cvg", *COSTS
+ON_REQUEST = "agreement", "large", "cvg", "workers", *COSTS
