@@ -21,7 +21,7 @@ def load(
     model: Literal["ccg", "large", "xlarge"] | None = None,
     *,
     base: str | Path | None = None,
-    dtype: str = "float32",
+    dtype: str = "auto",
     engine: str = "auto",
 ) -> Parser: ...
 @overload
@@ -31,14 +31,14 @@ def load(
     model: str | Path,
     *,
     base: str | Path | None = None,
-    dtype: str = "float32",
+    dtype: str = "auto",
     engine: str = "auto",
 ) -> Parser | CvgParser: ...
 def load(
     model: str | Path | None = None,
     *,
     base: str | Path | None = None,
-    dtype: str = "float32",
+    dtype: str = "auto",
     engine: str = "auto",
 ) -> Parser | CvgParser:
     """Opens a trained model, and returns a parser for it.
@@ -51,7 +51,8 @@ def load(
         base: A folder with the pretrained encoder that a model such as `large` needs. By default,
             the encoder is downloaded from the Hugging Face Hub.
         dtype: The precision of the matrix products in a CCG model's encoder, which is `float32` or
-            `bfloat16`.
+            `bfloat16`. The default, `auto`, is `bfloat16` only for a pretrained encoder on a CPU
+            that has instructions for that type.
         engine: With `auto`, faster CPU loops replace the JAX code wherever they are known to give
             the same parses. With `jax`, the JAX code always runs.
 

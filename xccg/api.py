@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def load(
     model: str | Path | None = None,
     base: str | Path | None = None,
-    dtype: Any = "float32",
+    dtype: Any = "auto",
     engine: Any = "auto",
 ) -> Parser | CvgParser:
     """The arguments are those of `xccg.load`. Each system is imported only when it is used."""

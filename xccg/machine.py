@@ -1,4 +1,4 @@
-"""How many cores and how much memory this process may use."""
+"""The cores and the memory that this process may use."""
 
 import contextlib
 import math
@@ -13,6 +13,13 @@ def cores() -> list[int]:
     if hasattr(os, "sched_getaffinity"):
         return sorted(os.sched_getaffinity(0))
     return list(range(os.cpu_count() or 1))
+
+
+def multiplies_bfloat16() -> bool:
+    """Whether the CPU has instructions for it. Only Linux says."""
+    with contextlib.suppress(OSError):
+        return not {"avx512_bf16", "amx_bf16"}.isdisjoint(Path("/proc/cpuinfo").read_text().split())
+    return False
 
 
 def _limit(name: str) -> float:

@@ -6,12 +6,13 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Literal, get_args
 
 import jax
 import numpy as np
 from jaxtyping import PyTree
 
+from xccg import machine
 from xccg.bounds import MAX_CCG_TOKENS, RANKED
 from xccg.ccg import result
 from xccg.ccg.agreement import Agreement
@@ -84,10 +85,15 @@ class Parser(StreamingParser[Parse]):
         self,
         model: Model,
         base: str | Path | None = None,
-        dtype: Dtype = "float32",
+        dtype: Dtype | Literal["auto"] = "auto",
         engine: Engine = "auto",
     ) -> None:
         super().__init__(model.source, load, base, dtype, engine)
+        self.is_light = not getattr(model.design, "pretrained", None)
+        if dtype == "auto":
+            pays = not self.is_light and jax.default_backend() == "cpu"
+            dtype = "bfloat16" if pays and machine.multiplies_bfloat16() else "float32"
+        self.dtype = dtype
         self._design = model.design.for_parsing(model.params, dtype)
         self._params = everywhere(model.params)
         self._tagging = self._design.tagging(self._params, engine)
@@ -96,7 +102,6 @@ class Parser(StreamingParser[Parse]):
         self._agree = Agreement.of(self._design)
         self.conventions = model.design.conventions
         self.decoding = model.decoding
-        self.is_light = not getattr(model.design, "pretrained", None)
         self._calibration = model.calibration or default_calibration()
 
     @property
@@ -278,14 +283,14 @@ class Parser(StreamingParser[Parse]):
 def load(
     model: str | Path | Source | None = None,
     base: str | Path | None = None,
-    dtype: Dtype = "float32",
+    dtype: Dtype | Literal["auto"] = "auto",
     engine: Engine = "auto",
 ) -> Parser:
     """Opens a CCG model. The arguments are those of `xccg.load`."""
     refuse_fork()
     keep_compiled_code()
-    if dtype not in get_args(Dtype):
-        raise BadValue("dtype", f"must be float32 or bfloat16, not {dtype!r:.60}")
+    if dtype not in ("auto", *get_args(Dtype)):
+        raise BadValue("dtype", f"must be auto, float32 or bfloat16, not {dtype!r:.60}")
     if not isinstance(base, str | os.PathLike | None):
         raise BadType("base", f"must be a path, not {base!r:.60}")
     return Parser(load_model(model, base), base, dtype, engine)

@@ -77,10 +77,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", metavar="DIR", help=about)
     add_base_argument(parser)
     about = (
-        "the precision of the encoder's matrix products (default: float32); bfloat16 is faster on "
-        "hardware that supports it"
+        "the precision of the encoder's matrix products (default: bfloat16 for a large model on a "
+        "CPU that supports it, and otherwise float32)"
     )
-    add("--dtype", choices=["float32", "bfloat16"], default="float32", help=about)
+    add("--dtype", choices=["auto", "float32", "bfloat16"], default="auto", help=about)
     formats = "the output format (default: text on a terminal, otherwise auto; penn for a CVG)"
     add("--format", choices=[*FORMATS, "penn"], help=formats)
     add("--nbest", type=int, default=1, metavar="K", help="print up to K parses of each sentence")
@@ -215,7 +215,7 @@ def _job(printer: Printer, args: argparse.Namespace) -> dict[str, Any]:
         "version of the model's networks": printer.parser.source.network_checksums(),
         "--shard": args.shard,
         "--least-certain-first": args.least_certain_first,
-        "--dtype": args.dtype,
+        "--dtype": printer.parser.dtype,
         "--engine": args.engine,
         "width of the terminal": printer.name == "text" and terminal_width(),
     }

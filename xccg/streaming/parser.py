@@ -25,6 +25,8 @@ class StreamingParser(abc.ABC, Generic[P]):
     """Those that it writes. The first is the default for a file."""
     chunk_words: int
     """How much input is read, and sorted by length, at a time."""
+    dtype = "float32"
+    """The type in which its encoder multiplies matrices."""
     is_light = True
     """Whether a copy for each core is small enough, and faster than one that shares them all."""
 

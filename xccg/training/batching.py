@@ -90,8 +90,8 @@ def plan_batches(
     return plans if rng is None else [plans[i] for i in rng.permutation(len(plans))]
 
 
-def plan_alone(widths: Lengths, sentences: Iterable[int]) -> list[Plan]:
-    return [Plan(np.array([sentence]), 1, int(widths[sentence])) for sentence in sentences]
+def plan_alone(widths: Lengths, sentences: Iterable[int], rows: int = 1) -> list[Plan]:
+    return [Plan(np.array([sentence]), rows, int(widths[sentence])) for sentence in sentences]
 
 
 def are_few(lengths: Lengths, scale: int) -> bool:

@@ -9,7 +9,9 @@ import pytest
 import xccg
 from tests.ccg.joint.test_joint import DATA, TINY
 from tests.pretrained.conftest import checkpoint, roberta, tensors  # noqa: F401
+from xccg import machine
 from xccg.ccg.corpus import Example, read_examples
+from xccg.ccg.joint import design as joint
 from xccg.ccg.joint.config import JointSettings
 from xccg.ccg.joint.mixture import mix
 from xccg.ccg.model import load_model
@@ -23,7 +25,12 @@ HYPHENATED = (
 )
 
 
-def test_adapters_are_trained_and_saved_without_their_base(roberta, tmp_path_factory, command):  # noqa: F811
+def test_adapters_are_trained_and_saved_without_their_base(
+    roberta,  # noqa: F811
+    tmp_path_factory,
+    command,
+    monkeypatch,
+):
     root = tmp_path_factory.mktemp("adapted")
     settings = f"pretrained={roberta}", "adapters.rank=2", "words.vectors=none", "xf1.epochs=0"
     settings += (
@@ -47,10 +54,25 @@ def test_adapters_are_trained_and_saved_without_their_base(roberta, tmp_path_fac
     adapters = model.params["tagger"]["params"]["encoder"]["pretrained"]["layer_0"]
     assert set(adapters["qkv"]) == {"A", "B"} and adapters["qkv"]["B"].any()
 
-    parser, words = xccg.load(root / "run", base=moved), ["well", "-", "known", "dog"]
-    [[alone]], (_, [among], _) = parser.parse([words]), parser.parse([["dog"], words, ["a"] * 3])
+    for dtype in ("bfloat16", "float32"):
+        monkeypatch.setattr(machine, "multiplies_bfloat16", lambda d=dtype: d == "bfloat16")
+        parser = xccg.load(root / "run", base=moved)
+        assert (parser.dtype, xccg.load().dtype) == (dtype, "float32")
+
+    words = ["well", "-", "known", "dog"]
+    [[alone]], (_, [among], *_) = parser.parse([words]), parser.parse([["a"] * 3, words] * 100)
     assert alone.supertags == among.supertags
     assert alone.score == pytest.approx(among.score, abs=1e-3)
+
+    # After four calls, a sentence of any usual length takes a shape that has been seen.
+    shapes, read = [], joint.read_words
+    with monkeypatch.context() as patch:
+        patch.setattr(joint, "read_words", lambda *a: shapes.append(a[2].word.shape) or read(*a))
+        for _ in range(3):
+            list(parser.supertag([words]))
+        seen = set(shapes)
+        list(parser.supertag([["a"] * length for length in (1, 20, 40, 100)]))
+    assert set(shapes) == seen
 
     unfolded = model.design.tag(model.params, model.design.encode([words])).states
     for dtype, tolerance in (("float32", 1e-4), ("bfloat16", 0.1)):

@@ -40,6 +40,8 @@ from xccg.workspace.plugins import network
 from xccg.workspace.settings import restore
 
 _TAGGER_WORDS = 2048
+_LONE_WIDTHS = 32, 64, 128
+"""Over a frozen base, nearly every sentence that is read alone takes one of these widths."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +155,8 @@ class JointDesign(Design):
             return pack_batches(words.lengths, _TAGGER_WORDS, scale)
         if self.base:
             spoken = np.flatnonzero(words.lengths)
+            if are_few(words.lengths, scale):  # The spare row keeps the batch half empty.
+                return plan_alone(coarse_widths(self.room(words)).clip(_LONE_WIDTHS[0]), spoken, 2)
             return fill_batches(self.room(words), _TAGGER_WORDS // 2, spoken, scale=scale)
         widths = coarse_widths(self.room(words), halves=True)
         return plan_batches(widths, _TAGGER_WORDS // 2, scale=scale)
@@ -180,10 +184,14 @@ class JointDesign(Design):
     def tagging(self, params: PyTree, engine: Engine = "auto") -> Callable[[Ragged], Tagged]:
         loops = tagger_loops(engine, self.tagger, params["tagger"])
         keep = not (self.pretrained or self.shapes.encoder.network or is_one_cpu())
+        # A caller who comes back with few sentences has each width compiled now, and not hours on.
+        ahead = iter([0, *_LONE_WIDTHS] if self.base else ())
 
         def tag(words: Ragged) -> Tagged:
             if loops and are_few(words.lengths, 1):
                 return Tagged(words.lengths, words.values, *loops(words.values, words.starts))
+            if are_few(words.lengths, local_scale()) and (width := next(ahead, 0)):
+                self.tag(params, self.encode([["a"] * (width - MARKERS)]))
             return self.tag(params, words, keep=keep)
 
         return tag
