@@ -366,7 +366,8 @@ def test_a_teacher_s_trees_teach_the_guide(root, tmp_path):
     config = configure(f"guide.extra={extra}", "guide.epochs=4", f"start_from={root}")
     train(config, root / "train", root / "dev", tmp_path / "run")
     model = load_model(tmp_path / "run/checkpoints/guide/4")
-    [(_, logits)] = guide_logits(model.design, model.params["guide"], [words_of(parse_penn(odd))])
+    data = encode(model.design, [words_of(parse_penn(odd))])
+    [(_, logits)] = guide_logits(model.design, model.params["guide"], data)
     tags = [model.design.pcfg.labels[tag].name for tag in logits.tags.argmax(1)]
     assert tags[2:4] == ["NN", "PRP"]
 

@@ -2,7 +2,8 @@ import jax
 import numpy as np
 
 from xccg.cvg.binarisation import PARTIAL, PHRASE, TAG, Label
-from xccg.cvg.guide import Guide, GuideShape, span_classes
+from xccg.cvg.guide import Guide, GuideShape
+from xccg.cvg.pcfg import span_classes
 from xccg.layers.basic import pad_words
 from xccg.text.vocabulary import Words
 

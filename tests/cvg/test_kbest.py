@@ -9,13 +9,14 @@ from tests.cvg import toy
 from xccg.constituency.treebank import words_of
 from xccg.cvg.binarisation import NO_CHILD, PHRASE, TAG, Annotation, Node
 from xccg.cvg.forest import unbinarise
-from xccg.cvg.pcfg import Derivation, Guidance
+from xccg.cvg.kbest import Size
+from xccg.cvg.pcfg import Derivation, Guidance, span_classes
 from xccg.metrics.brackets import bracketing
 
 
 def enumerate_trees(pcfg, words, bonus=None):
     """The best score of each set of brackets, from every derivation, with no pruning or ranking."""
-    symbols, totals = pcfg.counts.symbols, Counter()
+    symbols, totals, classes = pcfg.counts.symbols, Counter(), span_classes(pcfg.labels)
     for (parent, _, _), times in pcfg.counts.rules.items():
         totals[parent] += times
 
@@ -26,7 +27,7 @@ def enumerate_trees(pcfg, words, bonus=None):
             leaf = Node(symbols[state], NO_CHILD, NO_CHILD, start, end)
             return [((), pcfg.log_probability(Derivation(words, [leaf])))] * (end - start == 1)
         own = ((label.name, start, end),) if label.kind == PHRASE and label.name != "TOP" else ()
-        extra = 0 if bonus is None else bonus[start, end, pcfg.label_ids[label]]
+        extra = 0 if bonus is None else bonus[start, end - 1, classes[pcfg.label_ids[label]]]
         found = []
         for (parent, left, right), times in pcfg.counts.rules.items():
             if parent != state:
@@ -74,15 +75,25 @@ def test_k_best_lists_equal_brute_force(seed, annotation, trees):
 
 
 def guidance(pcfg, words, seed=0):
-    rng, edges = np.random.default_rng(seed), len(words) + 1
-    bonus = rng.normal(size=(edges, edges, len(pcfg.labels))).astype(np.float32)
-    return Guidance(np.zeros((len(words), 2), np.float32), bonus, np.ones((edges, edges), bool))
+    rng, spans = np.random.default_rng(seed), (len(words), len(words))
+    bonus = rng.normal(size=(*spans, span_classes(pcfg.labels).max() + 1)).astype(np.float32)
+    return Guidance(np.zeros((len(words), 2), np.float32), bonus, np.ones(spans, bool))
 
 
 def test_guided_lists_equal_brute_force():
     pcfg, words = toy.grammar(toy.random_trees(25, 0), toy.BARE), list("xyyx")
     guide = guidance(pcfg, words)
-    check(enumerate_trees(pcfg, words, guide.phrases), *listed(pcfg, words, 50, guide), 50)
+    check(enumerate_trees(pcfg, words, guide.spans), *listed(pcfg, words, 50, guide), 50)
+
+
+@pytest.mark.parametrize("least", [1, 3, 30])
+@pytest.mark.parametrize("gap", [0.1, 1.0, 2.5])
+def test_a_list_ends_with_the_first_tree_past_the_gap(least, gap):
+    pcfg, words = toy.grammar(toy.random_trees(25, 0), toy.BARE), list("xyyx")
+    keys, scores = listed(pcfg, words, 200)
+    size = max(least, np.count_nonzero(scores >= scores[0] - gap) + 1)
+    assert size < len(keys)
+    assert listed(pcfg, words, Size(200, least, gap))[0] == keys[:size]
 
 
 def test_no_tree_uses_a_closed_span():
@@ -93,7 +104,7 @@ def test_no_tree_uses_a_closed_span():
         return {bracket[1:] for key in listed(pcfg, words, 1000, guide)[0] for bracket in key}
 
     assert (1, 3) in spans()
-    guide.is_open[1, 3] = False
+    guide.is_open[1, 2] = False
     assert (1, 3) not in spans()
 
 

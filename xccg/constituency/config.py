@@ -106,6 +106,9 @@ class GuideSettings(GuideShape, Schedule):
     """Multiplies the guide's log odds, which are added to the PCFG's log probabilities."""
     threshold: Probability = 0.001
     """The chart skips a span if the guide's odds for every label of the span are below this."""
+    gap: float = 0.0
+    """Parsing ends a k-best list at the first tree whose weighted base score trails the best by
+    more than this, which saves time. With 0, the network reranks all `pcfg.k` trees."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from jaxtyping import Float
 from xccg.constituency import cache
 from xccg.constituency.config import Config
 from xccg.constituency.model import Model
-from xccg.constituency.passes import Sentences, guide_logits, propose
+from xccg.constituency.passes import Sentences, encode, guide_logits, propose
 from xccg.constituency.stages import gold_tree, guide_stage
 from xccg.cvg.lists import Judge, KBestList
 from xccg.workspace.driver import Session
@@ -44,7 +44,7 @@ def guided_lists(model: Model, lists: Sequence[KBestList]) -> list[KBestList]:
 
 
 def _states(model: Model, sentences: Sentences) -> Float[np.ndarray, "word dim"]:
-    found = dict(guide_logits(model.design, model.params["guide"], sentences))
+    found = dict(guide_logits(model.design, model.params["guide"], encode(model.design, sentences)))
     return np.concatenate([found[index].states for index in range(len(sentences))])
 
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from jaxtyping import Int, PRNGKeyArray, PyTree
+from jaxtyping import Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import Probability
 from xccg.constituency.config import PcfgSettings
 from xccg.constituency.encoder import FrozenEncoder, load_encoder
 from xccg.constituency.grammar_file import read_grammar, write_grammar
 from xccg.cvg.batch import Steps, matrix_table
-from xccg.cvg.guide import Guide, GuideShape, span_classes, tag_count
-from xccg.cvg.pcfg import Counts, Pcfg
+from xccg.cvg.guide import Guide, GuideShape, tag_count
+from xccg.cvg.pcfg import Counts, Pcfg, span_classes
 from xccg.cvg.scorer import Scorer, ScorerShape
 from xccg.errors import InputError
 from xccg.layers.numerics import Compiled
@@ -24,8 +24,8 @@ from xccg.workspace.models import Source, find_model, writing
 from xccg.workspace.plugins import network
 from xccg.workspace.settings import restore
 
-FORMAT = 3
-"""Format 2 adds `scorer.contextual`, and format 3 the frozen encoder."""
+FORMAT = 4
+"""Format 2 adds `scorer.contextual`, 3 the frozen encoder, and 4 a pretrained one and the gap."""
 _ENCODER = "encoder"
 
 
@@ -36,6 +36,20 @@ class Weighting:
     base: float = 1.0
     guide: float = 0.0
     threshold: Probability = 0.0
+    gap: float = 0.0
+    """If it is not 0, a tree that trails the base parser's best by more than this cannot win."""
+
+    @property
+    def reach(self) -> float:
+        """The `gap` in terms of the base parser's own scores."""
+        return self.gap / self.base if self.gap and self.base > 0 else np.inf
+
+    def total(
+        self, network: Float[np.ndarray, " tree"], base: Float[np.ndarray, " tree"]
+    ) -> Float[np.ndarray, " tree"]:
+        """The scores of a k-best list. Its first best is the same wherever past `gap` it ends."""
+        scores = network + self.base * base
+        return np.minimum(scores, scores[base >= base[0] - self.reach].max())
 
 
 @dataclass(frozen=True)

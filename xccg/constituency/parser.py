@@ -13,7 +13,14 @@ from jaxtyping import Float, PyTree
 
 from xccg.bounds import MAX_TOKENS, Positive
 from xccg.constituency.model import Model, load_model
-from xccg.constituency.passes import guide_logits, network_scores, pack, propose, slot_states
+from xccg.constituency.passes import (
+    encode,
+    guide_logits,
+    network_scores,
+    pack,
+    propose,
+    slot_states,
+)
 from xccg.constituency.result import TREE_FORMATS, Parse, Scored
 from xccg.constituency.treebank import words_of
 from xccg.cvg.binarisation import PHRASE, binarise
@@ -33,7 +40,7 @@ from xccg.workspace.settings import Setting, apply
 T = TypeVar("T")
 PIECES = f"{UNPARSED.name}-PIECES"
 """The label over the pieces of a sentence that is too long for the chart."""
-_CHUNK = 256
+_CHUNK = 2048
 """How many sentences, or pieces of one, have their forests in memory at once."""
 _log = logging.getLogger(__name__)
 _BREAKS = ((".", "?", "!"), (";", ":", "--"), (",",))
@@ -120,7 +127,7 @@ class CvgParser(StreamingParser[Parse]):
     """
 
     formats = TREE_FORMATS
-    chunk_words = 8000
+    chunk_words = 16_000
 
     def __init__(self, model: Model) -> None:
         super().__init__(model.source, load)
@@ -184,10 +191,10 @@ class CvgParser(StreamingParser[Parse]):
         design = self.model.design
         for start in range(0, len(pieces), _CHUNK):
             chunk = pieces[start : start + _CHUNK]
-            forests, states = propose(self.model, chunk, tags[start : start + _CHUNK])
+            forests, states = propose(self.model, chunk, tags[start : start + _CHUNK], nbest)
             network = network_scores(design, self.model.params["scorer"], chunk, forests, states)
             for words, forest, own in zip(typed[start:], forests, network, strict=False):
-                scores = own + self.model.weighting.base * forest.scores
+                scores = self.model.weighting.total(own, forest.scores)
                 order = np.argsort(-scores, kind="stable")[:nbest]
                 trees = unbinarise(select(forest, order), design.pcfg.labels, words)
                 complete = not design.pcfg.is_fallback(forest)
@@ -213,8 +220,10 @@ class CvgParser(StreamingParser[Parse]):
             return []
         nodes = binarise(tree, design.shapes.pcfg)
         forest = design.pcfg.forest_of(Derivation(words, nodes))
-        read = guide_logits(design, self.model.params.get("guide"), [words])
-        context = [own.states for _, own in read] if design.shapes.scorer.contextual else []
+        context = []
+        if design.shapes.scorer.contextual:
+            read = guide_logits(design, self.model.params["guide"], encode(design, [words]))
+            context = [own.states for _, own in read]
         batch = pack(design, [words], [forest], 1 << max(len(words), 32).bit_length(), 200, context)  # type: ignore[arg-type]
         states = np.asarray(slot_states(design.scorer, self.model.params["scorer"], *batch[:2]))
         return [

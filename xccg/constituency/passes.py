@@ -10,22 +10,23 @@ from jaxtyping import Array, Float, Int, PyTree
 
 from xccg.constituency.model import Design, Model
 from xccg.cvg.batch import Steps, schedule
-from xccg.cvg.binarisation import TAG
 from xccg.cvg.forest import Forest
-from xccg.cvg.guide import Guide, Logits, span_classes
+from xccg.cvg.guide import Guide, Logits
+from xccg.cvg.kbest import Size
 from xccg.cvg.pcfg import Guidance
+from xccg.cvg.pruning import likely_spans
 from xccg.cvg.scorer import Scorer
 from xccg.layers.numerics import compiled
 from xccg.layers.parallel import map_parts
 from xccg.text.vocabulary import Words
-from xccg.training.batching import Ragged, coarse_widths, plan_batches
+from xccg.training.batching import Ragged, are_few, coarse_widths, plan_batches
 from xccg.training.sharding import shard_locally, stack_parts
 
 Sentences = Sequence[Sequence[str]]
 States = Sequence[Float[np.ndarray, "_words dim"] | None]
 """For each sentence, the guide's states if the reranker reads them."""
 BATCH_WORDS = 512
-_GUIDE_BATCH_WORDS = 256
+_GUIDE_BATCH_WORDS = 512
 
 
 class Packed(NamedTuple):
@@ -108,12 +109,11 @@ def _guide_logits(guide: Guide, params: PyTree, batch: Words) -> Logits:
     return logits._replace(tags=jax.nn.log_softmax(logits.tags))
 
 
-def guide_logits(
-    design: Design, params: PyTree, sentences: Sentences
-) -> Iterator[tuple[int, Logits]]:
+def guide_logits(design: Design, params: PyTree, data: Ragged) -> Iterator[tuple[int, Logits]]:
     """Each sentence's index with its unpadded logits, batch by batch."""
-    data, guide = encode(design, sentences), design.guide
-    for plan in plan_batches(coarse_widths(data.lengths), _GUIDE_BATCH_WORDS):
+    guide, few = design.guide, are_few(data.lengths, 1)
+    widths = coarse_widths(data.lengths, halves=not few)
+    for plan in plan_batches(widths, 1 if few else _GUIDE_BATCH_WORDS):
         tags, spans, states = jax.device_get(_guide_logits(guide, params, data.pad(plan)))
         for row, index in enumerate(plan.sentences):
             own = slice(data.lengths[index])
@@ -121,26 +121,28 @@ def guide_logits(
 
 
 def propose(
-    model: Model, sentences: Sentences, given: Sequence[Sequence[str | None]] = ()
+    model: Model,
+    sentences: Sentences,
+    given: Sequence[Sequence[str | None]] = (),
+    least: int | None = None,
 ) -> tuple[list[Forest], States]:
-    """The base parser's k best trees for each sentence, with any tags that are `given`."""
+    """The base parser's k best trees for each sentence, with any tags that are `given`.
+
+    If only the `least` best trees are wanted, a list may end where no further tree could win.
+    """
     states: list[Any] = [None] * len(sentences)
     given = given or [()] * len(sentences)
     design, weighting = model.design, model.weighting
     pcfg, k = design.pcfg, design.shapes.pcfg.k
+    size = Size(k, least or k, weighting.reach)
     if "guide" not in model.params or not sentences:
         pairs = zip(sentences, given, strict=True)
-        return [pcfg.parse(words, k, None, own) for words, own in pairs], states
-    classes = span_classes(pcfg.labels)
-    weights = weighting.guide * np.array([label.kind != TAG for label in pcfg.labels], np.float32)
-    floor = np.log(weighting.threshold) if weighting.threshold else -np.inf
-    forests = {}
-    for index, (tags, spans, own) in guide_logits(design, model.params["guide"], sentences):
+        return [pcfg.parse(words, size, None, own) for words, own in pairs], states
+    weight, floor = weighting.guide, np.log(weighting.threshold) if weighting.threshold else -np.inf
+    forests, data = {}, encode(design, sentences)
+    for index, (tags, spans, own) in guide_logits(design, model.params["guide"], data):
         states[index] = own if design.shapes.scorer.contextual else None
-        # The chart indexes a span by its start and its end, which is one past its last word.
-        by_edges = np.pad(spans, ((0, 1), (1, 0), (0, 0)))
-        bonus = np.ascontiguousarray(by_edges[..., classes] * weights)
-        is_open, spread = by_edges.max(-1) > floor, 1 + abs(weighting.guide)
-        guidance = Guidance(weighting.guide * np.asarray(tags), bonus, is_open, spread)
-        forests[index] = pcfg.parse(sentences[index], k, guidance, given[index])
+        is_open = likely_spans(spans, floor)
+        guidance = Guidance(weight * tags, weight * spans, is_open, 1 + abs(weight))
+        forests[index] = pcfg.parse(sentences[index], size, guidance, given[index])
     return [forests[index] for index in range(len(sentences))], states

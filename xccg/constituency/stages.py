@@ -11,9 +11,10 @@ from xccg.constituency.passes import encode, guide_logits, network_scores, pack,
 from xccg.cvg.batch import ABSENT
 from xccg.cvg.binarisation import NO_CHILD
 from xccg.cvg.forest import Forest, select
-from xccg.cvg.guide import Example, GuideLoss, span_classes
+from xccg.cvg.guide import Example, GuideLoss
 from xccg.cvg.lists import KBestList
 from xccg.cvg.objectives import Batch, Candidates, DividedLoss, RerankingLoss
+from xccg.cvg.pcfg import span_classes
 from xccg.metrics.dependency_scores import percent
 from xccg.training.batching import Plan, fitted_widths, plan_batches
 from xccg.training.loop import Stage
@@ -130,6 +131,7 @@ def guide_stage(
 
     sentences, trees = zip(*((each.words, gold_tree(each)) for each in train), *extra, strict=True)
     data, gold = encode(design, sentences), list(map(answers, trees))
+    dev_data = encode(design, [each.words for each in dev])
     dev_gold = [answers(gold_tree(each)) for each in dev]
     widths = fitted_widths(data.lengths)
 
@@ -144,7 +146,7 @@ def guide_stage(
     def evaluate(params: PyTree) -> dict[str, float]:
         """Of the guide alone, which answers for each span without regard to the others."""
         correct = total = tagged = words = 0
-        for index, logits in guide_logits(design, params, [each.words for each in dev]):
+        for index, logits in guide_logits(design, params, dev_data):
             tags, phrases = dev_gold[index]
             chosen = np.asarray(logits.spans) > 0
             correct += int(chosen[phrases].sum())

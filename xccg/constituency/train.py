@@ -112,7 +112,9 @@ class Training:
 
     def _with_guide(self, guide: PyTree) -> Model:
         settings, model = self.config.guide, self.model
-        weighting = Weighting(model.weighting.base, settings.weight, settings.threshold)
+        weighting = Weighting(
+            model.weighting.base, settings.weight, settings.threshold, settings.gap
+        )
         return Model(model.design, model.params | {"guide": guide}, weighting)
 
     def guide(self, session: Session) -> None:
@@ -156,9 +158,8 @@ def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
     if config.guide.extra:
         settings["guide"]["extra"] = Checksum.of(config.guide.extra)
     margin = {key: settings[key] for key in ("choose_weight", "scorer", "margin")}
-    mixing = {
-        "guide": {key: settings["guide"].pop(key) for key in ("weight", "threshold", "folds")}
-    }
+    mixing_keys = "weight", "threshold", "gap", "folds"
+    mixing = {"guide": {key: settings["guide"].pop(key) for key in mixing_keys}}
     xf1, guide = {"xf1": settings["xf1"]}, {"guide": settings["guide"]}
     stage, folds = functools.partial(Stage, source=training_source(__name__)), fold_files(config)
     first = stage("lists", lists, train=run.lists)

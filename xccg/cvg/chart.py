@@ -4,13 +4,16 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float, Int, UInt
+from jaxtyping import Float, Int, UInt
 
+from xccg.cvg.pruning import Pruning
 from xccg.kernels import Kernel
 
 IMPOSSIBLE = np.float32(-1e30)
 POSSIBLE = np.float32(-1e29)
 """Scores above this are real. Those below are `IMPOSSIBLE`, give or take what was added."""
+_BLOCK = 16
+"""Few symbols are possible in a span, so they are looked for only in marked blocks of so many."""
 
 
 class Rules(NamedTuple):
@@ -24,6 +27,7 @@ class Rules(NamedTuple):
     tags: int
     first_unary: int
     label: UInt[np.ndarray, " symbol"]
+    span_class: UInt[np.ndarray, " symbol"]
     first_rule: UInt[np.ndarray, " symbol+1"]
     left: UInt[np.ndarray, " rule"]
     right: UInt[np.ndarray, " rule"]
@@ -43,18 +47,6 @@ class Uses(NamedTuple):
     first_rule: UInt[np.ndarray, " pair+1"]
     parent: UInt[np.ndarray, " rule"]
     log_probability: Float[np.ndarray, " rule"]
-
-
-class Pruning(NamedTuple):
-    """A symbol stays in a span if its merit is within `beam` of the best there.
-
-    The merit is its score plus a guess at its outside score: `before[start] + after[end]`.
-    """
-
-    is_open: Bool[np.ndarray, "start end"]
-    before: Float[np.ndarray, "start symbol"]
-    after: Float[np.ndarray, "end symbol"]
-    beam: float
 
 
 class Chart(NamedTuple):
@@ -86,41 +78,44 @@ def viterbi(
     rules: Rules,
     uses: Uses,
     lexical: Float[np.ndarray, "word tag"],
-    bonus: Float[np.ndarray, "start end label"],
+    bonus: Float[np.ndarray, "first last class"],
     pruning: Pruning,
 ) -> Chart:
-    """The best score of each symbol over each span. A phrase also scores its label's `bonus`."""
-    spans = np.triu(pruning.is_open, 1)
-    row = np.where(spans, spans.cumsum().reshape(spans.shape), 0)
-    best = np.full((spans.sum() + 1, len(rules.label)), IMPOSSIBLE)
-    best[np.diagonal(row, 1), : rules.tags] = lexical
-    _fill(uses, rules.label, bonus, pruning, row, best, np.empty(best.shape, np.uint32))
-    return Chart(row, best)
+    """The best score of each symbol over each span. A phrase also scores its class's `bonus`."""
+    return Chart(*_fill(uses, rules.span_class, lexical, bonus, pruning))
 
 
 @functools.partial(Kernel, fastmath={"nnan", "nsz"})
 def _fill(
     uses: Uses,
-    label: np.ndarray,
+    span_class: np.ndarray,
+    lexical: np.ndarray,
     bonus: np.ndarray,
     pruning: Pruning,
-    row: np.ndarray,
-    best: np.ndarray,
-    alive: np.ndarray,
-) -> None:
+) -> tuple[np.ndarray, np.ndarray]:
     first_pair, first_wide_pair, right, first_rule, parent, log_probability = uses
-    _, before, after, beam = pruning
-    words, one = len(row) - 1, np.uint32(1)
+    is_open, before, after, beam = pruning
+    words, one = len(lexical), np.uint32(1)
+    row, rows = np.zeros((words + 1, words + 1), np.int64), 1
+    for start in range(words):
+        for end in range(start + 1, words + 1):
+            if end == start + 1 or is_open[start, end - 1]:
+                row[start, end], rows = rows, rows + 1
+    best = np.empty((rows, len(span_class)), np.float32)
+    alive = np.empty(best.shape, np.uint32)
+    best[0] = IMPOSSIBLE
     living = np.zeros(len(best), np.int64)
     pair_best = np.full(len(right), IMPOSSIBLE)
     met = np.empty(len(right), np.uint32)
+    blocks = np.zeros(-(-len(span_class) // _BLOCK), np.bool_)
     for width in range(1, words + 1):
         for start in range(words - width + 1):
             end = start + width
             here = np.uint64(row[start, end])
             if here == 0:
                 continue
-            cell, extra = best[here], bonus[start, end]
+            cell, extra = best[here], bonus[start, end - 1]
+            cell[:] = IMPOSSIBLE
             opening, closing = before[start], after[end]
 
             pairs = 0
@@ -144,26 +139,32 @@ def _fill(
                 used = met[i]
                 for rule in range(first_rule[used], first_rule[used + one]):
                     above = parent[rule]
-                    score = pair_best[used] + log_probability[rule] + extra[label[above]]
+                    score = pair_best[used] + log_probability[rule] + extra[span_class[above]]
                     cell[above] = max(cell[above], score)
+                    blocks[above // _BLOCK] = True
                     top = max(top, score + opening[above] + closing[above])
                 pair_best[used] = IMPOSSIBLE
             if width == 1:
-                for symbol in range(len(cell)):
+                for symbol in range(lexical.shape[1]):
+                    cell[symbol], blocks[symbol // _BLOCK] = lexical[start, symbol], True
                     top = max(top, cell[symbol] + opening[symbol] + closing[symbol])
 
             # A unary rule's parent comes later than its child, so one pass finds every chain.
             floor = -np.inf if width == words else top - beam
-            for symbol in range(len(cell)):
-                if cell[symbol] < POSSIBLE:
-                    continue
-                if cell[symbol] + opening[symbol] + closing[symbol] < floor:
-                    cell[symbol] = IMPOSSIBLE
-                    continue
-                alive[here, living[here]] = symbol
-                living[here] += 1
-                unary = first_pair[symbol]
-                for rule in range(first_rule[unary], first_rule[unary + one]):
-                    above = parent[rule]
-                    score = cell[symbol] + log_probability[rule] + extra[label[above]]
-                    cell[above] = max(cell[above], score)
+            for block in range(len(blocks)):
+                last = min((block + 1) * _BLOCK, len(cell)) if blocks[block] else 0
+                for symbol in range(block * _BLOCK, last):
+                    if cell[symbol] < POSSIBLE:
+                        continue
+                    if cell[symbol] + opening[symbol] + closing[symbol] < floor:
+                        cell[symbol] = IMPOSSIBLE
+                        continue
+                    alive[here, living[here]] = symbol
+                    living[here] += 1
+                    unary = first_pair[symbol]
+                    for rule in range(first_rule[unary], first_rule[unary + one]):
+                        above = parent[rule]
+                        score = cell[symbol] + log_probability[rule] + extra[span_class[above]]
+                        cell[above], blocks[above // _BLOCK] = max(cell[above], score), True
+                blocks[block] = False
+    return row, best

@@ -17,7 +17,7 @@ from flax import struct
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import Positive, Share
-from xccg.cvg.binarisation import PHRASE, TAG, Label
+from xccg.cvg.binarisation import TAG, Label
 from xccg.layers.basic import WordEmbedding, pad_words, windows
 from xccg.layers.lstm import lstm
 from xccg.search.objective import Loss
@@ -45,12 +45,6 @@ class Logits(NamedTuple):
     spans: Float[Array, "*batch first last class"]
     """Indexed by a span's first and last words."""
     states: Float[Array, "*batch word dim"]
-
-
-def span_classes(labels: Sequence[Label]) -> Int[np.ndarray, " label"]:
-    """Each phrase label is a class. Class 0 is for all partial phrases."""
-    is_phrase = np.array([label.kind == PHRASE for label in labels])
-    return is_phrase * is_phrase.cumsum()
 
 
 def tag_count(labels: Sequence[Label]) -> int:

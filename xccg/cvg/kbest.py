@@ -7,7 +7,7 @@ is made of the best derivations of its subtrees.
 
 import heapq
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -18,15 +18,23 @@ from xccg.cvg.forest import NODE, Forest, select
 from xccg.kernels import Kernel
 
 
+class Size(NamedTuple):
+    """A list has `k` trees, but past the `least` it ends with the first that trails by `gap`."""
+
+    k: int
+    least: int = 1
+    gap: float = np.inf
+
+
 def k_best(
     rules: Rules,
     chart: Chart,
-    bonus: Float[np.ndarray, "start end label"],
+    bonus: Float[np.ndarray, "first last class"],
     is_bracket: Bool[np.ndarray, " label"],
-    k: int,
+    size: Size,
 ) -> Forest:
-    """The k best trees, best first, or all of them if there are fewer."""
-    nodes, roots, scores = _search(rules, chart.row, chart.best, bonus, is_bracket, k)
+    """The best trees, best first, or all of them if there are fewer than `size` asks for."""
+    nodes, roots, scores = _search(rules, chart.row, chart.best, bonus, is_bracket, *size)
     return select(Forest(nodes, roots, scores), slice(None))
 
 
@@ -70,6 +78,8 @@ def _search(
     bonus: np.ndarray,
     is_bracket: np.ndarray,
     k: int,
+    least: int,
+    gap: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """An item is a symbol over a span. Its queue holds (cost, rule, split, children's ranks), and
     its derivations are (score, node, hash of brackets). A stack of wants replaces recursion."""
@@ -145,7 +155,10 @@ def _search(
         if identity not in seen:
             seen.add(identity)
             node = intern(left, right, label, start, end)
-            derivations[item].append((score + bonus[start, end, label], node, brackets))
+            score += bonus[start, end - 1, rules.span_class[symbol]]
+            derivations[item].append((score, node, brackets))
+            if item == 0 and len(derivations[0]) >= least and derivations[0][0][0] - score > gap:
+                break
 
     table = np.empty(len(nodes), NODE)
     for i in range(len(nodes)):

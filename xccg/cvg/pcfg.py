@@ -12,10 +12,11 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from xccg.cvg.binarisation import NO_CHILD, PARTIAL, PHRASE, START, TAG, Label, Node, Symbol
-from xccg.cvg.chart import IMPOSSIBLE, Pruning, Rules, index_by_children, viterbi
+from xccg.cvg.chart import IMPOSSIBLE, Rules, index_by_children, viterbi
 from xccg.cvg.forest import Forest, single
-from xccg.cvg.kbest import k_best
+from xccg.cvg.kbest import Size, k_best
 from xccg.cvg.lexicon import Lexicon, signature
+from xccg.cvg.pruning import Pruning, outside, reopened
 from xccg.text.forms import normalise
 
 MAX_WORDS = 150
@@ -28,7 +29,6 @@ _TAG_BEAM = 9.0
 _FALLBACK_SCORE = -1e4
 _NEW = -2
 _NO_BEAM = 1e9
-_NEIGHBOUR_TAGS = 3
 _UNSEEN_RULE = 0.1
 """The count given to a gold tree's rule that the grammar lacks."""
 
@@ -61,8 +61,9 @@ class Guidance(NamedTuple):
     """Scores from outside the grammar, for one sentence."""
 
     tags: Float[np.ndarray, "word tag"]
-    phrases: Float[np.ndarray, "start end label"]
-    is_open: Bool[np.ndarray, "start end"]
+    spans: Float[np.ndarray, "first last class"]
+    is_open: Bool[np.ndarray, "first last"]
+    """A span of one word is always open."""
     spread: float = 1.0
     """How many times further apart they put the scores, and so how much wider the beam must be."""
 
@@ -74,6 +75,12 @@ def symbols_of(derivations: Iterable[Derivation]) -> list[Symbol]:
 def labels_of(symbols: Iterable[Symbol]) -> list[Label]:
     """The plain labels that trees can have, tags first."""
     return sorted({symbol.label for symbol in symbols} | {UNPARSED, _UNPARSED_PART})
+
+
+def span_classes(labels: Sequence[Label]) -> Int[np.ndarray, " label"]:
+    """Each phrase label is a class. Class 0 is for all partial phrases."""
+    is_phrase = np.array([label.kind == PHRASE for label in labels])
+    return is_phrase * is_phrase.cumsum()
 
 
 def count(
@@ -122,6 +129,7 @@ class Pcfg:
             tags=tags,
             first_unary=sum(symbol.height == 0 for symbol in symbols),
             label=label.astype(np.uint32),
+            span_class=span_classes(self.labels)[label].astype(np.uint32),
             first_rule=np.searchsorted(parent, np.arange(len(symbols) + 1)).astype(np.uint32),
             left=left.astype(np.uint32),
             right=np.maximum(right, 0).astype(np.uint32),
@@ -136,18 +144,10 @@ class Pcfg:
         affinity[0] *= frequency[0] + 0.1
         self._affinity = np.log(affinity, dtype=np.float32)
 
-    def _outside(self, tags: Float[np.ndarray, "word tag"]) -> tuple[np.ndarray, np.ndarray]:
-        """Guesses outside scores from the tags around a span (Caraballo and Charniak 1998)."""
-        likeliest = np.argsort(-tags, axis=1)[:, :_NEIGHBOUR_TAGS]
-        weights = np.take_along_axis(tags, likeliest, axis=1)[:, :, None]
-        before, after = ((side[likeliest] + weights).max(1) for side in self._affinity)
-        opening, closing = self._affinity[:, -1:]
-        return np.vstack([opening, before]), np.vstack([after, closing])
-
     def parse(
         self,
         words: Sequence[str],
-        k: int,
+        k: int | Size,
         guidance: Guidance | None = None,
         given: Sequence[str | None] = (),
     ) -> Forest:
@@ -155,25 +155,27 @@ class Pcfg:
         if not 0 < len(words) <= MAX_WORDS:
             raise ValueError(f"a chart takes 1 to {MAX_WORDS} words, not {len(words)}")
         tags, rest = self._lexicon.scores(words)
-        everywhere = np.ones((len(words) + 1, len(words) + 1), bool)
-        bonus = np.zeros((*everywhere.shape, len(self.labels)), np.float32)
-        is_open, beam = everywhere, self.beam
-        if guidance is not None:
-            tags, bonus = tags + guidance.tags, guidance.phrases
-            beam *= guidance.spread
-            is_open = guidance.is_open | np.eye(len(everywhere), k=1, dtype=bool)
+        shape = len(words), len(words)
+        if guidance is None:
+            bonus = np.zeros((*shape, self.rules.span_class.max() + 1), np.float32)
+            is_open, beam = np.ones(shape, bool), self.beam
+        else:
+            tags, bonus = tags + guidance.tags, guidance.spans
+            is_open, beam = guidance.is_open, self.beam * guidance.spread
         for word, name in enumerate(given):
             if name in self.tag_ids:
                 tags[word] = np.where(np.arange(tags.shape[1]) == self.tag_ids[name], 0, IMPOSSIBLE)
         likely = np.where(tags > tags.max(1, keepdims=True) - _TAG_BEAM, tags, IMPOSSIBLE)
-        narrow = Pruning(is_open, *self._outside(tags), beam)
-        wide = narrow._replace(is_open=everywhere, beam=2 * beam)
-        for allowed, pruning in ((likely, narrow), (tags, wide)):
+        narrow = Pruning(is_open, *outside(self._affinity, tags), beam)
+
+        def search(allowed: Float[np.ndarray, "word tag"], pruning: Pruning) -> Forest:
             chart = viterbi(self.rules, self._uses, allowed[:, self._tag_of] + rest, bonus, pruning)
-            forest = k_best(self.rules, chart, bonus, self.is_bracket, k)
-            if len(forest.roots):
-                return forest
-        return self._flat(tags)
+            size = k if isinstance(k, Size) else Size(k)
+            return k_best(self.rules, chart, bonus, self.is_bracket, size)
+
+        if not len((forest := search(likely, narrow)).roots):
+            forest = search(tags, narrow._replace(is_open=reopened(is_open), beam=2 * beam))
+        return forest if len(forest.roots) else self._flat(tags)
 
     def forest_of(self, derivation: Derivation) -> Forest:
         """A given tree with its score. A label that the treebank lacks becomes `UNPARSED`."""

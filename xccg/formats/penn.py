@@ -1,5 +1,6 @@
 """Bracketed trees as in the Penn Treebank, on one line each or over several."""
 
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -111,15 +112,31 @@ def read_penn(
             yield tree
 
 
+@functools.lru_cache(maxsize=1 << 10)
+def _opening(label: str) -> str:
+    return f" ({escape(label)}"
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _leaf(tag: str, word: str | None) -> str:
+    body = "" if word is None else _OUTER_SPACE.sub("_", escape(word))
+    space = " " * body.endswith("\\")  # Or NLTK would take the bracket for an escaped one.
+    return f"{_opening(tag)} {body}{space})"
+
+
 def format_penn(tree: Tree) -> str:
     """The tree on one line. Brackets in a token are escaped, and spaces become underscores."""
-
-    def visit(node: Tree, children: list[str]) -> str:
-        body = " ".join(children) if node.word is None else _OUTER_SPACE.sub("_", escape(node.word))
-        space = " " * body.endswith("\\")  # Or NLTK would take the bracket for an escaped one.
-        return f"({escape(node.label)} {body}{space})"
-
-    return fold_tree(tree, visit)
+    parts: list[str] = []
+    pending: list[Tree | None] = [tree]
+    while pending:
+        if (node := pending.pop()) is None:
+            parts.append(")")
+        elif node.children:
+            parts.append(_opening(node.label))
+            pending += None, *node.children[::-1]
+        else:
+            parts.append(_leaf(node.label, node.word))
+    return "".join(parts)[1:]
 
 
 def indent_penn(tree: Tree) -> str:

@@ -35,7 +35,7 @@ def _choices(model: Model, gold: Sequence[Tree], ks: Sequence[int]) -> dict[str,
         truth = pcfg.forest_of(Derivation(words, binarise(tree, design.shapes.pcfg)))
         _, _, correct, predicted, _ = judge(words, forest, truth)
         f1 = correct[:-1] / np.maximum(predicted[:-1] + predicted[-1], 1)
-        total = own + model.weighting.base * forest.scores
+        total = model.weighting.total(own, forest.scores)
         picks = {"base parser": 0, "reranked": total.argmax()}
         for k in ks:
             picks |= {
