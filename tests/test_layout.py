@@ -27,7 +27,7 @@ ORDER = [
     *PLAIN,
     *("kernels", "search", "layers", "pretrained"),
     *("tagger", "shift_reduce", "cvg"),
-    *("training", "workspace", "streaming", "cpu"),
+    *("training", "workspace", "encoding", "streaming", "cpu"),
     *("ccg", "constituency"),
     *("experiments", "api", "entailment", "__init__", "lambeq", "spacy", "cli", "__main__"),
 ]

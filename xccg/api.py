@@ -25,7 +25,7 @@ def load(
     if (source := find_model(model)).system == "cvg":
         from xccg.constituency.parser import load as load_cvg
 
-        return load_cvg(source)
+        return load_cvg(source, base, dtype)
     from xccg.ccg.parser import load as load_ccg
 
     return load_ccg(source, base, dtype, engine)

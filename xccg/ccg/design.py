@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import flax.linen as nn
 import numpy as np
@@ -109,7 +109,7 @@ class Design(abc.ABC):
     ) -> Self:
         """`path` is the manifest's, and `base` a folder with a frozen encoder."""
 
-    def for_parsing(self, params: PyTree, dtype: Dtype = "float32") -> "Design":
+    def for_parsing(self, params: PyTree, dtype: Dtype | Literal["auto"] = "float32") -> Self:
         """A faster design for these very weights, which is neither trained nor saved."""
         return self
 

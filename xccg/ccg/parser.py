@@ -3,16 +3,14 @@
 import functools
 import itertools
 import logging
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 import jax
 import numpy as np
 from jaxtyping import PyTree
 
-from xccg import machine
 from xccg.bounds import MAX_CCG_TOKENS, RANKED
 from xccg.ccg import result
 from xccg.ccg.agreement import Agreement
@@ -27,7 +25,7 @@ from xccg.ccg.nbest import full_list
 from xccg.ccg.repair import NoParse
 from xccg.ccg.result import Parse
 from xccg.cpu.engine import Engine
-from xccg.errors import BadType, BadValue
+from xccg.encoding import check_options
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.derivation import Sentence
@@ -90,11 +88,8 @@ class Parser(StreamingParser[Parse]):
     ) -> None:
         super().__init__(model.source, load, base, dtype, engine)
         self.is_light = not getattr(model.design, "pretrained", None)
-        if dtype == "auto":
-            pays = not self.is_light and jax.default_backend() == "cpu"
-            dtype = "bfloat16" if pays and machine.multiplies_bfloat16() else "float32"
-        self.dtype = dtype
         self._design = model.design.for_parsing(model.params, dtype)
+        self.dtype = getattr(self._design, "dtype", self.dtype)
         self._params = everywhere(model.params)
         self._tagging = self._design.tagging(self._params, engine)
         self._decode = Decoder(self._design, self._params["parser"], engine)
@@ -289,8 +284,5 @@ def load(
     """Opens a CCG model. The arguments are those of `xccg.load`."""
     refuse_fork()
     keep_compiled_code()
-    if dtype not in ("auto", *get_args(Dtype)):
-        raise BadValue("dtype", f"must be auto, float32 or bfloat16, not {dtype!r:.60}")
-    if not isinstance(base, str | os.PathLike | None):
-        raise BadType("base", f"must be a path, not {base!r:.60}")
+    check_options(base, dtype)
     return Parser(load_model(model, base), base, dtype, engine)

@@ -95,8 +95,7 @@ class GuideSettings(GuideShape, Schedule):
     """With 2 or more, the guide is trained before the reranker. The reranker then learns from
     guided k-best lists, which are jackknifed over this many folds."""
     encoder: str = ""
-    """A CCG model, such as `ccg`, whose encoder's states the guide also reads. The encoder must be
-    a BiLSTM, and not a pretrained transformer."""
+    """A CCG model, such as `ccg` or `large`, whose encoder's states the guide also reads."""
     extra: str = ""
     """A file of more trees, such as a teacher model's parses. Only the final guide learns from
     them."""

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from jaxtyping import Float, Int, PRNGKeyArray, PyTree
@@ -18,6 +19,7 @@ from xccg.cvg.pcfg import Counts, Pcfg, span_classes
 from xccg.cvg.scorer import Scorer, ScorerShape
 from xccg.errors import InputError
 from xccg.layers.numerics import Compiled
+from xccg.layers.products import Dtype
 from xccg.text.vocabulary import WordEncoder
 from xccg.workspace import storage
 from xccg.workspace.models import Source, find_model, writing
@@ -129,22 +131,28 @@ class Model:
                 design.frozen.save(draft / _ENCODER)
 
 
-def load_model(name: str | Path | Source = "cvg") -> Model:
+def load_model(
+    name: str | Path | Source = "cvg",
+    base: str | Path | None = None,
+    dtype: Dtype | Literal["auto"] = "auto",
+) -> Model:
+    """The arguments are those of `xccg.load`."""
     source = find_model(name)
     manifest = storage.read_json(path := source.manifest, FORMAT)
     if manifest.get("system") != "cvg":
         raise InputError(source.directory, "is not a CVG model")
+    encoder = Source(source.directory / _ENCODER)
     with storage.reading(path):
         design = Design(
             read_grammar(source.directory),
             source.encoder(manifest),
             tuple((left, right) for left, right in manifest["pairs"]),
             restore(Shapes(), manifest["shapes"], path),
-            load_encoder(Source(source.directory / _ENCODER)) if manifest.get(_ENCODER) else None,
+            load_encoder(encoder, base, dtype) if manifest.get(_ENCODER) else None,
         )
         design.table  # noqa: B018  Building it checks the pairs against the grammar.
         weighting = restore(Weighting(), manifest["weighting"], path)
         networks = sorted({"scorer", *manifest["networks"]})
-    base = source.dev_figures().get("pcfg_weight", weighting.base)
-    weighting = dataclasses.replace(weighting if "guide" in networks else Weighting(), base=base)
+    weight = source.dev_figures().get("pcfg_weight", weighting.base)
+    weighting = dataclasses.replace(weighting if "guide" in networks else Weighting(), base=weight)
     return Model(design, source.params(design.initialise, networks, "scorer"), weighting, source)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import jax
 import numpy as np
@@ -26,8 +26,10 @@ from xccg.constituency.treebank import words_of
 from xccg.cvg.binarisation import PHRASE, binarise
 from xccg.cvg.forest import select, unbinarise
 from xccg.cvg.pcfg import MAX_WORDS, UNPARSED, Derivation
+from xccg.encoding import check_options
 from xccg.errors import InputError
 from xccg.grammar.tree import ROOT, Tree
+from xccg.layers.products import Dtype
 from xccg.streaming.chunks import NBest, Refusal, in_chunks
 from xccg.streaming.parser import StreamingParser
 from xccg.streaming.processes import refuse_fork
@@ -129,8 +131,10 @@ class CvgParser(StreamingParser[Parse]):
     formats = TREE_FORMATS
     chunk_words = 16_000
 
-    def __init__(self, model: Model) -> None:
-        super().__init__(model.source, load)
+    def __init__(self, model: Model, *options: Any) -> None:
+        super().__init__(model.source, load, *options)
+        if frozen := model.design.frozen:
+            self.is_light, self.dtype = not frozen.encoding.pretrained, frozen.running[-1]
         self.model = model
         self._look_up = Lookup(model.design.encoder.words)
 
@@ -233,8 +237,13 @@ class CvgParser(StreamingParser[Parse]):
         ]
 
 
-def load(name: str | Path | Source = "cvg") -> CvgParser:
-    """The parser of a model directory or work directory; by default, the bundled English one."""
+def load(
+    name: str | Path | Source = "cvg",
+    base: str | Path | None = None,
+    dtype: Dtype | Literal["auto"] = "auto",
+) -> CvgParser:
+    """Opens a CVG. The arguments are those of `xccg.load`."""
     refuse_fork()
     keep_compiled_code()
-    return CvgParser(load_model(name))
+    check_options(base, dtype)
+    return CvgParser(load_model(name, base, dtype), base, dtype)

@@ -12,7 +12,7 @@ from xccg.checksums import short
 _PACKAGE = Path(__file__).parents[1]
 _RECORD = Path(__file__).with_suffix(".json")
 _FOLDERS = "cpu", "layers", "search", "shift_reduce", "tagger"
-_FILES = "ccg/decoding.py", "ccg/design.py", "ccg/joint/design.py", "kernels.py"
+_FILES = "ccg/decoding.py", "ccg/design.py", "ccg/joint/design.py", "encoding.py", "kernels.py"
 _NOT_IN_THE_LOOPS = re.compile(
     r".*/(candidates|counts|greedy|links|losses|network|objectives?|rules)\.py"
 )

@@ -15,10 +15,11 @@ from jaxtyping import Float, Int
 from xccg.ccg.corpus import Example, design_basis, tag_dictionary
 from xccg.ccg.design import Design
 from xccg.ccg.joint.config import JointConfig, JointSettings
-from xccg.ccg.joint.design import JointDesign, JointShapes, Pretrained
+from xccg.ccg.joint.design import JointDesign, JointShapes
 from xccg.ccg.labels import read_labels
 from xccg.ccg.model import Model, load_model
 from xccg.ccg.stages import gold_tags
+from xccg.encoding import Pretrained
 from xccg.pretrained.source import adopt, load_pretrained
 from xccg.shift_reduce.inventory import Inventory
 from xccg.shift_reduce.tables import RARE_CATEGORY, number_categories, number_units

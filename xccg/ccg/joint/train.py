@@ -168,7 +168,7 @@ class Training:
         return data, draw
 
     def plan(self, stage: str, data: TrainingData, draw: Draw) -> Planner:
-        settings, room = getattr(self.config, stage), self.design.room(data.spelling)
+        settings, room = getattr(self.config, stage), self.design.encoding.room(data.spelling)
         return planner(stage, settings, room, draw, stage == "greedy", bool(self.design.base))
 
     def local_loss(self) -> JointLoss:

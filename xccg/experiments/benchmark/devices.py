@@ -61,7 +61,7 @@ def on_device(bench: Bench) -> Figures:
     sentences = bench.sentences * local_scale()
     words = design.encode(sentences)
     tokens = design.tag(params, words).tokens(decoding.beta, decoding.candidates)
-    to_tag = [shard_locally(words.pad(plan)) for plan in design.plan(words, local_scale())]
+    to_tag = [shard_locally(words.pad(plan)) for plan in design.encoding.plan(words, local_scale())]
     plans = plan_search(words.lengths, range(len(sentences)), 8)
     to_search = [shard_locally(tokens.pad(plan)) for plan in plans]
 

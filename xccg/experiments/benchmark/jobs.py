@@ -125,7 +125,7 @@ def large(bench: Bench) -> Figures:
     """
     bench = dataclasses.replace(bench, model_name=bench.model_name or "large")
     design, sentences = bench.model.design, bench.sentences[:: len(bench.sentences) // 500 + 1]
-    bert, pieces = design.pretrained.shape, design.room(design.encode(sentences)).sum()
+    bert, pieces = design.pretrained.shape, design.encoding.room(design.encode(sentences)).sum()
     weights = bert.layers * bert.hidden * (4 * bert.hidden + 2 * bert.intermediate)
     figures = bench.rate(lambda: bench.parse(from_tokens(sentences)), sentences)
     operations = 2 * weights * float(pieces) * figures["sentences_per_second"] / len(sentences)
