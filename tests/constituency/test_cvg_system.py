@@ -6,8 +6,11 @@ import jax
 import numpy as np
 import pytest
 
+from tests.ccg.joint.test_adapted import HYPHENATED
+from tests.ccg.joint.test_joint import TINY
 from tests.commands import ROOT
 from tests.cvg import toy
+from tests.pretrained.conftest import checkpoint, roberta, tensors  # noqa: F401
 from xccg.ccg.model import load_model as load_ccg
 from xccg.constituency.cache import cached_lists, read_lists
 from xccg.constituency.config import Config
@@ -349,10 +352,32 @@ def test_the_guide_reads_a_frozen_encoder_of_which_the_model_keeps_a_copy(root, 
     np.testing.assert_allclose(ours, theirs, atol=1e-3)
 
 
-@pytest.mark.parametrize("name", ["cvg", "large"])
-def test_a_model_without_a_light_encoder_is_refused(name):
-    with pytest.raises(InputError, match=f"{name}: has no BiLSTM encoder"):
-        checked(read_settings(None, [*SMALL.split(), f"guide.encoder={name}"]))
+@pytest.mark.parametrize("rank", [0, 2])
+def test_the_guide_reads_a_pretrained_encoder(root, roberta, rank, tmp_path, command):  # noqa: F811
+    base = shutil.copytree(roberta, tmp_path / "base")
+    (trees := tmp_path / "short.auto").write_text(f"{HYPHENATED}\n" * 30)
+    settings = f"pretrained={base}", f"adapters.rank={rank}", "words.vectors=none"
+    flags = [f"--set={each}" for each in (*settings, "greedy.epochs=1", "xf1.epochs=0")]
+    flags += f"--train={trees}", f"--dev={trees}", f"--config={TINY}"
+    assert command("train", *flags, f"--workdir={tmp_path}/ccg")[0] == 0
+    config = configure(f"guide.encoder={tmp_path}/ccg", f"start_from={root}")
+    train(config, root / "train", root / "dev", tmp_path / "run")
+
+    ccg, sentences = load_ccg(tmp_path / "ccg"), [words_of(tree) for tree in TEST]
+    theirs = ccg.design.tag(ccg.params, ccg.design.encode(sentences)).states
+    shutil.rmtree(tmp_path / "ccg")
+    moved = shutil.move(base, tmp_path / "moved")
+    parser = load(tmp_path / "run/checkpoints/guide/start", moved, "float32")
+    assert (parser.dtype, parser.is_light) == ("float32", False)
+    ours = encode(parser.model.design, sentences).values.vector[:, -theirs.shape[1] :]
+    np.testing.assert_allclose(ours, theirs, atol=0.02)
+    status, output, _ = command("parse", f"--model={tmp_path}/run", f"--base={moved}", stdin="He")
+    assert status == 0 and words_of(parse_penn(output)) == ["He"]
+
+
+def test_a_model_without_an_encoder_is_refused():
+    with pytest.raises(InputError, match="cvg: has no built-in encoder"):
+        checked(read_settings(None, [*SMALL.split(), "guide.encoder=cvg"]))
 
 
 def test_a_teacher_s_trees_teach_the_guide(root, tmp_path):

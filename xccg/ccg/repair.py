@@ -155,8 +155,8 @@ def repair(
     actions, cost, gave_up = search(rules, rarity, problem, chart.work_limit(len(ranking.tags)))
     if not actions:
         return NoParse(gave_up)
-    found = _hypothesis(design, rules, actions, (first.score if first else 0.0) - cost)
-    return [found._replace(rivals=first and first.rivals)] if found else NoParse(gave_up=True)
+    best = _hypothesis(design, rules, actions, (first.score if first else 0.0) - cost)
+    return [best._replace(rivals=first and first.rivals)] if best else NoParse(gave_up=True)
 
 
 def alternatives(

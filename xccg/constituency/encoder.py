@@ -4,9 +4,9 @@ It has learnt from far more text than a treebank holds. A CVG keeps a copy of it
 that it came from may change or go.
 """
 
-import dataclasses
 import functools
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, Self
 
@@ -37,7 +37,7 @@ def _states(
         return network.apply({"params": weights}, batch, fixed, False)  # type: ignore[return-value]
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class FrozenEncoder:
     encoding: Encoding
     weights: PyTree
@@ -73,8 +73,7 @@ class FrozenEncoder:
     def save(self, directory: Path) -> None:
         """Under the names that a CCG model gives it."""
         own = self.encoding
-        shapes = {"encoder": own.shape, "adapters": own.adapters}
-        manifest = {"shapes": {name: dataclasses.asdict(shape) for name, shape in shapes.items()}}
+        manifest = {"shapes": {"encoder": asdict(own.shape), "adapters": asdict(own.adapters)}}
         manifest |= own.pretrained.describe() if own.pretrained else {}
         weights = {"tagger": {"params": {"encoder": self.weights}}}
         with writing(directory, manifest, own.words, weights, np.float16) as draft:

@@ -109,8 +109,8 @@ def _guide_logits(guide: Guide, params: PyTree, batch: Words) -> Logits:
     return logits._replace(tags=jax.nn.log_softmax(logits.tags))
 
 
-def guide_logits(design: Design, params: PyTree, data: Ragged) -> Iterator[tuple[int, Logits]]:
-    """Each sentence's index with its unpadded logits, batch by batch."""
+def guide_logits(design: Design, params: PyTree, data: Ragged) -> Iterator[tuple[int, Any]]:
+    """Each sentence's index with its unpadded `Logits` on the host, batch by batch."""
     guide, few = design.guide, are_few(data.lengths, 1)
     widths = coarse_widths(data.lengths, halves=not few)
     for plan in plan_batches(widths, 1 if few else _GUIDE_BATCH_WORDS):

@@ -84,7 +84,7 @@ def read_in_blocks(
         _blocks(reader, lines),
         lambda block: workers.submit(_read, each, block),
         lambda: workers.ahead,
-        each,
+        lambda block: each(block),
     )
     numbers = itertools.count(1)
     for sentence in itertools.chain.from_iterable(blocks):
