@@ -1,15 +1,14 @@
 """An n-best list under whole decoding: the forest's distinct parses, and then the chart's."""
 
-import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from xccg.ccg.config import Decoding
 from xccg.ccg.constraints import Constraints
+from xccg.ccg.dependencies import dependencies_of
 from xccg.ccg.design import Design, Hypothesis
 from xccg.ccg.repair import alternatives
 from xccg.grammar.coindexation import Conventions
-from xccg.grammar.dependencies import extract_from_steps
 from xccg.tagger.tagging import Ranking
 
 
@@ -19,17 +18,24 @@ def distinct(
     """Those that differ from each earlier one in their categories or their dependencies."""
 
     def dependencies(each: Hypothesis) -> frozenset[tuple]:
-        steps = each.inventory.steps(each.actions)
-        return frozenset(d[:4] for d in extract_from_steps(steps, words, conventions))
+        listed = dependencies_of(each.inventory, each.actions, words, conventions)
+        return frozenset([(d.predicate, d.slot, d.argument) for d in listed])
 
     # Dependencies take long to extract, and are needed only to tell like supertags apart.
-    earlier: dict[tuple, list[Callable[[], frozenset[tuple]]]] = {}
+    firsts: dict[tuple, Hypothesis] = {}
+    earlier: dict[int, set[frozenset[tuple]]] = {}
+    seen = set[tuple]()
     for each in found:
-        own = functools.cache(functools.partial(dependencies, each))
-        alike = earlier.setdefault(each.inventory.supertags_of(each.actions), [])
-        if all(own() != other() for other in alike):
-            alike.append(own)
-            yield each
+        if (actions := (each.inventory, *each.actions)) in seen:
+            continue
+        seen.add(actions)
+        first = firsts.setdefault(each.inventory.supertags_of(each.actions), each)
+        if first is not each:
+            alike = earlier[id(first)] = earlier.get(id(first)) or {dependencies(first)}
+            if (own := dependencies(each)) in alike:
+                continue
+            alike.add(own)
+        yield each
 
 
 def full_list(

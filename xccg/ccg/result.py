@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from xccg.ccg.confidence import Calibration, RatedDependency, Rater, Ratings, default_calibration
+from xccg.ccg.dependencies import dependencies_of
 from xccg.ccg.design import Hypothesis
 from xccg.ccg.evidence import Evidence
 from xccg.errors import InputError
@@ -13,7 +14,6 @@ from xccg.formats.auto import format_header
 from xccg.formats.writers import FORMATS
 from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
-from xccg.grammar.dependencies import extract_from_steps
 from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
 from xccg.grammar.lemmas import leaf_lemma
 from xccg.logic.terms import Term
@@ -112,8 +112,7 @@ class Parse:
 
     @functools.cached_property
     def _dependencies(self) -> list[Dependency]:
-        steps = self._inventory.steps(self._actions)
-        return extract_from_steps(steps, self.tokens, self._conventions)
+        return dependencies_of(self._inventory, self._actions, self.tokens, self._conventions)
 
     @functools.cached_property
     def _rater(self) -> Rater:

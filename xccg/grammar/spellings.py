@@ -25,5 +25,7 @@ def known_spelling(category: Category, is_known: Callable[[Category], bool]) -> 
 
     There a determiner has `[nb]`, and a particle modifies its verb, which does not ask for it.
     """
+    if is_known(category):
+        return category
     other = _ADVERB if category == PARTICLE else _respelt(category)
-    return other if not is_known(category) and is_known(other) else category
+    return other if is_known(other) else category
