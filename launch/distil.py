@@ -44,6 +44,9 @@ DTYPE = flags.DEFINE_enum(
 )
 OUT = flags.DEFINE_string("out", None, "For a CVG teacher, the file of Penn-style trees to write.")
 SEED = flags.DEFINE_integer("seed", 0, "With --out, the seed for choosing the sentences.")
+RESTYLED = flags.DEFINE_float(
+    "restyled", 0.0, "With --out, the share of trees to write again with altered text.", 0.0, 1.0
+)
 
 
 def main(_: Sequence[str]) -> None:
@@ -53,7 +56,7 @@ def main(_: Sequence[str]) -> None:
     if LABELS.value:
         labelling.label_text(job, Path(LABELS.value), DTYPE.value)  # type: ignore[arg-type]
     else:
-        silver.write_trees(job, Path(str(OUT.value)), SEED.value)
+        silver.write_trees(job, Path(str(OUT.value)), SEED.value, RESTYLED.value)
 
 
 if __name__ == "__main__":

@@ -11,11 +11,12 @@ from xccg.errors import InputError
 from xccg.formats.auto import is_auto, read_auto
 from xccg.formats.deps import is_deps, read_supertags
 from xccg.formats.parg import is_parg
-from xccg.formats.penn import is_penn
+from xccg.formats.penn import format_penn, is_penn
 from xccg.formats.textfile import Cut, peek, place, read_lines
 from xccg.grammar.derivation import leaves
 from xccg.text.forms import normalise
 from xccg.text.inputs import Lines, read_sentences
+from xccg.treebank.augmentation import tree_styles
 from xccg.workspace import storage
 from xccg.workspace.models import find_model
 
@@ -111,14 +112,19 @@ def sample(sentences: Iterable[Words], words: int, held_out: HeldOut, seed: int)
             yield sentence
 
 
-def write_trees(job: Job, path: Path, seed: int = 0) -> None:
-    """Writes a CVG's complete parses of a sample of each file, which `seed` chooses, to `path`."""
+def write_trees(job: Job, path: Path, seed: int = 0, restyled: float = 0.0) -> None:
+    """Writes a CVG's complete parses of a sample of each file, which `seed` chooses, to `path`.
+
+    The share `restyled` of the trees are also written in another style, such as lower case.
+    """
     from xccg.constituency.parser import load
 
     if (source := find_model(job.teacher)).system != "cvg":
         raise InputError("--out", "needs a CVG as --teacher; give a CCG teacher --labels FOLDER")
-    teacher = load(source)
+    teacher, rng = load(source), random.Random(seed)
     with storage.replacing(path.resolve()) as draft, draft.open("w", encoding="utf-8") as out:
         for file in job.files:
             text = sample(sentences_of(file, paragraphs=True), job.words, job.held_out, seed)
-            out.writelines(best.format("penn") for best, *_ in teacher.parse(text) if best.complete)
+            for tree in (best.tree for best, *_ in teacher.parse(text) if best.complete):
+                other = tree_styles.restyled(tree, rng) if rng.random() < restyled else tree
+                out.writelines(f"{format_penn(t)}\n" for t in [tree, other][: 1 + (other != tree)])

@@ -10,10 +10,10 @@ from xccg.grammar.derivation import Derivation, Leaf, Node, fold, leaves
 from xccg.treebank.augmentation.building import NP, N, Path, substituted
 from xccg.treebank.augmentation.nouns import wordset
 
-_ARTICLES = wordset("a an the")
-_AMOUNTS = wordset("few little lot bit couple")
+ARTICLES = wordset("a an the")
+AMOUNTS = wordset("few little lot bit couple")
 """These mean something else without their article."""
-_MINOR = _ARTICLES | wordset("and but or nor as at by for in of on to n't n’t")
+_MINOR = ARTICLES | wordset("and but or nor as at by for in of on to n't n’t")
 
 
 def respelt(derivation: Derivation, spell: Callable[[int, Leaf], str]) -> Derivation:
@@ -25,13 +25,18 @@ def respelt(derivation: Derivation, spell: Callable[[int, Leaf], str]) -> Deriva
     return fold(derivation, leaf, lambda node, children: Node(node.category, tuple(children)))
 
 
-def _capital(text: str) -> str:
+def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def titled(index: int, word: str) -> str:
+    """The `word` at this `index` of a sentence in title case."""
+    return word if index and word in _MINOR else capital(word)
 
 
 def capitalised(derivation: Derivation) -> Derivation:
     """The derivation with a capital on its first word."""
-    return respelt(derivation, lambda index, leaf: leaf.word if index else _capital(leaf.word))
+    return respelt(derivation, lambda index, leaf: leaf.word if index else capital(leaf.word))
 
 
 def lower_case(derivation: Derivation) -> Derivation:
@@ -64,7 +69,7 @@ def title_case(derivation: Derivation) -> Derivation:
         >>> show(title_case(parse.derivation))
         The Owl Flew to Rome .
     """
-    return respelt(derivation, lambda i, w: w.word if i and w.word in _MINOR else _capital(w.word))
+    return respelt(derivation, lambda index, leaf: titled(index, leaf.word))
 
 
 def without_articles(derivation: Derivation) -> Derivation:
@@ -85,9 +90,9 @@ def without_articles(derivation: Derivation) -> Derivation:
     def rebuilt(node: Node, children: list[Derivation]) -> Derivation:
         match node.category.text, children:
             case "NP" | "NP[nb]", [Leaf() as article, noun] if (
-                article.word.lower() in _ARTICLES
+                article.word.lower() in ARTICLES
                 and noun.category == N
-                and leaves(noun)[0].word.lower() not in _AMOUNTS
+                and leaves(noun)[0].word.lower() not in AMOUNTS
             ):
                 return Node(NP, (noun,))
         return Node(node.category, tuple(children))
