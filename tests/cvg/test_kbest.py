@@ -118,6 +118,16 @@ def test_the_beam_widens_with_the_spread_of_the_guidance():
     assert len(listed(narrow, words, 1000, guide)[0]) < len(keys)
 
 
+def test_a_short_sentence_gets_its_tree_however_much_the_guide_dislikes_it():
+    trees = toy.meals(20)
+    for words in map(words_of, trees):
+        pcfg = toy.grammar(trees, beam=1e-3)
+        guide = guidance(pcfg, words)
+        tags = np.zeros((len(words), len(pcfg.tag_ids)), np.float32)
+        forest = pcfg.parse(words, 1, guide._replace(tags=tags, spans=50 * guide.spans))
+        assert not pcfg.is_fallback(forest)
+
+
 def test_a_beam_gives_fewer_trees_and_never_overrates_one():
     trees, words = toy.random_trees(25, 0), list("xyyx")
     expected = enumerate_trees(toy.grammar(trees, toy.BARE), words)

@@ -29,6 +29,8 @@ _TAG_BEAM = 9.0
 _FALLBACK_SCORE = -1e4
 _NEW = -2
 _NO_BEAM = 1e9
+_UNPRUNED_WORDS = 30
+"""A sentence of at most so many words is searched without a beam, if all else has failed."""
 _UNSEEN_RULE = 0.1
 """The count given to a gold tree's rule that the grammar lacks."""
 
@@ -173,9 +175,13 @@ class Pcfg:
             size = k if isinstance(k, Size) else Size(k)
             return k_best(self.rules, chart, bonus, self.is_bracket, size)
 
-        if not len((forest := search(likely, narrow)).roots):
-            forest = search(tags, narrow._replace(is_open=reopened(is_open), beam=2 * beam))
-        return forest if len(forest.roots) else self._flat(tags)
+        if len((forest := search(likely, narrow)).roots):
+            return forest
+        for wider in (2 * beam, _NO_BEAM)[: 1 + (len(words) <= _UNPRUNED_WORDS)]:
+            wide = narrow._replace(is_open=reopened(is_open), beam=wider)
+            if len((forest := search(tags, wide)).roots):
+                return forest
+        return self._flat(tags)
 
     def forest_of(self, derivation: Derivation) -> Forest:
         """A given tree with its score. A label that the treebank lacks becomes `UNPARSED`."""
