@@ -110,7 +110,7 @@ def test_no_tree_uses_a_closed_span():
 
 def test_the_beam_widens_with_the_spread_of_the_guidance():
     trees, words = toy.meals(20), words_of(toy.meals(1)[0])
-    narrow, wide = (toy.grammar(trees, beam=beam) for beam in (0.5, 50))
+    narrow, wide = (toy.grammar(trees, beam=beam) for beam in (1.5, 50))
     guide = guidance(narrow, words)
     guide = guide._replace(tags=np.zeros((len(words), len(narrow.tag_ids)), np.float32))
     keys, _ = listed(wide, words, 1000, guide)
