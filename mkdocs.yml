@@ -87,6 +87,7 @@ nav:
       - xccg/models/large/README.md
       - xccg/models/xlarge/README.md
       - xccg/models/cvg/README.md
+      - xccg/models/cvg-large/README.md
   - Project:
       - CHANGELOG.md
       - CONTRIBUTING.md

@@ -12,6 +12,7 @@ from tests.commands import ROOT
 FLOORS = {
     "ccg": ("lf", 80),
     "cvg": ("f1", 84),
+    "cvg-large": ("f1", 89),
     "large": ("lf", 84),
     "xlarge": ("lf", 86),
 }

@@ -25,7 +25,13 @@ def load(
     engine: str = "auto",
 ) -> Parser: ...
 @overload
-def load(model: Literal["cvg"], *, engine: str = "auto") -> CvgParser: ...
+def load(
+    model: Literal["cvg", "cvg-large"],
+    *,
+    base: str | Path | None = None,
+    dtype: str = "auto",
+    engine: str = "auto",
+) -> CvgParser: ...
 @overload
 def load(
     model: str | Path,
@@ -46,11 +52,12 @@ def load(
     Loading also turns on JAX's cache of compiled code, unless your program has set one.
 
     Args:
-        model: The name of a bundled model, which is `ccg` (the default), `large`, `xlarge` or
-            `cvg`. It may also be the path of a model directory, a work directory or a checkpoint.
+        model: The name of a bundled model, which is `ccg` (the default), `large`, `xlarge`, `cvg`
+            or `cvg-large`. It may also be the path of a model directory, a work directory or a
+            checkpoint.
         base: A folder with the pretrained encoder that a model such as `large` needs. By default,
             the encoder is downloaded from the Hugging Face Hub.
-        dtype: The precision of the matrix products in a CCG model's encoder, which is `float32` or
+        dtype: The precision of the matrix products in the model's encoder, which is `float32` or
             `bfloat16`. The default, `auto`, is `bfloat16` only for a pretrained encoder on a CPU
             that has instructions for that type.
         engine: With `auto`, faster CPU loops replace the JAX code wherever they are known to give

@@ -73,7 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     about = "with --input jsonl, the field that lists the spans that must be constituents"
     add("--spans-field", metavar="NAME", help=about)
-    about = "ccg (the default), large, xlarge, cvg, or the folder of a model, run or checkpoint"
+    about = "ccg (the default), large, xlarge, cvg, cvg-large, or a model, run or checkpoint folder"
     add("--model", metavar="DIR", help=about)
     add_base_argument(parser)
     about = (

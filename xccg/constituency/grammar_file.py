@@ -21,7 +21,8 @@ def write_grammar(directory: Path, counts: Counts) -> None:
         "words": sorted((forms[form], tag, times) for (form, tag), times in counts.words.items()),
         "neighbours": np.column_stack([*seen, counts.neighbours[seen]]),
     }
-    storage.write_arrays(directory / COUNTS, {k: np.array(v, np.int32) for k, v in tables.items()})
+    arrays = {name: np.array(rows, np.int32) for name, rows in tables.items()}
+    storage.write_arrays(directory / COUNTS, arrays, compressed=True)
     symbols = [f"{s.height}\t{s.label.kind}\t{s.label.name}\t{s.context}" for s in counts.symbols]
     storage.write_json(directory / NAMES, {"format": FORMAT, "symbols": symbols, "forms": [*forms]})
 

@@ -16,7 +16,7 @@ from xccg.errors import InputError
 from xccg.formats import drafts
 from xccg.formats.textfile import place, read_lines
 
-BUNDLED_VECTORS = Path(__file__).parents[1] / "models" / "vectors.npz"
+BUNDLED_VECTORS = Path(__file__).parents[1] / "models" / "cvg" / "vectors.npz"
 _LEVELS = 127
 # Only ASCII blanks separate fields: published vectors have words with non-breaking spaces.
 _BLANKS = re.compile(r"[ \t]+")

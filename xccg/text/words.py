@@ -11,7 +11,7 @@ from xccg.text.forms import normalise
 
 _BUNDLED = {
     "english": BUNDLED_VECTORS,
-    "english-128": BUNDLED_VECTORS.parent / "ccg" / "vectors.npz",
+    "english-128": BUNDLED_VECTORS.parents[1] / "ccg" / "vectors.npz",
 }
 NAMED_VECTORS = ("none", *_BUNDLED)
 

@@ -92,10 +92,11 @@ def read_json(path: Path, version: int | None = None) -> dict[str, Any]:
         return content
 
 
-def write_arrays(path: Path, tree: PyTree) -> None:
+def write_arrays(path: Path, tree: PyTree, compressed: bool = False) -> None:
     """Stores nested dictionaries of arrays."""
     with replacing(path) as draft, draft.open("wb") as file:
-        np.savez(file, **traverse_util.flatten_dict(jax.device_get(tree), sep="/"))
+        save = np.savez_compressed if compressed else np.savez
+        save(file, **traverse_util.flatten_dict(jax.device_get(tree), sep="/"))
 
 
 def read_arrays(path: Path) -> PyTree:
