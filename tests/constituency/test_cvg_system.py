@@ -12,7 +12,7 @@ from tests.commands import ROOT
 from tests.cvg import toy
 from tests.pretrained.conftest import checkpoint, roberta, tensors  # noqa: F401
 from xccg.ccg.model import load_model as load_ccg
-from xccg.constituency.cache import cached_lists, read_lists
+from xccg.constituency.cache import cached_lists, counts_with_unmarked, read_lists
 from xccg.constituency.config import Config
 from xccg.constituency.jackknife import guided_lists
 from xccg.constituency.model import load_model
@@ -21,7 +21,8 @@ from xccg.constituency.passes import encode, guide_logits, runs
 from xccg.constituency.train import configure as checked
 from xccg.constituency.train import stages
 from xccg.constituency.treebank import words_of
-from xccg.cvg.pcfg import MAX_WORDS
+from xccg.cvg.forest import unbinarise
+from xccg.cvg.pcfg import MAX_WORDS, Pcfg
 from xccg.errors import InputError
 from xccg.experiments import transfer
 from xccg.experiments.report.matrices import matrices
@@ -373,6 +374,14 @@ def test_the_guide_reads_a_pretrained_encoder(root, roberta, rank, tmp_path, com
     np.testing.assert_allclose(ours, theirs, atol=0.02)
     status, output, _ = command("parse", f"--model={tmp_path}/run", f"--base={moved}", stdin="He")
     assert status == 0 and words_of(parse_penn(output)) == ["He"]
+
+
+def test_the_grammar_learns_questions_without_their_mark(tmp_path):
+    bare = "(TOP (SQ (VBZ Is) (NP (PRP he) (-NONE- *)) (ADJP (JJ well))))"
+    (path := tmp_path / "train").write_text(bare.replace("well))", "well)) (. ?)") + "\n")
+    pcfg, words = Pcfg(counts_with_unmarked(configure(), path)), ["Is", "he", "well"]
+    [tree] = unbinarise(pcfg.parse(words, 1), pcfg.labels, words)
+    assert tree == parse_penn(bare.replace(" (-NONE- *)", ""))
 
 
 def test_a_model_without_an_encoder_is_refused():

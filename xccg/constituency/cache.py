@@ -20,8 +20,10 @@ from xccg.cvg.lists import Judge, KBestList
 from xccg.cvg.pcfg import Counts, Derivation, Pcfg, count, symbols_of
 from xccg.errors import InputError
 from xccg.formats.penn import read_penn
+from xccg.grammar.tree import Tree
 from xccg.text.forms import is_peculiar, normalise
 from xccg.text.words import WordSettings, choose_vectors
+from xccg.treebank.augmentation.tree_styles import without_final_mark
 from xccg.workspace import storage
 from xccg.workspace.identity import comparable, training_source
 from xccg.workspace.locks import lead, locked
@@ -59,13 +61,17 @@ def _publishable(
     }.__contains__
 
 
-def _derivations(path: Path, split: str, annotation: Annotation) -> list[Derivation]:
+def _trees(path: Path, split: str) -> list[Tree]:
     malformed: list[InputError] = []
     trees = read_trees(path, split, malformed.append if split == "train" else None)
     if malformed:
         _log.warning(
             "Skipping %d malformed trees; the first is at %s", len(malformed), malformed[0]
         )
+    return trees
+
+
+def _derivations(trees: Iterable[Tree], annotation: Annotation) -> list[Derivation]:
     return [Derivation(words, binarise(t, annotation)) for t in trees if (words := words_of(t))]
 
 
@@ -178,16 +184,31 @@ def cached_lists(config: Config, train_path: Path, dev_path: Path, root: Path) -
 
 def counts_without(config: Config, train_path: Path, start: int, end: int) -> Counts:
     """The grammar of all training trees but those of this run of the lists."""
-    train = _derivations(train_path, "train", part(Annotation, config.pcfg))
+    train = _derivations(_trees(train_path, "train"), part(Annotation, config.pcfg))
     listed = [i for i, each in enumerate(train) if len(each.words) <= config.lists.max_words]
     keep = _publishable([derivation.words for derivation in train], config.words)
     return count(train[: listed[start]] + train[listed[end - 1] + 1 :], symbols_of(train), keep)
 
 
+def counts_with_unmarked(config: Config, train_path: Path) -> Counts:
+    """The grammar of the training trees, and of each question again without its question mark."""
+    trees, annotation = _trees(train_path, "train"), part(Annotation, config.pcfg)
+    train = _derivations(trees, annotation)
+    keep = _publishable([derivation.words for derivation in train], config.words)
+    questions = (without_final_mark(tree) for tree in trees if words_of(tree)[-1:] == ["?"])
+    labels = {node.symbol.label for derivation in train for node in derivation.nodes}
+    train += [  # The networks have weights for just these labels.
+        derivation
+        for derivation in _derivations(questions, annotation)
+        if all(node.symbol.label in labels for node in derivation.nodes)
+    ]
+    return count(train, symbols_of(train), keep)
+
+
 def _fill(config: Config, train_path: Path, dev_path: Path, folds: list[Path], dev: Path) -> None:
     annotation, settings = part(Annotation, config.pcfg), config.lists
-    held_out = _derivations(dev_path, "dev", annotation)
-    train = _derivations(train_path, "train", annotation)
+    held_out = _derivations(_trees(dev_path, "dev"), annotation)
+    train = _derivations(_trees(train_path, "train"), annotation)
     symbols = symbols_of(train)
     keep = _publishable([derivation.words for derivation in train], config.words)
     edges = np.linspace(0, len(train), len(folds) + 1).astype(int)

@@ -101,6 +101,9 @@ class GuideSettings(GuideShape, Schedule):
     them."""
     extra_ratio: float = 2.0
     """The number of `extra` trees that an epoch draws for each tree of the treebank."""
+    unmarked: bool = False
+    """Whether the guided PCFG also counts each question of the treebank without its question mark.
+    Otherwise it may lack the rules for such a question, however sure the guide is."""
     weight: float = 2.0
     """Multiplies the guide's log odds, which are added to the PCFG's log probabilities."""
     threshold: Probability = 0.001

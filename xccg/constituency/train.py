@@ -9,7 +9,14 @@ from pathlib import Path
 
 from jaxtyping import PyTree
 
-from xccg.constituency.cache import Cached, cached_lists, documents, extra_trees, list_settings
+from xccg.constituency.cache import (
+    Cached,
+    cached_lists,
+    counts_with_unmarked,
+    documents,
+    extra_trees,
+    list_settings,
+)
 from xccg.constituency.config import Config, RerankerSchedule
 from xccg.constituency.encoder import load_encoder
 from xccg.constituency.jackknife import fold_files, guided_lists, jackknife
@@ -25,6 +32,7 @@ from xccg.constituency.stages import (
 from xccg.cvg.batch import frequent_pairs
 from xccg.cvg.guide import GuideShape
 from xccg.cvg.objectives import RerankingLoss
+from xccg.cvg.pcfg import Counts
 from xccg.errors import InputError
 from xccg.text.vocabulary import WordEncoder
 from xccg.text.words import choose_vectors
@@ -78,6 +86,10 @@ class Training:
     def cached(self) -> Cached:
         return cached_lists(self.config, *self.paths)
 
+    @functools.cached_property
+    def unmarked_counts(self) -> Counts:
+        return counts_with_unmarked(self.config, self.paths[0])
+
     def lists(self, session: Session) -> None:
         cached, design = self.cached, make_design(self.config, self.cached)
         _log.info(
@@ -115,7 +127,10 @@ class Training:
         weighting = Weighting(
             model.weighting.base, settings.weight, settings.threshold, settings.gap
         )
-        return Model(model.design, model.params | {"guide": guide}, weighting)
+        design = model.design
+        if settings.unmarked:
+            design = dataclasses.replace(design, counts=self.unmarked_counts)
+        return Model(design, model.params | {"guide": guide}, weighting)
 
     def guide(self, session: Session) -> None:
         design, cached = self.model.design, self.cached
@@ -158,7 +173,7 @@ def stages(config: Config, train: Path, dev: Path, root: Path) -> list[Stage]:
     if config.guide.extra:
         settings["guide"]["extra"] = Checksum.of(config.guide.extra)
     margin = {key: settings[key] for key in ("choose_weight", "scorer", "margin")}
-    mixing_keys = "weight", "threshold", "gap", "folds"
+    mixing_keys = "weight", "threshold", "gap", "unmarked", "folds"
     mixing = {"guide": {key: settings["guide"].pop(key) for key in mixing_keys}}
     xf1, guide = {"xf1": settings["xf1"]}, {"guide": settings["guide"]}
     stage, folds = functools.partial(Stage, source=training_source(__name__)), fold_files(config)

@@ -1,10 +1,13 @@
-"""The alterations of `styles`, for a Penn-style tree. Every word that stays keeps its tag."""
+"""The alterations of `styles`, for a Penn-style tree. Every word that stays keeps its tag.
+
+Null elements are left out.
+"""
 
 import itertools
 import random
 from collections.abc import Callable
 
-from xccg.grammar.tree import Tree, fold_tree, preterminals
+from xccg.grammar.tree import NULL, Tree, fold_tree, preterminals
 from xccg.treebank.augmentation.styles import AMOUNTS, ARTICLES, capital, titled
 
 Spell = Callable[[int, list[str]], str]
@@ -15,6 +18,8 @@ def _respelt(tree: Tree, spell: Spell) -> Tree:
     words, places = [leaf.word or "" for leaf in preterminals(tree)], itertools.count()
 
     def visit(node: Tree, children: list[Tree | None]) -> Tree | None:
+        if node.label == NULL:
+            return None
         if node.word is not None:
             return Tree(node.label, word=word) if (word := spell(next(places), words)) else None
         return Tree(node.label, kept) if (kept := tuple(filter(None, children))) else None
@@ -59,7 +64,7 @@ _STYLES = (
 
 
 def restyled(tree: Tree, rng: random.Random) -> Tree:
-    """A `tree` without null elements, as a message, a query or a headline might have it."""
+    """A `tree` as a message, a query or a headline might have it."""
     for alter in rng.choice(_STYLES):
         tree = alter(tree)
     return tree
