@@ -35,8 +35,10 @@ ablate() {
 part_default() {
     use ud2ccg-en auto
     sweep ccg --config configs/ud2ccg.toml --config configs/ablations/rnn-supertagger.toml --grid seed=0,1,2
-    report default --sections final,beams,epochs --splits dev,test ${ZPAR:+--peer "ZPar=$ZPAR"} \
-        "$WORK"/ccg/ud2ccg+seed-{0,1,2}
+    sweep ccg --config configs/ud2ccg.toml --set keep_checkpoints=all --grid seed=21,22,23,24,25
+    report default --sections final,epochs --splits dev,test --beams 2,4,6,8 --betas 0.09 \
+        ${ZPAR:+--peer "ZPar=$ZPAR"} "$WORK"/ccg/ud2ccg+seed-{21,22,23,24,25}
+    report default --sections beams "$WORK"/ccg/ud2ccg+seed-{0,1,2}
     report default --sections supertaggers --splits dev,test \
         "BRNN=$WORK"/ccg/ud2ccg+seed-{0,1,2} "RNN=$WORK"/ccg/rnn-supertagger+seed-{0,1,2}
 }
