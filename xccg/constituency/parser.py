@@ -228,7 +228,7 @@ class CvgParser(StreamingParser[Parse]):
         if design.shapes.scorer.contextual:
             read = guide_logits(design, self.model.params["guide"], encode(design, [words]))
             context = [own.states for _, own in read]
-        batch = pack(design, [words], [forest], 1 << max(len(words), 32).bit_length(), 200, context)  # type: ignore[arg-type]
+        batch = pack(design, [words], [forest], 1 << max(len(words), 32).bit_length(), 200, context)
         states = np.asarray(slot_states(design.scorer, self.model.params["scorer"], *batch[:2]))
         return [
             Phrase(node.symbol.label.name, node.start, node.end, states[slot, :-1].copy())

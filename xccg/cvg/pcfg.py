@@ -168,7 +168,8 @@ class Pcfg:
             if name in self.tag_ids:
                 tags[word] = np.where(np.arange(tags.shape[1]) == self.tag_ids[name], 0, IMPOSSIBLE)
         likely = np.where(tags > tags.max(1, keepdims=True) - _TAG_BEAM, tags, IMPOSSIBLE)
-        narrow = Pruning(is_open, *outside(self._affinity, tags), beam)
+        before, after = outside(self._affinity, tags)
+        narrow = Pruning(is_open, before, after, beam)
 
         def search(allowed: Float[np.ndarray, "word tag"], pruning: Pruning) -> Forest:
             chart = viterbi(self.rules, self._uses, allowed[:, self._tag_of] + rest, bonus, pruning)
