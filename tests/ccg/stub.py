@@ -59,7 +59,12 @@ def install(monkeypatch):
     design.obey_pos = lambda tagged, word, tag: None
     design.for_parsing = lambda params, dtype="float32": design
     stub = parser.Parser(Model(design, {"parser": {}}, Decoding(), find_model(None)))
-    monkeypatch.setattr(api, "load", lambda model, *options: stub)
+
+    def load(model, base=None, dtype="auto", engine="auto"):
+        stub.dtype = dtype.replace("auto", "float32")
+        return stub
+
+    monkeypatch.setattr(api, "load", load)
     monkeypatch.setattr(runtime, "prepare", lambda: None)
     return stub
 

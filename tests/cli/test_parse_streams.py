@@ -22,8 +22,7 @@ from xccg.ccg import parser
 from xccg.ccg.result import write
 from xccg.cli.main import MAX_WARNINGS, main
 from xccg.formats.writers import FORMATS
-from xccg.streaming.output import OutputFile
-from xccg.text.inputs import InputSentence
+from xccg.streaming.output import OutputFile, Printed
 
 LONG = "a " * 1025 + "\n"
 TEXT = LONG + "".join("owl " * (1 + n % 4) + f"{n}\n" for n in range(30))
@@ -180,10 +179,10 @@ def test_two_runs_do_not_share_an_output(parse, tmp_path):
     path = tmp_path / "out"
 
     def chunks(sentences):
-        yield [(InputSentence("1", ["a"]), "first\n")]
+        yield [Printed("first\n", False, 0)]
         status, _, messages = parse(f"--output={path}", "--shard=1/2")
         assert (status, messages) == (1, f"xccg: error: {path}: is being written by another run\n")
-        yield [(InputSentence("3", ["b"]), "third\n")]
+        yield [Printed("third\n", False, 0)]
 
     OutputFile(path, {}, FORMATS["auto"]).write(iter([]), chunks, resume=False)
     assert path.read_text() == "first\nthird\n"

@@ -217,6 +217,8 @@ def test_a_fault_stops_the_stages_beside_it_and_is_what_is_raised(tmp_path):
     assert not Termination().requested()
 
 
+# The writes that Orbax had begun may report to its event loop after the failure has closed it.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_a_save_with_no_room_is_reported_and_the_run_resumes(tmp_path):
     ballast = np.random.default_rng(0).normal(size=200_000).astype(np.float32)
     large = dataclasses.replace(stage(), params=stage().params | {"ballast": ballast})

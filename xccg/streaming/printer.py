@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import operator
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -56,4 +55,4 @@ class Printer(NamedTuple):
         if not (self.by_confidence or self.form.assemble):
             yield from chunks
         elif whole := list(itertools.chain.from_iterable(chunks)):
-            yield sorted(whole, key=operator.attrgetter("confidence"))
+            yield sorted(whole, key=lambda printed: self.by_confidence and printed.confidence)

@@ -1,5 +1,7 @@
 """The command `xccg parse` from raw text to a file, with worker processes and without them."""
 
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -8,19 +10,23 @@ from xccg import machine
 from xccg.experiments.benchmark.timing import Bench, Figures
 
 _COPIES = 2, 10
+_TIMED = """import runpy, time
+try:
+    runpy.run_module("xccg", run_name="__main__")
+finally:
+    print(time.process_time())"""
+"""The command, which then prints its own time on a core, without that of its workers."""
 
 
 def _cost(bench: Bench, folder: Path, copies: int, jobs: int) -> tuple[float, float]:
     """The seconds that pass, and those that the first process spends on a core."""
-    from xccg.cli.main import main
-
     text = "".join(" ".join(words) + "\n" for words in bench.sentences)
     (folder / "text").write_text(text * copies, encoding="utf-8")
     command = ["parse", str(folder / "text"), "--output", str(folder / "parses")]
-    wall, own = time.perf_counter(), time.process_time()
-    if main([*command, "--model", bench.model_name or "ccg", "--jobs", str(jobs)]):
-        raise RuntimeError("the command failed")
-    return time.perf_counter() - wall, time.process_time() - own
+    command += ["--model", bench.model_name or "ccg", "--jobs", str(jobs)]
+    began = time.perf_counter()
+    run = subprocess.run([sys.executable, "-c", _TIMED, *command], check=True, capture_output=True)
+    return time.perf_counter() - began, float(run.stdout)
 
 
 def workers(bench: Bench) -> Figures:
