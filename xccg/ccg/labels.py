@@ -44,6 +44,10 @@ class Labels(NamedTuple):
     tags: Int[np.ndarray, "words kept"]
     probability: Float[np.ndarray, "words kept"]
 
+    @classmethod
+    def joined(cls, parts: Sequence["Labels"]) -> "Labels":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
     def only(self, chosen: Bool[np.ndarray, " sentences"]) -> "Labels":
         by_word, by_action = (np.repeat(chosen, sizes) for sizes in (self.lengths, self.steps))
         sizes = self.lengths[chosen], self.steps[chosen]
@@ -58,10 +62,9 @@ class Labelled(NamedTuple):
 
     def examples(self) -> Iterator[Example]:
         labels, tags = self.labels, np.array(self.pos_tags, object)[self.labels.pos]
-        words, pos = (np.split(x, labels.lengths.cumsum()[:-1]) for x in (labels.words, tags))
-        for each in zip(
-            np.split(labels.actions, labels.steps.cumsum()[:-1]), words, pos, strict=True
-        ):
+        words, pos = (np.split(x, labels.lengths.cumsum())[:-1] for x in (labels.words, tags))
+        actions = np.split(labels.actions, labels.steps.cumsum())[:-1]
+        for each in zip(actions, words, pos, strict=True):
             derivation = self.inventory.replay(*(part.tolist() for part in each))
             yield Example("", derivation, leaves(derivation), None)
 
@@ -114,5 +117,5 @@ def read_labels(folder: Path, unseen_share: float = 0.0, unseen: bool = False) -
             folder, "holds no labelled sentences; launch/distil.py --labels writes them"
         )
     with storage.reading(folder / RECORD):
-        labels = Labels(*map(np.concatenate, zip(*shards, strict=True)))
-        return Labelled(labels, Inventory.from_lines(record["actions"]), record["pos_tags"])
+        inventory = Inventory.from_lines(record["actions"])
+        return Labelled(Labels.joined(shards), inventory, record["pos_tags"])

@@ -36,6 +36,19 @@ def _is_pretrained(path: jax.tree_util.KeyPath) -> bool:
     return any(jax.tree_util.keystr((key,), simple=True) == "pretrained" for key in path)
 
 
+def _muon() -> optax.GradientTransformation:
+    def kinds(params: PyTree) -> PyTree:
+        return jax.tree.map_with_path(
+            lambda path, x: "muon" if x.ndim == 2 and "embedding" not in str(path[-1]) else "adam",
+            params,
+        )
+
+    # This gives the updates the size of Adam's, so that one learning rate suits both.
+    resize = optax.stateless_with_tree_map(lambda x, _: 0.2 * max(x.shape) ** 0.5 * x)
+    matrices = optax.chain(optax.contrib.scale_by_muon(), resize)
+    return optax.partition({"muon": matrices, "adam": optax.scale_by_adam(b2=0.99)}, kinds)
+
+
 def direction(schedule: Schedule) -> optax.GradientTransformation:
     """Everything but the learning rate, which is traced so that stages can share compiled code."""
 
@@ -48,6 +61,7 @@ def direction(schedule: Schedule) -> optax.GradientTransformation:
         "adam": optax.scale_by_adam(b2=0.99),
         "adagrad": optax.scale_by_rss(initial_accumulator_value=1.0),
         "sgd": optax.identity(),
+        "muon": _muon(),
     }
     return optax.chain(
         optax.clip_by_global_norm(schedule.clip) if schedule.clip else optax.identity(),

@@ -25,8 +25,9 @@ class Schedule:
     batch_words: Positive = 512
     """The number of words in a batch, with padding. A value of 1 means online learning, in which a
     batch is one sentence and its loss is summed instead of averaged."""
-    optimiser: Literal["adam", "adagrad", "sgd"] = "adam"
-    """The algorithm that turns gradients into updates."""
+    optimiser: Literal["adam", "adagrad", "sgd", "muon"] = "adam"
+    """The algorithm that turns gradients into updates. `muon` (Jordan et al. 2024) makes each
+    matrix's update orthogonal, and leaves embeddings and biases to Adam."""
     learning_rate: float = 0.002
     """The learning rate at the start of training."""
     decay: Probability = 0.9

@@ -64,6 +64,12 @@ class JointSettings(Schedule):
     """The share of the teacher's labelled sentences that each epoch draws."""
     silver_unseen: Probability = 0.0
     """The share of the teacher's labelled sentences that this stage holds back for `xf1`."""
+    silver_restyled: int = 0
+    """The number of the teacher's short sentences that are also learnt in another style, such as
+    lower case. Their words keep the labels that the teacher gave to the unaltered text."""
+    silver_stock: int = 0
+    """The number of the teacher's short sentences from which `restyled` and `variations` are also
+    built. They have many more words than a treebank has."""
     max_words: Positive = 64
     """Longer sentences are left out of training. A pretrained encoder counts word pieces."""
 

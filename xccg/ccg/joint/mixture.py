@@ -52,7 +52,13 @@ def varied(treebank: Sequence[Example], settings: JointSettings, seed: int) -> l
     return list(map(_example, variations(stock, settings.variations)))
 
 
-def mix(treebank: Sequence[Example], settings: JointSettings, seed: int) -> Mixture:
+def mix(
+    treebank: Sequence[Example],
+    settings: JointSettings,
+    seed: int,
+    taught: Sequence[Derivation] = (),
+) -> Mixture:
+    """`taught` has a teacher's trees, from which restyled and varied sentences are also made."""
     extra = read_examples(settings.extra, "train") if settings.extra else []
     # A stock takes seconds to gather, and is of no use if nothing is to be made.
     wanted = (
@@ -72,6 +78,8 @@ def mix(treebank: Sequence[Example], settings: JointSettings, seed: int) -> Mixt
         *pool(constructions, settings.constructions, _POOL),
     ]
     in_basis = len(sources)
+    if taught:
+        stock = Stock([*stock.sentences, *taught], seed)
     sources += pool(restyled, settings.restyled, _POOL) + pool(variations, settings.variations, 1)
     if settings.silver and not settings.has_labels:
         sources += [(example, 1.0) for example in read_examples(settings.silver, "train")]

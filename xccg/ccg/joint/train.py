@@ -19,6 +19,7 @@ from xccg.ccg.joint.design import JointDesign
 from xccg.ccg.joint.loss import JointLoss
 from xccg.ccg.joint.mixture import Mixture, mix, varied
 from xccg.ccg.joint.start import first_model
+from xccg.ccg.joint.taught import short_trees, with_restyled
 from xccg.ccg.joint.whole_model import WholeModelLoss
 from xccg.ccg.labels import Labelled, read_labels
 from xccg.ccg.model import Model, load_model
@@ -87,7 +88,7 @@ def _check(config: JointConfig) -> None:
             "may be 0 only with --init and with xf1.epochs above 0; greedy.silver then also needs "
             "xf1.encoder or greedy.silver_unseen",
         )
-    for key in ("silver_unseen", "silver_words"):
+    for key in ("silver_unseen", "silver_words", "silver_restyled", "silver_stock"):
         if getattr(greedy, key) and not greedy.has_labels:
             raise InputError(f"greedy.{key}", "needs a folder of labels as greedy.silver")
     if xf1.encoder and xf1.lists != "fresh":
@@ -117,7 +118,10 @@ class Training:
 
     @functools.cached_property
     def mixture(self) -> Mixture:
-        return mix(self.examples, self.config.greedy, self.config.seed)
+        settings, seed, taught = self.config.greedy, self.config.seed, []
+        if settings.silver_stock:
+            taught = short_trees(self.labels(not settings.epochs), settings.silver_stock, seed)
+        return mix(self.examples, settings, seed, taught)
 
     @functools.cached_property
     def model(self) -> Model:
@@ -143,9 +147,12 @@ class Training:
         return self.scorer(params)(params["parser"])
 
     def labels(self, unseen: bool) -> Labelled:
-        return read_labels(
-            Path(self.config.greedy.silver), self.config.greedy.silver_unseen, unseen
-        )
+        settings = self.config.greedy
+        return read_labels(Path(settings.silver), settings.silver_unseen, unseen)
+
+    def styled_labels(self, unseen: bool) -> Labelled:
+        count = self.config.greedy.silver_restyled
+        return with_restyled(self.labels(unseen), count, self.config.seed)
 
     def data(
         self, labelled: Labelled | None, gold_share: float, labelled_share: float
@@ -180,7 +187,7 @@ class Training:
         if start := session.foreign_start:  # Made sentences, and so the vocabulary, may differ now.
             stored = load_model(start, self.config.base)
             self.model = Model(stored.design, stored.params, self.config.decoding)
-        labelled = self.labels(unseen=False) if settings.has_labels else None
+        labelled = self.styled_labels(unseen=False) if settings.has_labels else None
         data, draw = self.data(labelled, 1, settings.silver_share)
         loss, plan = self.local_loss(), self.plan("greedy", data, draw)
         task = loop.Stage(
@@ -219,7 +226,7 @@ class Training:
 
     def xf1(self, session: Session) -> Model:
         design, model, greedy = self.design, self.model, self.config.greedy
-        unseen = self.labels(unseen=True) if greedy.silver_unseen else None
+        unseen = self.styled_labels(unseen=True) if greedy.silver_unseen else None
         if self.config.xf1.encoder:
             if sum(bool(marks.size) for marks in self.marks) >= TWO_ROUNDS:
                 self.first_round(session, unseen)

@@ -14,6 +14,16 @@ ARTICLES = wordset("a an the")
 AMOUNTS = wordset("few little lot bit couple")
 """These mean something else without their article."""
 _MINOR = ARTICLES | wordset("and but or nor as at by for in of on to n't n’t")
+MIXES = (
+    ("lower_case",),
+    ("without_final_mark",),
+    ("lower_case", "without_final_mark"),
+    ("lower_case", "without_final_mark"),
+    ("without_final_mark", "title_case"),
+    ("without_final_mark", "without_articles"),
+    ("without_final_mark", "without_articles", "title_case"),
+)
+"""The alterations that a message, a query or a headline might have together, by name."""
 
 
 def respelt(derivation: Derivation, spell: Callable[[int, Leaf], str]) -> Derivation:

@@ -8,7 +8,7 @@ import random
 from collections.abc import Callable
 
 from xccg.grammar.tree import NULL, Tree, fold_tree, preterminals
-from xccg.treebank.augmentation.styles import AMOUNTS, ARTICLES, capital, titled
+from xccg.treebank.augmentation.styles import AMOUNTS, ARTICLES, MIXES, capital, titled
 
 Spell = Callable[[int, list[str]], str]
 """Gives the word at a position of a sentence its new form, which is empty to remove it."""
@@ -52,19 +52,11 @@ def without_articles(tree: Tree) -> Tree:
     return _respelt(bare, lambda i, words: words[i] if i or not had_capital else capital(words[i]))
 
 
-_STYLES = (
-    (lower_case,),
-    (without_final_mark,),
-    (lower_case, without_final_mark),
-    (lower_case, without_final_mark),
-    (without_final_mark, title_case),
-    (without_final_mark, without_articles),
-    (without_final_mark, without_articles, title_case),
-)
+_STYLES = {f.__name__: f for f in (lower_case, title_case, without_final_mark, without_articles)}
 
 
 def restyled(tree: Tree, rng: random.Random) -> Tree:
     """A `tree` as a message, a query or a headline might have it."""
-    for alter in rng.choice(_STYLES):
-        tree = alter(tree)
+    for style in rng.choice(MIXES):
+        tree = _STYLES[style](tree)
     return tree
