@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from xccg.search.objective import Loss
-from xccg.training.optimiser import Schedule, rates, start, update
+from xccg.training.optimiser import Schedule, direction, rates, start, update
 
 PLAIN = Schedule(optimiser="sgd", clip=0, average=0, decay=1.0, learning_rate=1.0)
 
@@ -35,3 +35,16 @@ def test_pretrained_weights_take_their_own_rate_and_not_that_of_embeddings():
     (after,) = descend(schedule, {"pretrained": {"layer": layer}, "not_pretrained": layer}, 1)
     assert after["pretrained"]["layer"] == {"embedding": -0.5, "w": -0.5}
     assert after["not_pretrained"] == {"embedding": -4, "w": -1}
+
+
+def test_muon_evens_out_a_matrix_s_update_and_leaves_an_embedding_to_adam():
+    uneven = np.diag(np.float32([9, 3, 1])) @ np.linalg.qr(np.tri(3, dtype="f"))[0]
+    params = {"kernel": np.zeros((3, 3), "f"), "embedding": np.zeros((3, 3), "f")}
+    gradient = {"kernel": uneven, "embedding": uneven}
+    muon, adam = (
+        each.update(gradient, each.init(params), params)[0]
+        for each in (direction(Schedule(optimiser=name)) for name in ("muon", "adam"))
+    )
+    sizes = np.linalg.svd(muon["kernel"], compute_uv=False)
+    assert sizes.max() < 2 * sizes.min()
+    np.testing.assert_allclose(muon["embedding"], adam["embedding"], atol=1e-4)

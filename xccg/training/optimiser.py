@@ -43,9 +43,12 @@ def _muon() -> optax.GradientTransformation:
             params,
         )
 
+    def axes(params: PyTree) -> PyTree:
+        return jax.tree.map(lambda _: optax.contrib.MuonDimensionNumbers(), params)
+
     # This gives the updates the size of Adam's, so that one learning rate suits both.
     resize = optax.stateless_with_tree_map(lambda x, _: 0.2 * max(x.shape) ** 0.5 * x)
-    matrices = optax.chain(optax.contrib.scale_by_muon(), resize)
+    matrices = optax.chain(optax.contrib.scale_by_muon(weight_dimension_numbers=axes), resize)
     return optax.partition({"muon": matrices, "adam": optax.scale_by_adam(b2=0.99)}, kinds)
 
 

@@ -114,7 +114,7 @@ def reparse(
     Args:
         model: The model whose parses were corrected.
         sentences: The sentences, with their marks.
-        adapted: If it is given, this model's parses are searched instead, and nothing is reported.
+        adapted: If it is given, this model's parses are searched instead.
     """
     best: list[Any] = list(_best_parses(model, sentences, 1, steered=False))
     at_first, unsteerable = [missed for _, missed in best], set[int]()
@@ -143,6 +143,8 @@ def reparse(
             message = "%s: no parse was found that meets more than %d of its %d marks%s"
             fate = "" if trees[-1] else ", so it is left out"
             _log.warning(message, marks.place, marks.size - missed, marks.size, fate)
+    if adapted and (left_out := sum(tree is None for tree in trees)):
+        _log.warning("%d corrected sentences are left out of the second round", left_out)
     return trees
 
 
