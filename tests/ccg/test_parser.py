@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import xccg
 from tests.ccg import stub
 from xccg import XccgError
 from xccg.bounds import MAX_CCG_TOKENS, MAX_TOKEN_LENGTH
@@ -15,6 +16,7 @@ from xccg.ccg import parser as parsing
 from xccg.ccg.config import Decoding
 from xccg.ccg.result import write
 from xccg.formats.writers import FORMATS
+from xccg.grammar.steps import FlatSentence
 
 
 @pytest.fixture
@@ -140,6 +142,17 @@ def test_auto_from_actions_is_what_the_writer_prints(parser):
             assert fast == FORMATS["auto"].write(
                 [p.as_sentence() for p in parses], parser.conventions
             )
+
+
+def test_the_steps_that_are_written_without_a_tree_are_those_of_the_tree():
+    parser = xccg.load()
+    parses = [
+        parse for found in parser.parse("The dog saw a cat. ) of ( the", 3) for parse in found
+    ]
+    parses += next(iter(parser.parse("a|DT|NP/N b|DT|NP b|DT|N/PP", mode="tagged")))
+    assert {parse.complete for parse in parses} == {True, False}
+    for parse in parses:
+        assert parse._as_flat(rated=False) == FlatSentence.of(parse.as_sentence())
 
 
 def test_an_endless_stream_is_read_only_a_little_ahead(parser, monkeypatch):

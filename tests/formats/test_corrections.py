@@ -6,7 +6,8 @@ import pytest
 from xccg.errors import InputError
 from xccg.formats.auto import parse_auto
 from xccg.formats.corrections import DependencyMark, SpanMark, read_corrections
-from xccg.formats.jsonl import format_json, unparsed_json
+from xccg.formats.jsonl import unparsed_json
+from xccg.formats.writers import FORMATS
 from xccg.grammar.category import parse_category
 from xccg.grammar.conventions import CONVENTIONS
 from xccg.grammar.dependencies import extract
@@ -17,7 +18,7 @@ TREE = parse_auto(
     r"(<L (S[dcl]\NP)/NP VBP VBP hunt (S[dcl]\NP)/NP>) (<L NP NNS NNS mice NP>) ) )"
 )
 VERB, CCGBANK = parse_category(r"(S[dcl]\NP)/NP"), CONVENTIONS["ccgbank"]
-PARSE = json.loads(format_json(Sentence("1", TREE), CCGBANK))
+PARSE = json.loads(FORMATS["json"].write([Sentence("1", TREE)], CCGBANK))
 
 
 def marked():

@@ -16,6 +16,7 @@ from xccg.grammar.category import Category
 from xccg.grammar.coindexation import Conventions, Dependency
 from xccg.grammar.derivation import Derivation, Sentence, is_complete, leaves
 from xccg.grammar.lemmas import leaf_lemma
+from xccg.grammar.steps import Flat, FlatSentence, flatten
 from xccg.logic.terms import Term
 from xccg.shift_reduce.inventory import Inventory, Kind
 from xccg.text.inputs import InputSentence
@@ -173,22 +174,25 @@ class Parse:
             raise InputError(name, f"is not a format; choose from {', '.join(FORMATS)}")
         return "".join(FORMATS[name].document([write([self], name)]))
 
-    def as_sentence(self, rated: bool = False) -> Sentence:
-        """What the writers take. It has the confidences too if it is `rated`."""
+    def as_sentence(self) -> Sentence:
+        """Its derivation with its id and score, as most writers take it."""
         wrong_root = not self.complete and is_complete(self.derivation)
-        sentence = Sentence(
-            self.id, self.derivation, self.score, self.offsets, self.record, wrong_root
-        )
+        return Sentence(self.id, self.derivation, self.score, self.offsets, self.record, wrong_root)
+
+    def _as_flat(self, rated: bool) -> FlatSentence:
+        if self.complete:
+            flat = Flat.of(self._inventory.steps(self._actions), self.tokens, self.tags)
+        else:  # No action joins its fragments.
+            flat = flatten(self.derivation)
+        parts = self.id, flat, self.score, self.offsets, self.record, self.complete
         if not rated:
-            return sentence
+            return FlatSentence(*parts)
         parse, each = self._rater.ratings
         confidences = {
             (d.predicate, d.slot, d.argument): p
             for d, p in zip(self._dependencies, each, strict=True)
         }
-        return sentence._replace(
-            confidence=parse, confidences=confidences, dependencies=self._dependencies
-        )
+        return FlatSentence(*parts, parse, confidences, self._dependencies)
 
     def __str__(self) -> str:
         return self.format("text").rstrip()
@@ -201,10 +205,12 @@ class Parse:
 
 
 def write(parses: Sequence[Parse], name: str) -> str:
-    """The text of an n-best list in one of the `FORMATS`. AUTO needs no derivation."""
+    """The text of an n-best list in one of the `FORMATS`. The common ones need no tree."""
+    chosen, conventions = FORMATS[name], parses[0]._conventions
+    if chosen.write_flat:
+        return chosen.write_flat([p._as_flat(chosen.has_confidences) for p in parses], conventions)
     if name != "auto":
-        sentences = [parse.as_sentence(FORMATS[name].has_confidences) for parse in parses]
-        return FORMATS[name].write(sentences, parses[0]._conventions)
+        return chosen.write([parse.as_sentence() for parse in parses], conventions)
     return "".join(
         f"{format_header(p.id, p.score)}{p._inventory.auto(p._actions, p.tokens, p.tags)}\n"
         for p in parses

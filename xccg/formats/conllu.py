@@ -13,10 +13,10 @@ from xccg.formats.upos import upos
 from xccg.grammar.category import is_punctuation
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.combinators import head_child
-from xccg.grammar.dependencies import extract
-from xccg.grammar.derivation import Leaf, Sentence
+from xccg.grammar.dependencies import extract_from_steps
+from xccg.grammar.derivation import Leaf
 from xccg.grammar.lemmas import leaf_lemma
-from xccg.grammar.steps import Step, flatten, for_each_step
+from xccg.grammar.steps import FlatSentence, Step, for_each_step
 
 _SPACE = re.compile(r"\s")
 _NO_WORDS = "1\t_\t_\tX\t_\t_\t0\troot\t_\t_"
@@ -71,10 +71,9 @@ def _rounded(confidence: float | None) -> str | None:
     return None if confidence is None else f"{confidence:.{CONFIDENCE_DIGITS}f}"
 
 
-def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
-    (steps, leaves), offsets = flatten(sentence.derivation), sentence.offsets or ()
-    shifts = zip((step for step in steps if not step.arity), leaves, strict=True)
-    tokens = [_columns(step, leaf.word, leaf.pos) for step, leaf in shifts]
+def _format(sentence: FlatSentence, name: str, conventions: Conventions) -> str:
+    flat, offsets = sentence.flat, sentence.offsets or ()
+    steps, tokens = flat.steps, list(itertools.starmap(_columns, flat.tokens))
     joined = {
         i
         for i, (a, b) in enumerate(itertools.pairwise(offsets))
@@ -83,7 +82,8 @@ def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
     predicates: dict[int, list[str]] = {}
     confidences: dict[int, list[Any]] = {}
     known = sentence.confidences or {}
-    for word, _, slot, to, _ in sentence.dependencies or extract(sentence.derivation, conventions):
+    found = sentence.dependencies or extract_from_steps(steps, flat.words, conventions)
+    for word, _, slot, to, _ in found:
         predicates.setdefault(to, []).append(f"{word + 1}:{slot}")
         confidences.setdefault(to, []).append(_rounded(known.get((word, slot, to))))
 
@@ -113,7 +113,7 @@ def _format(sentence: Sentence, name: str, conventions: Conventions) -> str:
     return "\n".join([*comments, *rows, "", ""])
 
 
-def format_conllu(parses: Sequence[Sentence], conventions: Conventions) -> str:
+def format_conllu(parses: Sequence[FlatSentence], conventions: Conventions) -> str:
     """Ids must differ, so the second parse of sentence 7 is `7-rank2`."""
     return "".join(
         _format(parse, parse.id + f"-rank{rank}" * (rank > 1), conventions)

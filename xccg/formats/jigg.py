@@ -1,6 +1,5 @@
 """Jigg's XML, as ccg2lambda reads it: tokens, then a flat list of spans for each parse."""
 
-import functools
 import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
@@ -19,14 +18,11 @@ from xccg.grammar.derivation import (
     glue,
 )
 from xccg.grammar.lemmas import candc_lemma
-from xccg.grammar.steps import Flat, Step, flatten, for_each_step
+from xccg.grammar.steps import Flat, Step, Token, flatten, for_each_step
 
 HEADER = DECLARATION + "<root>\n<document>\n<sentences>\n"
 FOOTER = "</sentences>\n</document>\n</root>\n"
 _DETERMINER = re.compile(r"\bNP/N\b")
-
-
-_escaped = functools.lru_cache(maxsize=1 << 16)(xml_text)
 
 
 @for_each_step
@@ -36,21 +32,24 @@ def _labels(step: Step) -> tuple[str, str]:
     ccg2lambda's templates know a determiner only by `[nb]`, and a raised category by `[X]`.
     """
     text = _DETERMINER.sub("NP[nb]/N", with_variable(step.category).text)
-    return xml_text(re.sub(r"\[(\w+)\]", r"[\1=true]", text)), xml_rule_name(
-        step
-    ) if step.arity else ""
+    category = xml_text(re.sub(r"\[(\w+)\]", r"[\1=true]", text))
+    return category, xml_rule_name(step) if step.arity else ""
 
 
-def _tokens(sentence: Sentence, leaves: Sequence[Leaf], prefix: str) -> list[str]:
+@for_each_step
+def _word(step: Step, word: str, pos: str) -> str:
+    lemma = candc_lemma(Leaf(step.category, word, pos))
+    return f'surf="{xml_text(word)}" base="{xml_text(lemma)}" pos="{xml_text(pos)}"'
+
+
+def _tokens(sentence: Sentence, tokens: Sequence[Token], prefix: str) -> list[str]:
     offsets = [
         f' characterOffsetBegin="{begin}" characterOffsetEnd="{end}"'
         for begin, end in sentence.offsets or ()
     ]
     return [
-        f'  <token id="{prefix}_{index}" surf="{_escaped(leaf.word)}" '
-        f'base="{_escaped(candc_lemma(leaf))}" pos="{_escaped(leaf.pos)}"'
-        f"{offsets[index] if offsets else ''}/>"
-        for index, leaf in enumerate(leaves)
+        f'  <token id="{prefix}_{index}" {_word(*token)}{offsets[index] if offsets else ""}/>'
+        for index, token in enumerate(tokens)
     ]
 
 
@@ -79,7 +78,7 @@ def format_jigg(parses: Sequence[Sentence], _: object) -> str:
     best, flats = parses[0], [flatten(parse.derivation) for parse in parses]
     prefix = "s" + re.sub(r"[^\w.-]", "_", best.id)  # Consumers paste ids into XPath queries.
     lines = [start_tag("sentence", id=best.id, record=best.record)]
-    lines += [" <tokens>", *_tokens(best, flats[0].leaves, prefix), " </tokens>"]
+    lines += [" <tokens>", *_tokens(best, flats[0].tokens, prefix), " </tokens>"]
     for rank, (parse, flat) in enumerate(zip(parses, flats, strict=True)):
         lines += _ccg(parse, flat, prefix, rank)
     return "\n".join([*lines, "</sentence>", ""])

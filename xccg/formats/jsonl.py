@@ -16,9 +16,9 @@ from xccg.formats.escaping import field, json_text
 from xccg.formats.textfile import place, read_lines
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.combinators import classify, head_child
-from xccg.grammar.dependencies import extract
+from xccg.grammar.dependencies import extract_from_steps
 from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, Unparsed, leaves
-from xccg.grammar.steps import Step, flatten, for_each_step
+from xccg.grammar.steps import FlatSentence, Step, for_each_step
 
 Record = dict[str, Any]
 CONFIDENCE_DIGITS = 4
@@ -41,23 +41,28 @@ def _node(step: Step) -> tuple[str, str]:
     return f'{{"category": {json_text(step.category.text)}, "span": ', ending + "}"
 
 
+@for_each_step
+def _token(step: Step, word: str, pos: str) -> str:
+    """The text of a token, up to its offsets."""
+    return json_text({"word": word, "pos": pos, "category": step.category.text})[:-1]
+
+
 def _confidence(probability: float | None) -> str:
-    return "" if probability is None else f', "confidence": {round(probability, CONFIDENCE_DIGITS)}'
+    if probability is None or not math.isfinite(probability):
+        return ""
+    return f', "confidence": {round(probability, CONFIDENCE_DIGITS)}'
 
 
-def format_json(sentence: Sentence, conventions: Conventions) -> str:
+def format_json(sentence: FlatSentence, conventions: Conventions) -> str:
     """Writes a `sentence`, with its dependencies under these `conventions`.
 
     Words count from 0, and every span excludes its end. Building the objects for `json.dumps` would
     take longer than parsing does, so the text is put together here.
     """
-    flat, score, confidences = flatten(sentence.derivation), sentence.score, sentence.confidences
+    flat, score, confidences = sentence.flat, sentence.score, sentence.confidences
     offsets = [f', "start": {start}, "end": {end}' for start, end in sentence.offsets or ()]
-    tokens = [
-        f'{{"word": {_quoted(leaf.word)}, "pos": {_quoted(leaf.pos)}, '
-        f'"category": {_quoted(leaf.category.text)}{where}}}'
-        for leaf, where in zip(flat.leaves, offsets or [""] * len(flat.leaves), strict=True)
-    ]
+    places = zip(flat.tokens, offsets or [""] * len(flat.tokens), strict=True)
+    tokens = [f"{_token(*token)}{where}}}" for token, where in places]
     nodes = []  # Children come before their parent, which names them by their places in the list.
     for step, (start, end, children) in flat.spanned():
         opening, ending = _node(step)
@@ -67,7 +72,7 @@ def format_json(sentence: Sentence, conventions: Conventions) -> str:
         f'"argument": {argument}, "rule": {rule}'
         f"{_confidence(confidences.get((predicate, slot, argument))) if confidences else ''}}}"
         for predicate, category, slot, argument, rule in sentence.dependencies
-        or extract(sentence.derivation, conventions)
+        or extract_from_steps(flat.steps, flat.words, conventions)
     ]
     record = names(sentence.id, sentence.record) | {
         "score": score if score is not None and math.isfinite(score) else None,

@@ -7,10 +7,10 @@ from xccg.formats.dialect import rule_name, spelt_out
 from xccg.formats.escaping import encodable, field, visible
 from xccg.grammar.category import PUNCTUATION, Atom, Category, Functor
 from xccg.grammar.combinators import CONJ, classify
-from xccg.grammar.derivation import Sentence
+from xccg.grammar.derivation import Leaf
 from xccg.grammar.lemmas import candc_lemma
 from xccg.grammar.resolution import resolve
-from xccg.grammar.steps import Flat, Step, flatten, for_each_step, step_of
+from xccg.grammar.steps import Flat, FlatSentence, Step, for_each_step, step_of
 from xccg.grammar.unification import unify
 
 HEADER = """\
@@ -92,15 +92,20 @@ def _opening(step: Step) -> tuple[str, bool, str]:
     return _RULES.get(name, name), names_child, f", {degree}" * (degree > 1 and not names_child)
 
 
-def format_prolog(sentence: Sentence) -> str:
+@for_each_step
+def _word(step: Step, word: str, pos: str) -> str:
+    return ", ".join(map(_quoted, (word, candc_lemma(Leaf(step.category, word, pos)), pos)))
+
+
+def format_prolog(sentence: FlatSentence) -> str:
     """Writes a `sentence` as one clause.
 
     A variable has one value in a clause, so the features are resolved first.
     """
-    flat = flatten(sentence.derivation)
+    flat = sentence.flat
     steps, own = _with_plain_coordination(flat)
     resolved = resolve(steps, spelt_out)
-    terms, leaves = list(map(_term, resolved)), list(flat.leaves)
+    terms, tokens = list(map(_term, resolved)), list(flat.tokens)
     # In reverse postorder, a node comes after its parent, and its right child comes first.
     lines: list[str] = []
     pending: list[tuple[int, int, list[str]]] = [(1, 0, [])]
@@ -114,8 +119,7 @@ def format_prolog(sentence: Sentence) -> str:
             if step.arity == 2:
                 pending.append((depth + 1, closing + 1, []))
         else:
-            leaf = leaves.pop()
-            atoms = f"{_quoted(leaf.word)}, {_quoted(candc_lemma(leaf))}, {_quoted(leaf.pos)}"
+            atoms = _word(*tokens.pop())
             lines.append(f"{' ' * depth}t({terms[place]}, {atoms}, 'O', 'O'){')' * closing}")
             lines += reversed(openings)
     is_number = re.fullmatch("0|[1-9][0-9]*", sentence.id)

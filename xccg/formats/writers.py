@@ -1,7 +1,7 @@
 """The output formats, by the names that `--format` and `--to` take."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from xccg.formats import (
     auto,
@@ -18,8 +18,11 @@ from xccg.formats import (
 from xccg.formats.drawing import latex, page, svg, text
 from xccg.grammar.coindexation import Conventions
 from xccg.grammar.derivation import Sentence
+from xccg.grammar.steps import FlatSentence
 
+T = TypeVar("T")
 Writer = Callable[[Sequence[Sentence], Conventions], str]
+FlatWriter = Callable[[Sequence[FlatSentence], Conventions], str]
 Placeholder = Callable[[str, str, str | int | None], str]
 
 
@@ -41,6 +44,8 @@ class Format(NamedTuple):
     has_ids: bool = True
     """Without ids, only order ties output to input, so a blank line of input keeps its place."""
     has_confidences: bool = False
+    write_flat: FlatWriter | None = None
+    """Does the work of `write`, if the format needs no tree."""
 
     def document(self, sentences: Iterable[str]) -> Iterator[str]:
         """The pieces of a whole file, given the text of each sentence."""
@@ -53,26 +58,35 @@ class Format(NamedTuple):
         yield self.footer
 
 
-def _each(write: Callable[[Sentence], str]) -> Writer:
+def _flat(write: FlatWriter, unparsed: Placeholder, **others: Any) -> Format:
+    def of_trees(parses: Sequence[Sentence], conventions: Conventions) -> str:
+        return write(list(map(FlatSentence.of, parses)), conventions)
+
+    return Format(of_trees, unparsed, write_flat=write, **others)
+
+
+def _each(write: Callable[[T], str]) -> Callable[[Sequence[T], Conventions], str]:
     return lambda parses, _: "".join(map(write, parses))
 
 
-def _each_with_dependencies(write: Callable[[Sentence, Conventions], str]) -> Writer:
+def _each_with_dependencies(
+    write: Callable[[T, Conventions], str],
+) -> Callable[[Sequence[T], Conventions], str]:
     return lambda parses, conventions: "".join(write(parse, conventions) for parse in parses)
 
 
 FORMATS: dict[str, Format] = {
     "auto": Format(_each(auto.format_auto), auto.unparsed_auto),
     "deps": Format(_each_with_dependencies(deps.format_deps), lambda *_: "\n", has_ids=False),
-    "json": Format(
+    "json": _flat(
         _each_with_dependencies(jsonl.format_json), jsonl.unparsed_json, has_confidences=True
     ),
     "parg": Format(_each_with_dependencies(parg.format_parg), parg.unparsed_parg),
     "tagged": Format(_each(deps.format_tagged), lambda *_: "\n", has_ids=False),
-    "conllu": Format(conllu.format_conllu, conllu.unparsed_conllu, has_confidences=True),
+    "conllu": _flat(conllu.format_conllu, conllu.unparsed_conllu, has_confidences=True),
     "xml": Format(candc_xml.format_xml, candc_xml.unparsed_xml, candc_xml.HEADER, candc_xml.FOOTER),
     "jigg": Format(jigg.format_jigg, jigg.unparsed_jigg, jigg.HEADER, jigg.FOOTER),
-    "prolog": Format(_each(prolog.format_prolog), prolog.unparsed_prolog, prolog.HEADER),
+    "prolog": _flat(_each(prolog.format_prolog), prolog.unparsed_prolog, header=prolog.HEADER),
     "lambeq": Format(_each(lambeq_json.format_lambeq), lambda *_: "null\n"),
     "text": Format(text.format_text, text.unparsed_text, separator="\n"),
     "svg": Format(svg.format_svg, svg.unparsed_svg, assemble=svg.stack_svg),

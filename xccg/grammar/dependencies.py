@@ -121,8 +121,8 @@ def extract(derivation: Derivation, conventions: Conventions) -> list[Dependency
     Returns:
         The dependencies, sorted by predicate, slot and argument.
     """
-    steps, leaves = flatten(derivation)
-    return extract_from_steps(steps, [leaf.word for leaf in leaves], conventions)
+    flat = flatten(derivation)
+    return extract_from_steps(flat.steps, flat.words, conventions)
 
 
 def extract_from_steps(

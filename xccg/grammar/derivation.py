@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from xccg.grammar.category import Category
 from xccg.grammar.combinators import GLUE, Rule, classify, head_child
@@ -120,7 +120,6 @@ class Sentence(NamedTuple):
         confidence: The labelled F1 that a parser expects the derivation to score, if that is known.
         confidences: The probability that each dependency is right, by its predicate, slot and
             argument, if that is known.
-        dependencies: The derivation's dependencies, if they have already been extracted.
 
     Examples:
         >>> sentence.id, sentence.derivation.category, sentence.score
@@ -135,7 +134,6 @@ class Sentence(NamedTuple):
     wrong_root: bool = False
     confidence: float | None = None
     confidences: Mapping[tuple[int, int, int], float] | None = None
-    dependencies: Sequence[Any] | None = None
 
     @property
     def complete(self) -> bool:

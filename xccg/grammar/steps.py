@@ -5,12 +5,12 @@ each `Step` and then looked up.
 """
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from xccg.grammar.category import Category
-from xccg.grammar.derivation import Derivation, Leaf, Node, layout, postorder
+from xccg.grammar.derivation import Derivation, Leaf, Node, Sentence, layout, postorder
 
 T = TypeVar("T")
 _MOST_STEPS = 1 << 16
@@ -41,11 +41,25 @@ def for_each_step(function: Callable[..., T]) -> Callable[..., T]:
     return functools.lru_cache(maxsize=_MOST_STEPS)(function)
 
 
+Token = tuple[Step, str, str]
+"""A word's lexical category as a step, its text and its POS tag."""
+
+
 class Flat(NamedTuple):
-    """The steps of a derivation in postorder, and its leaves."""
+    """The steps of a derivation in postorder, and its tokens."""
 
     steps: list[Step]
-    leaves: list[Leaf]
+    tokens: list[Token]
+
+    @classmethod
+    def of(cls, steps: list[Step], words: Iterable[str], tags: Iterable[str]) -> "Flat":
+        """The derivation that these `steps` build over the `words`, which have these `tags`."""
+        shifts = [step for step in steps if not step.arity]
+        return cls(steps, list(zip(shifts, words, tags, strict=True)))
+
+    @property
+    def words(self) -> list[str]:
+        return [word for _, word, _ in self.tokens]
 
     def spanned(self) -> Iterator[tuple[Step, tuple[int, int, list[int]]]]:
         """Each step with its first word, one past its last, and the places of its children."""
@@ -53,15 +67,37 @@ class Flat(NamedTuple):
 
 
 def flatten(derivation: Derivation) -> Flat:
-    """Lists the steps and the leaves of a `derivation`."""
-    steps, leaves = [], []
+    """Lists the steps and the tokens of a `derivation`."""
+    steps, tokens = [], []
     for node in postorder(derivation):
         if isinstance(node, Leaf):
-            leaves.append(node)
             steps.append(step_of(node.category))
+            tokens.append((steps[-1], node.word, node.pos))
         elif len(children := node.children) == 2:
             steps.append(step_of(node.category, children[0].category, children[1].category))
         else:
             [child] = children
             steps.append(step_of(node.category, child.category))
-    return Flat(steps, leaves)
+    return Flat(steps, tokens)
+
+
+class FlatSentence(NamedTuple):
+    """What a `Sentence` has, without the tree. Building that takes longer than writing does."""
+
+    id: str
+    flat: Flat
+    score: float | None
+    offsets: Sequence[tuple[int, int]] | None
+    record: str | int | None
+    complete: bool
+    confidence: float | None = None
+    confidences: Mapping[tuple[int, int, int], float] | None = None
+    dependencies: Sequence[Any] | None = None
+    """They are given if they have already been extracted."""
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> "FlatSentence":
+        """Flattens a `sentence`."""
+        name, derivation, score, offsets, record, _, confidence, each = sentence
+        flat = flatten(derivation)
+        return cls(name, flat, score, offsets, record, sentence.complete, confidence, each)
