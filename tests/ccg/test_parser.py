@@ -16,6 +16,7 @@ from xccg.ccg import parser as parsing
 from xccg.ccg.config import Decoding
 from xccg.ccg.result import write
 from xccg.formats.writers import FORMATS
+from xccg.grammar.derivation import is_complete
 from xccg.grammar.steps import FlatSentence
 
 
@@ -146,10 +147,10 @@ def test_auto_from_actions_is_what_the_writer_prints(parser):
 
 def test_the_steps_that_are_written_without_a_tree_are_those_of_the_tree():
     parser = xccg.load()
-    parses = [
-        parse for found in parser.parse("The dog saw a cat. ) of ( the", 3) for parse in found
-    ]
-    parses += next(iter(parser.parse("a|DT|NP/N b|DT|NP b|DT|N/PP", mode="tagged")))
+    [parses] = parser.parse("The dog saw a cat.", 3)
+    parses += parser.parse("Owls", root=["S[wq]"])[0]
+    parses += parser.parse(r"a|DT|N\PP b|DT|S/NP", mode="tagged")[0]
+    assert not is_complete(parses[-1].derivation)
     assert {parse.complete for parse in parses} == {True, False}
     for parse in parses:
         assert parse._as_flat(rated=False) == FlatSentence.of(parse.as_sentence())
