@@ -103,9 +103,9 @@ def _with_tokens(item: Item, tokens: Listing) -> Item:
 def read_predicted(path: str | Path, gold: Sequence[Item], split: str = "dev") -> list[Item | None]:
     """Reads a parser's output, and pairs its sentences with the gold sentences.
 
-    Sentences are paired by their ids if all of those are gold ids, or else by the numbers that a
-    parser gave them, or else by their order. The first pairing in which all the words agree is
-    used.
+    It tries three ways of pairing them, and uses the first in which all the words agree. The first
+    way matches each predicted id with the same gold id. The second takes the predicted ids to count
+    the gold sentences from 1. The third pairs the sentences in the order of the files.
 
     Args:
         path: An AUTO, PARG or C&C dependency file, or the folder of a treebank. Only the first

@@ -64,8 +64,10 @@ class GoldPath(NamedTuple):
             not, its score is 0 and it has no rivals.
         score: Its score, whether or not the search found it.
         survived: Whether it stayed in the beam until it finished.
-        violation: Its score and its rivals' scores. If it survived, the rivals are the k-best list.
-            Otherwise they are the later beam, or the list, that is furthest ahead of it.
+        violation: Its score and its rivals' scores. If it survived, the rivals are the other
+            sequences that the beam finished. If it fell off the beam, the scores come from the
+            point at which it was furthest behind the best sequence. That point may be any step
+            from the fall onwards, or the end of the search.
 
     Examples:
         >>> gold = GoldPath(jnp.array(True), jnp.array(-4.0), jnp.array(False), contest)

@@ -20,9 +20,9 @@ class Paths(NamedTuple):
 
     Attributes:
         actions: The actions of each sequence, padded with -1 (`NO_STEP`).
-        estimate: The score that each sequence would have if its borrowed actions were as probable
-            as where they were first taken. `retrace` gives the true score. An entry that holds no
-            sequence has -1e30 (`IMPOSSIBLE`).
+        estimate: An estimate of each sequence's score. It assumes that actions borrowed from
+            another sequence keep the probabilities that they had there. `retrace` gives the true
+            score. An entry that holds no sequence has -1e30 (`IMPOSSIBLE`).
 
     Examples:
         >>> print(jnp.exp(paths.estimate))
@@ -50,11 +50,12 @@ def best_paths(
     wanted: Bool[Array, "steps beam"] | bool = True,
     longest: Int[Array, ""] | int | None = None,
 ) -> Paths:
-    """Lists the best sequences of a lattice's packed forest, which has more than the beam finished.
+    """Lists the best sequences of a lattice's packed forest.
 
-    A state that fell off the beam borrows the ending of another state with the same `future`. The
-    listed sequences all differ in their `past`. The first is the best that the search finished, and
-    no estimate is above its score.
+    The forest holds more sequences than the beam search finished, because a state that fell off the
+    beam can borrow the ending of another state with the same `future`. The listed sequences all
+    differ in their `past`. The list starts with the best sequence that the search itself finished.
+    No later entry has a higher estimated score.
 
     Args:
         system: The transition system, which tells which states are equivalent.

@@ -136,9 +136,10 @@ class Mergeable(Protocol):
     Of the states that agree in both numbers, the beam keeps only the best.
 
     Attributes:
-        crowding: The penalty that a state's successors pay when they compete for the beam, for each
-            better state with the same future. Without it, variants of one past fill the beam, and
-            all meet the same dead end. It is not part of any score.
+        crowding: A penalty that keeps the beam varied. When a state's successors compete for the
+            beam, they pay it once for each better state that has the same `future`. Without it,
+            states with the same `future` can fill the beam, and all meet the same dead end. It is
+            not part of any score.
 
     Examples:
         >>> class MergeableBits(Bits):

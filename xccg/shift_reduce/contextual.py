@@ -49,7 +49,8 @@ class Criticised(Recurrent):
     lowers the scores of dead ends and of unlikely supertags, even where nothing else fits.
 
     Attributes:
-        critic: The weights that map the hidden state to the logit that it is not a dead end.
+        critic: The weights of a logistic unit, which reads the hidden state and predicts whether
+            the parse can still be completed.
 
     Examples:
         >>> isinstance(joint, Criticised), joint.critic.shape

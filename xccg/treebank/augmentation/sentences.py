@@ -175,7 +175,9 @@ def restyled(stock: Stock, count: int) -> Iterator[Derivation]:
 
 
 def variations(stock: Stock, count: int) -> Iterator[Derivation]:
-    """Builds terse sentences, and half as many sentences whose subject ends in a verb.
+    """Builds very short sentences, and sentences in which two verbs stand side by side.
+
+    About a third are of the second kind, such as *The book that Kim wrote vanished*.
 
     Args:
         stock: The treebank's clauses and phrases.
