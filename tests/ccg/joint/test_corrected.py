@@ -143,6 +143,6 @@ def test_the_guide_teaches_the_model_a_verb(tmp_path):
     assert (verb, noun) == (r"(S[dcl]\NP)/NP", "N")
     for name, wanted in [("ccg", "N"), (tmp_path / "runs/mine", verb)]:
         parses = xccg.load(name).parse(
-            "Our lab ships samples by post. The firm ships parts to Spain."
+            "Our lab ships cargo by sea. The port ships freight to Spain."
         )
         assert [str(best.supertags[2]) for best, *_ in parses] == [wanted] * 2
