@@ -64,3 +64,11 @@ def test_a_quick_refusal_is_one_that_the_whole_search_would_give(hard, monkeypat
     monkeypatch.setattr(repair, "_is_hopeless", lambda *a: verdicts.append(is_hopeless(*a)))
     assert outcomes() == quick
     assert set(verdicts) == {True, False}
+
+
+def test_a_span_may_ask_a_word_for_a_category_that_its_tagger_did_not_rank():
+    parser, words, verb = xccg.load(), ["Owls", "the", "mice"], r"(S[dcl]\NP)/NP"
+    [ranked] = parser.supertag([words], beta=0)
+    assert verb not in [str(category) for category, _ in ranked[1]]
+    [[best]] = parser.parse([words], spans=[[(1, 2, verb)]])
+    assert str(best.supertags[1]) == verb

@@ -221,6 +221,8 @@ class Parser(StreamingParser[Parse]):
             for i, sentence in enumerate(chunk)
             if sentence.given or sentence.spans
         }
+        for i, own in constraints.items():
+            self._offer_span_categories(own, starts[i], tagged)
         lists = self._decode(tagged, decoding, constraints)
 
         pos = np.array(design.pos_tags, object)[tagged.pos].tolist()
@@ -266,6 +268,14 @@ class Parser(StreamingParser[Parse]):
             if category and (action := shift(category)) is not None:
                 tagged.supertags.force(index, action)
         return categories
+
+    def _offer_span_categories(self, asked: Constraints, start: int, tagged: Tagged) -> None:
+        """A category that a span asks of one word takes the last rank, if it had none."""
+        for first, end, category in asked.spans:
+            shift = self._design.inventory.shift(category) if category else None
+            ranked = tagged.supertags.tags[start + first]
+            if end - first == 1 and shift is not None and shift not in ranked:
+                ranked[-1] = shift
 
     def _in_words(self, asked: Constraints, best: Iterable[int]) -> Hypothesis:
         """A shift for each word and no more, from an inventory of just those shifts."""
