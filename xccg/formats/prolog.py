@@ -30,7 +30,6 @@ _RULES = {"lex": "lx", "fx": "fxc", "bx": "bxc", "gfx": "gfxc", "gbx": "gbxc"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
-@functools.lru_cache(maxsize=1 << 16)
 def _quoted(text: str) -> str:
     text = encodable(text).replace("\\", "\\\\").replace("'", "\\'")
     return "'" + _CONTROL.sub(lambda match: f"\\x{ord(match[0]):x}\\", text) + "'"

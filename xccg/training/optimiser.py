@@ -36,10 +36,14 @@ def _is_pretrained(path: jax.tree_util.KeyPath) -> bool:
     return any(jax.tree_util.keystr((key,), simple=True) == "pretrained" for key in path)
 
 
+def _is_embedding(path: jax.tree_util.KeyPath) -> bool:
+    return "embedding" in str(path[-1])
+
+
 def _muon() -> optax.GradientTransformation:
     def kinds(params: PyTree) -> PyTree:
         return jax.tree.map_with_path(
-            lambda path, x: "muon" if x.ndim == 2 and "embedding" not in str(path[-1]) else "adam",
+            lambda path, x: "muon" if x.ndim == 2 and not _is_embedding(path) else "adam",
             params,
         )
 
@@ -57,7 +61,7 @@ def direction(schedule: Schedule) -> optax.GradientTransformation:
 
     def is_embedding(params: PyTree) -> PyTree:
         return jax.tree.map_with_path(
-            lambda path, _: "embedding" in str(path[-1]) and not _is_pretrained(path), params
+            lambda path, _: _is_embedding(path) and not _is_pretrained(path), params
         )
 
     rescale = {

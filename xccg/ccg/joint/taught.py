@@ -37,6 +37,8 @@ def with_restyled(labelled: Labelled, count: int, seed: int) -> Labelled:
         count: How many sentences to copy. A copy that comes out unaltered is left out.
         seed: Chooses the sentences and their styles.
     """
+    if not count:
+        return labelled
     sample, rng = _sample(labelled, count, seed), random.Random(seed)
     labels, parts = sample.labels, [labelled.labels]
     starts = labels.lengths.cumsum() - labels.lengths
