@@ -52,6 +52,8 @@ def model(name):
     if name == "bundled":
         return bundled.design, bundled.params
     encoder = EncoderShape(layers=1, hidden_size=7, input_size=9, word_size=3, affix_size=2)
+    if name == "residual":
+        encoder = dataclasses.replace(encoder, layers=2, residual=True)
     shapes = dataclasses.replace(
         bundled.design.shapes, encoder=encoder, parser=ContextualShape(11, 5)
     )
@@ -60,7 +62,7 @@ def model(name):
     return design, jax.tree.map(lambda x: 0.4 * rng.standard_normal(x.shape, np.float32), fresh)
 
 
-@pytest.mark.parametrize("name", ["bundled", "odd"])
+@pytest.mark.parametrize("name", ["bundled", "odd", "residual"])
 def test_a_few_sentences_are_tagged_as_many_are(name, sentences):
     design, params = model(name)
     words = design.encode(sentences[20:30])

@@ -46,7 +46,7 @@ class FrozenEncoder:
     @property
     def size(self) -> int:
         shape, pretrained = self.encoding.shape, self.encoding.pretrained
-        return pretrained.shape.hidden if pretrained else shape.output_size or 2 * shape.hidden_size
+        return pretrained.shape.hidden if pretrained else shape.state_size
 
     @functools.cached_property
     def running(self) -> tuple[nn.Module, Fixed, Dtype]:

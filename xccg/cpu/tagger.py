@@ -8,6 +8,7 @@ from jaxtyping import Float, Int
 
 from xccg.bounds import RANKED
 from xccg.cpu.layers import ScalarBiLstm, ScalarDense, top_k
+from xccg.layers.basic import normalised
 from xccg.tagger.shared import EncoderShape, Fixed, pair_bucket
 from xccg.tagger.tagging import Ranking
 from xccg.text.subwords import Spelling
@@ -19,7 +20,7 @@ class ScalarTagger:
 
     SETTINGS = (
         "layers hidden_size input_size word_size affix_size affixes pairs pair_size paired_words "
-        "output_size dropout word_dropout"
+        "residual output_size dropout word_dropout"
     )
     """The fields of the encoder's shape that these loops obey."""
 
@@ -29,6 +30,8 @@ class ScalarTagger:
         self._rows = {name: take(f"encoder/{name}/embedding") for name in embedded}
         self._input = ScalarDense(take, "encoder/input")
         self._layers = [ScalarBiLstm(take, f"encoder/lstm_{i}") for i in range(shape.layers)]
+        merged = range(shape.layers * shape.residual)
+        self._merges = [ScalarDense(take, f"encoder/merge_{i}") for i in merged]
         self._output = ScalarDense(take, "encoder/output") if shape.output_size else None
         self._pos, self._supertags = ScalarDense(take, "pos"), ScalarDense(take, "supertags")
 
@@ -49,8 +52,13 @@ class ScalarTagger:
             before = np.where(begins[:-1], PADDING, word[np.arange(-1, len(word) - 1)])
             parts.append(rows["pair"][pair_bucket(before, word, self._shape)])
         states = self._input(np.concatenate(parts, axis=1, dtype=np.float32))
-        for layer in self._layers:
-            states = layer(states, begins)
+        if self._shape.residual:
+            for layer, merge in zip(self._layers, self._merges, strict=True):
+                states += merge(layer(normalised(states), begins))
+            states = normalised(states)
+        else:
+            for layer in self._layers:
+                states = layer(states, begins)
         if self._output:
             states = np.maximum(self._output(states), 0)
         pos = self._pos(states).argmax(axis=1).astype(np.int32)

@@ -85,6 +85,11 @@ def dropout(module: nn.Module, x: Float[Array, "*shape"], rate: float) -> Float[
     return jnp.where(bits >= np.uint32(rate * 2**32), x * (1 / (1 - rate)), 0)
 
 
+def normalised(x: Any) -> Any:
+    """Scales each vector of a JAX or NumPy array so that its root mean square is about 1."""
+    return x * ((x * x).sum(axis=-1, keepdims=True) / x.shape[-1] + 1e-5) ** -0.5
+
+
 def windows(
     rows: Float[Array, "*batch words dim"], size: int
 ) -> Float[Array, "*batch starts window"]:

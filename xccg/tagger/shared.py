@@ -12,7 +12,7 @@ from flax import struct
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from xccg.bounds import RANKED, Positive, Share
-from xccg.layers.basic import dropout
+from xccg.layers.basic import dropout, normalised
 from xccg.layers.lstm import BiLstm
 from xccg.layers.numerics import Compiled
 from xccg.layers.products import Dense, Dtype, multiplying
@@ -34,6 +34,9 @@ class EncoderShape:
     hidden_size: Positive = 96
     """The number of hidden units in each direction of the BiLSTM."""
     input_size: Positive = 96
+    residual: bool = False
+    """Whether each layer adds to a running sum of `input_size` numbers, instead of replacing the
+    states. Whatever reads that sum normalises it first. Deep encoders learn far better so."""
     word_size: Positive = 48
     affix_size: Positive = 32
     affixes: Positive = 8192
@@ -52,6 +55,11 @@ class EncoderShape:
     """The probability that a word is read as unknown during training."""
     network: str = ""
     """Your class to use in place of the BiLSTM encoder, as `module:Class`."""
+
+    @property
+    def state_size(self) -> int:
+        """The size of the state that the BiLSTM encoder gives to each word."""
+        return self.output_size or (self.input_size if self.residual else 2 * self.hidden_size)
 
 
 def pair_bucket(
@@ -99,7 +107,14 @@ class LightEncoder(nn.Module):
         drop = functools.partial(dropout, self, rate=shape.dropout * train)
         states = Dense(shape.input_size, name="input")(drop(jnp.concatenate(parts, -1)))
         for layer in range(shape.layers):
-            states = drop(BiLstm(shape.hidden_size, name=f"lstm_{layer}")(states, present))
+            lstm = BiLstm(shape.hidden_size, name=f"lstm_{layer}")
+            if shape.residual:
+                merge = Dense(shape.input_size, name=f"merge_{layer}")
+                states += merge(drop(lstm(normalised(states), present)))
+            else:
+                states = drop(lstm(states, present))
+        if shape.residual:
+            states = normalised(states) * present[..., None]
         if shape.output_size:
             states = nn.relu(Dense(shape.output_size, name="output")(states)) * present[..., None]
         return jnp.swapaxes(states, 0, 1)
