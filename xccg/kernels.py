@@ -128,7 +128,7 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         self._function = function
-        self._options: Any = {"error_model": "numpy", "forceinline": True, **options}
+        self._options: Any = {"error_model": "numpy", "forceinline": True, "nogil": True} | options
         self._compiled: Any = None
 
     def _prepare(self) -> Any:
@@ -141,7 +141,7 @@ class Kernel:
         # Hosts that share a home must not share an index, which Numba writes without a lock.
         machine = cpu_target.target_context.codegen().magic_tuple()
         function.fingerprint = short(repr((options, machine, list(map(_content, reached)))))
-        compiled: Any = numba.njit(function, nogil=True, **self._options)
+        compiled: Any = numba.njit(function, **self._options)
         if cache_folder("numba") and not numba.config.BOUNDSCHECK:  # type: ignore[attr-defined]
             compiled._cache = _Cache(function)
         return compiled
@@ -151,3 +151,7 @@ class Kernel:
             with _lock:
                 self._compiled = self._compiled or self._prepare()
         return self._compiled(*arguments)
+
+
+Brief = functools.partial(Kernel, nogil=False)
+"""A kernel that keeps the GIL, since it ends sooner than another thread would hand that back."""

@@ -9,7 +9,7 @@ from jaxtyping import Float, Int
 
 from xccg.ccg.design import Hypothesis
 from xccg.grammar.coindexation import Dependency
-from xccg.kernels import Kernel
+from xccg.kernels import Brief
 from xccg.search.lattice import NO_STEP
 from xccg.search.system import IMPOSSIBLE
 from xccg.shift_reduce.inventory import Inventory, Kind
@@ -37,7 +37,7 @@ _WIDEST_MARGIN = 12.0
 _LEAST = 1e-3
 
 
-@Kernel
+@Brief
 def _read_words(kind: Any, head: Any, actions: Any, words: int) -> Any:
     """For each sequence of `actions`, the shift of each word, and the word that it attaches to."""
     found, stack = np.full((2, len(actions), words), -1, np.int32), np.empty(words, np.int32)
@@ -90,7 +90,7 @@ def _contest(rivals: _Rivals, tagged: int, attached: int) -> tuple[float, float]
     return math.log1p(margin), agreeing / total
 
 
-@Kernel
+@Brief
 def _probabilities(shifts: Any, tags: Any, probability: Any) -> Any:
     """That of each word's shift. A supertag that the tagger did not rank came with the input."""
     found = np.ones(len(shifts))
@@ -101,7 +101,7 @@ def _probabilities(shifts: Any, tags: Any, probability: Any) -> Any:
     return found
 
 
-@Kernel
+@Brief
 def _signs(rivals: Any, probability: Any, links: Any, score: float, repaired: float) -> Any:
     """The `SIGNS` of `links`, each of which has a predicate, a slot and an argument, in order."""
     words, signs = len(probability), np.empty((len(links), len(SIGNS)))

@@ -1,14 +1,15 @@
 """An n-best list under whole decoding: the forest's distinct parses, and then the chart's."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from xccg.ccg.config import Decoding
 from xccg.ccg.constraints import Constraints
-from xccg.ccg.dependencies import dependencies_of
+from xccg.ccg.dependencies import comparer
 from xccg.ccg.design import Design, Hypothesis
 from xccg.ccg.repair import alternatives
 from xccg.grammar.coindexation import Conventions
+from xccg.grammar.steps import Step
 from xccg.tagger.tagging import Ranking
 
 
@@ -16,23 +17,22 @@ def distinct(
     found: Iterable[Hypothesis], words: Sequence[str], conventions: Conventions
 ) -> Iterator[Hypothesis]:
     """Those that differ from each earlier one in their categories or their dependencies."""
-
-    def dependencies(each: Hypothesis) -> frozenset[tuple]:
-        listed = dependencies_of(each.inventory, each.actions, words, conventions)
-        return frozenset([(d.predicate, d.slot, d.argument) for d in listed])
-
     # Dependencies take long to extract, and are needed only to tell like supertags apart.
-    firsts: dict[tuple, Hypothesis] = {}
-    earlier: dict[int, set[frozenset[tuple]]] = {}
+    firsts: dict[tuple[str, ...], list[Step]] = {}
+    earlier: dict[tuple[str, ...], tuple[Callable[..., frozenset], set[frozenset]]] = {}
     seen = set[tuple]()
     for each in found:
         if (actions := (each.inventory, *each.actions)) in seen:
             continue
         seen.add(actions)
-        first = firsts.setdefault(each.inventory.supertags_of(each.actions), each)
-        if first is not each:
-            alike = earlier[id(first)] = earlier.get(id(first)) or {dependencies(first)}
-            if (own := dependencies(each)) in alike:
+        steps = each.inventory.steps(each.actions)
+        key = tuple([step.category.text for step in steps if not step.arity])
+        if (first := firsts.setdefault(key, steps)) is not steps:
+            if key not in earlier:
+                compare = comparer(words, each.inventory.supertags_of(each.actions), conventions)
+                earlier[key] = compare, {compare(first)}
+            compare, alike = earlier[key]
+            if (own := compare(steps)) in alike:
                 continue
             alike.add(own)
         yield each

@@ -4,7 +4,7 @@ This version is the definition; the counts on the device are tested against it.
 """
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from xccg.grammar.category import argument_positions
@@ -19,7 +19,7 @@ _HEADER = 5
 
 
 @for_each_step
-def _code(step: Step, conventions: Conventions, typical: str = "") -> array:
+def _code(step: Step, conventions: Conventions, typical: str) -> bytes:
     """What a step does to variables, as numbers.
 
     The first five are its arity, its rule's id, the number of its new variables, and the lengths of
@@ -35,7 +35,14 @@ def _code(step: Step, conventions: Conventions, typical: str = "") -> array:
         sources, rule = tuple((FRESH, variable) for variable in variables), 0
     new = 1 + max((place for side, place in sources if side == FRESH), default=OWN)
     numbers = (number for pair in (*sources, *pairs) for number in pair)
-    return array("q", (step.arity, rule, new, len(sources), len(pairs), *numbers))
+    return array("q", (step.arity, rule, new, len(sources), len(pairs), *numbers)).tobytes()
+
+
+def encode(steps: Iterable[Step], typical: Iterator[str], conventions: Conventions) -> bytes:
+    """The code for `fill_slots`. `typical` gives what `Conventions.typical` makes of each word."""
+    return b"".join(
+        [_code(step, conventions, "" if step.arity else next(typical)) for step in steps]
+    )
 
 
 def _find(merged: list[int], variable: int) -> int:
@@ -129,19 +136,13 @@ def extract_from_steps(
     steps: Sequence[Step],
     words: Sequence[str],
     conventions: Conventions,
-    fill: Callable[[array], Filled] = fill_slots,
+    fill: Callable[[bytes], Filled] = lambda code: fill_slots(array("q", code)),
 ) -> list[Dependency]:
     """`extract`, for a caller that has the derivation's `steps` in postorder, and its `words`.
 
     It may also have compiled `fill_slots`, and give that as `fill`.
     """
-    code, categories, kinds = array("q"), [], map(conventions.typical, words)
-    for step in steps:
-        if step.arity:
-            code += _code(step, conventions)
-        else:
-            code += _code(step, conventions, next(kinds))
-            categories.append(step.category)
-    found = sorted(fill(code))
+    found = sorted(fill(encode(steps, map(conventions.typical, words), conventions)))
+    categories = [step.category for step in steps if not step.arity]
     listed = [Dependency(word, categories[word], slot, to, rule) for word, slot, to, rule in found]
     return [each for each in listed if conventions.is_scored(each, words)]
