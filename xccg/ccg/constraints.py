@@ -33,7 +33,7 @@ def allowed(inventory: Inventory, patterns: Sequence[Category]) -> Bool[np.ndarr
     return _allowed(inventory, tuple(patterns))
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=1 << 10)
 def _allowed(inventory: Inventory, patterns: tuple[Category, ...]) -> np.ndarray:
     found = (
         not patterns or any(matches(c, p) for p in patterns) for c in number_categories(inventory)

@@ -1,5 +1,6 @@
 """The chart search, for a sentence that the beam left with no whole derivation, or too few."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -74,6 +75,7 @@ def _pose(
     guide: Hypothesis | None,
     constraints: Constraints,
     roots: Sequence[Category],
+    sparing: bool = False,
 ) -> tuple[Any, Any, chart.Problem]:
     """The chart's rules, their costs and the problem. Given categories need a `Schema`."""
     inventory = design.inventory
@@ -87,7 +89,7 @@ def _pose(
     )
     if not (given := list(filter(None, constraints.categories))):
         return design.grammar, design.rarity, problem
-    schema = Schema(inventory, design.grammar, given)
+    schema = Schema(inventory, design.grammar, given, sparing)
     if guide and guide.inventory is not inventory:
         rules = guide.inventory.productions
         known = (inventory.action(rule.parent, rule.children) for rule in rules)
@@ -142,13 +144,24 @@ def repair(
         constraints: The categories and spans that the derivation must have.
         roots: The categories that the sentence may have, or none for any.
     """
-    given = list(filter(None, constraints.categories))
-    # The ranking has known categories, and the model's own rules are far quicker than a schema.
-    are_known = given and all(design.inventory.shift(category) is not None for category in given)
-    spans_only = constraints._replace(categories=())
-    if are_known and (found := repair(design, ranking, first, spans_only, roots)):
-        return found
-    rules, rarity, problem = _pose(design, ranking, first, constraints, roots)
+    search = functools.partial(_search, design, ranking, first, roots=roots)
+    # The model's own rules are the likeliest and the quickest, so the first try adds few or none.
+    if not (given := list(filter(None, constraints.categories))):
+        return search(constraints)
+    if all(design.inventory.shift(category) is not None for category in given):
+        return search(constraints._replace(categories=())) or search(constraints)
+    return search(constraints, sparing=True) or search(constraints)
+
+
+def _search(
+    design: Design,
+    ranking: Ranking,
+    first: Hypothesis | None,
+    constraints: Constraints,
+    roots: Sequence[Category],
+    sparing: bool = False,
+) -> list[Hypothesis]:
+    rules, rarity, problem = _pose(design, ranking, first, constraints, roots, sparing)
     if not isinstance(rules, Schema) and _is_hopeless(design, problem):
         return NoParse(gave_up=False)
     search = chart.cheapest if isinstance(rules, Schema) else fastest(chart.cheapest)

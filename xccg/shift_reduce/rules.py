@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from xccg.grammar.category import Category, Conjunct, Functor, featureless, parse_category, spine
@@ -85,12 +85,20 @@ class Schema:
         inventory: The model's actions.
         own: Their tables.
         given: The categories that came with the sentence.
+        sparing: Whether to add rules only where a child is a category that the model lacks.
     """
 
-    def __init__(self, inventory: Inventory, own: Grammar, given: Iterable[Category]) -> None:
+    def __init__(
+        self, inventory: Inventory, own: Grammar, given: Sequence[Category], sparing: bool = False
+    ) -> None:
         self._own, self._numbers = own, number_categories(inventory).copy()
         self._combinators = _combinators(inventory)
-        self._raisings = [rule for category in dict.fromkeys(given) for rule in _raisings(category)]
+        self._sparing, self._foreign = (
+            sparing,
+            {c.text for c in given if inventory.shift(c) is None},
+        )
+        raised = () if sparing else dict.fromkeys(given)
+        self._raisings = [rule for category in raised for rule in _raisings(category)]
         self.categories: list[Any] = [None] * (RARE_CATEGORY + 1) + list(self._numbers)
         self.productions, self.rarity = list(inventory.productions), list(rarities(inventory))
         columns = own.kind, own.result, own.head, own.attachment
@@ -113,8 +121,10 @@ class Schema:
 
     def _row(self, children: tuple[int, int]) -> int:
         (left, right), own = children, self._own
-        row = max(children) < len(own.unary) and own.pair[children]
-        more = self._combinators.results(self.categories[left].text, self.categories[right].text)
+        texts = self.categories[left].text, self.categories[right].text
+        row = (are_own := max(children) < len(own.unary)) and own.pair[children]
+        is_spared = self._sparing and are_own and self._foreign.isdisjoint(texts)
+        more = [] if is_spared else self._combinators.results(*texts)
         if not (row or more):
             return 0
         self.binary.append(self._actions(own.binary[int(row)].tolist(), more))
