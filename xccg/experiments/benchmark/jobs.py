@@ -18,7 +18,7 @@ from xccg.experiments.benchmark.command import workers
 from xccg.experiments.benchmark.costs import COSTS
 from xccg.experiments.benchmark.devices import agreement, on_device
 from xccg.experiments.benchmark.timing import Bench, Figures, seconds, spacy_rate
-from xccg.experiments.benchmark.updates import folds, training
+from xccg.experiments.benchmark.updates import folds, training, whole_training
 from xccg.streaming.sources import from_tokens
 from xccg.text.inputs import read_sentences
 
@@ -129,7 +129,7 @@ def large(bench: Bench) -> Figures:
     weights = bert.layers * bert.hidden * (4 * bert.hidden + 2 * bert.intermediate)
     figures = bench.rate(lambda: bench.parse(from_tokens(sentences)), sentences)
     operations = 2 * weights * float(pieces) * figures["sentences_per_second"] / len(sentences)
-    peak = bench.matrix_rate()
+    peak = bench.matrix_rate(bench.parser.dtype)
     return figures | {"matrix_gflops": peak / 1e9, "share_of_peak": operations / peak}
 
 
@@ -206,6 +206,19 @@ def cvg(bench: Bench) -> Figures:
     return bench.rate(lambda: list(parser.parse(bench.sentences)), bench.sentences)
 
 
+def nonsense(bench: Bench) -> Figures:
+    """The CVG's cost for a word of 150 shuffled tokens, over its cost for a word of real text."""
+    from xccg.constituency.parser import load
+
+    parser, rng = load(bench.model_name or "cvg"), random.Random(0)
+    words = list(itertools.chain.from_iterable(bench.sentences))
+    shuffled = [rng.choices(words, k=150) for _ in range(20)]
+    *_, ratio = bench.in_turns(
+        lambda: list(parser.parse(shuffled)), lambda: list(parser.parse(bench.sentences))
+    )
+    return {"ratio": ratio * len(words) / sum(map(len, shuffled))}
+
+
 JOBS: dict[str, Callable[[Bench], Figures]] = {
     "spacy": spacy_alone,
     "greedy": functools.partial(end_to_end, beam=1, whole=False),
@@ -219,13 +232,15 @@ JOBS: dict[str, Callable[[Bench], Figures]] = {
     "device": on_device,
     "agreement": agreement,
     "training": training,
+    "whole_training": whole_training,
     "folds": folds,
     "start_up": start_up,
     "growth": growth,
     "long": long_sentences,
     "large": large,
     "cvg": cvg,
+    "nonsense": nonsense,
     "workers": workers,
     **COSTS,
 }
-ON_REQUEST = "agreement", "large", "cvg", "workers", *COSTS
+ON_REQUEST = "agreement", "large", "cvg", "nonsense", "whole_training", "workers", *COSTS

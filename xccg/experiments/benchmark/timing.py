@@ -84,13 +84,14 @@ class Bench:
         own, other = map(statistics.median, zip(*pairs, strict=True))
         return own, other, statistics.median(a / b for a, b in pairs)
 
-    def matrix_rate(self) -> float:
-        """The operations a second of a product of large matrices."""
+    def matrix_rate(self, dtype: str = "float32") -> float:
+        """The operations a second of a product of large matrices of this `dtype`."""
         import jax
 
         from xccg.layers.numerics import Compiled
 
-        square, product = jax.numpy.ones((2048, 2048), "float32"), Compiled(jax.numpy.dot)
+        square = jax.numpy.ones((2048, 2048), dtype)
+        product = Compiled(lambda a, b: jax.numpy.dot(a, b, preferred_element_type="float32"))
         taken = self.median(lambda: product(square, square).block_until_ready())
         return 2 * len(square) ** 3 / taken
 

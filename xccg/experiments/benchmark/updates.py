@@ -53,6 +53,27 @@ def training(bench: Bench) -> Figures:
     return figures | {"batch_words": batch_words}
 
 
+def whole_training(bench: Bench) -> Figures:
+    """Updates for expected F1 through the encoder, as the default model's recipe makes them."""
+    from xccg import machine
+    from xccg.ccg.config import Schedule
+    from xccg.ccg.joint.train import Training, configure
+    from xccg.workspace import runtime
+    from xccg.workspace.settings import Setting, bundled_config, part, read_settings
+
+    runtime.prepare()
+    recipe = read_settings(bundled_config("configs/joint/distilled-xf1.toml"))
+    own = {"init": bench.model_name or "ccg", "greedy.epochs": 0, "xf1.seen_share": 1.0}
+    own["compute.dtype"] = "bfloat16" if machine.multiplies_bfloat16() else "float32"
+    config = configure(
+        {key: setting for key, setting in recipe.items() if key.startswith("xf1.")}
+        | {key: Setting(value, "the benchmark") for key, value in own.items()}
+    )
+    stage = Training(config, Path(bench.gold), Path(bench.gold)).whole_model_stage(None)
+    sentences = [words for words in bench.sentences if len(words) <= config.xf1.max_words]
+    return bench.rate(lambda: _epoch(stage, part(Schedule, config.xf1)), sentences)
+
+
 def folds(bench: Bench) -> Figures:
     """Seconds for an epoch of three of the paper's supertaggers, in turn and side by side."""
     import numpy as np
