@@ -9,7 +9,9 @@ import xccg
 from tests.shift_reduce.world import sample_world
 from xccg.ccg.config import Decoding
 from xccg.ccg.constraints import Constraints
-from xccg.ccg.nbest import full_list
+from xccg.ccg.decoding import search
+from xccg.ccg.model import load_model
+from xccg.ccg.nbest import distinct, full_list
 from xccg.ccg.repair import repair
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Leaf, Node, leaves, postorder
@@ -62,6 +64,27 @@ def test_every_entry_keeps_to_the_spans_the_root_and_the_given_categories(parser
     [parses] = parser.parse(tagged, 2, mode="tagged")
     check(parser, parses, 2)
     assert {str(parse.supertags[0]) for parse in parses} == {"(S/S)/(PP/PP)"}
+
+
+def test_distinct_keeps_the_first_parse_of_each_meaning():
+    model, words = load_model("ccg"), TEXT.split()
+    design = model.design
+    tagged = design.tag(model.params, design.encode([words]))
+    wide = Decoding(beam=64, nbest=64, beta=0.001, whole=False)
+    [found] = search(design, model.params["parser"], tagged, wide)
+    firsts = {}
+    for each in found:
+        derivation = design.inventory.replay(each.actions, words, words)
+        firsts.setdefault(meaning(derivation, design.conventions), each.actions)
+    kept = [each.actions for each in distinct(found, words, design.conventions)]
+    assert kept == list(firsts.values()) and 1 < len(kept) < len(found)
+
+
+def test_a_foreign_category_may_come_with_a_rule_that_the_model_lacks(parser):
+    # Only composing the first two words, which the model never does, lets the third take them.
+    tagged = r"a||PP/NP b||NP/S[em] c||S[dcl]\(PP/S[em])"
+    [[parse]] = parser.parse(tagged, mode="tagged")
+    assert parse.complete and str(parse.derivation.category) == "S[dcl]"
 
 
 def every_derivation(productions, lexical):
