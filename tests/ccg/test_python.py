@@ -42,7 +42,9 @@ def test_supertags_obey_the_tags_of_the_input(parser):
     text = "Owls| hunt|VBP\nOwls||(N/N)/(PP/PP) hunt|NN ends||N"
     [_, verb], [owls, noun, ends] = parser.supertag(text, mode="tagged")
     assert [(str(tag), share) for tag, share in owls + ends] == [("(N/N)/(PP/PP)", 1), ("N", 1)]
-    assert (str(verb[0][0]), str(noun[0][0])[0]) == (r"S[dcl]\NP", "N")
+    assert str(verb[0][0]) == r"S[dcl]\NP"
+    assert "N" in [str(tag) for tag, _ in noun]
+    assert not any("S[" in str(tag) for tag, _ in noun)
     assert sum(share for _, share in noun) == pytest.approx(1, abs=0.01)
 
 

@@ -16,11 +16,11 @@ def hard():
     """A parser, and long sentences with swapped words, with their parses from the chart search."""
     words = [x.word for s in read_auto(SAMPLE / "train.auto") for x in leaves(s.derivation)]
     rng, parser = np.random.default_rng(0), xccg.load()
-    words = [rng.choice(words).item() if rng.random() < 0.2 else word for word in words]
-    lists = parser.parse([words[start : start + 40] for start in range(0, 560, 40)])
+    words = [rng.choice(words).item() if rng.random() < 0.2 else word for word in words * 3]
+    lists = parser.parse([words[start : start + 40] for start in range(0, 1600, 40)])
     repaired = [parses[0] for parses in lists if parses[0].repaired]
     assert len(repaired) > 3
-    return parser, repaired
+    return parser, repaired[:6]
 
 
 def test_a_span_over_the_whole_sentence_changes_nothing(hard):

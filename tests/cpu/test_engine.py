@@ -42,8 +42,8 @@ EDITS = {
     ),
     "residual": (
         "tagger/shared.py",
-        "states = drop(BiLstm(",
-        "states = (states if layer else 0) + drop(BiLstm(",
+        "states += merge(",
+        "states += 0.8 * merge(",
     ),
 }
 
