@@ -1,5 +1,6 @@
 """The dependencies of a parser's actions, by the compiled form of `grammar.dependencies`."""
 
+import functools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -10,7 +11,6 @@ from xccg.grammar.dependencies import Filled, encode, extract_from_steps, fill_s
 from xccg.grammar.steps import Step
 from xccg.kernels import Brief
 from xccg.shift_reduce.inventory import Inventory
-from xccg.shift_reduce.rules import Lazy
 
 _compiled = Brief(fill_slots)
 
@@ -35,12 +35,13 @@ def comparer(
     is scored, and an empty tuple. Most are shared between derivations, so each is checked once.
     """
 
+    @functools.cache
     def scored(filled: tuple[int, int, int, int]) -> tuple[int, ...]:
         word, slot, argument, rule = filled
         dependency = Dependency(word, supertags[word], slot, argument, rule)
         return filled[:3] if conventions.is_scored(dependency, words) else ()
 
-    known, typical = Lazy(scored).__getitem__, list(map(conventions.typical, words))
+    typical = list(map(conventions.typical, words))
     return lambda steps: frozenset(
-        [(), *map(known, _fill(encode(steps, iter(typical), conventions)))]
+        [(), *map(scored, _fill(encode(steps, iter(typical), conventions)))]
     )

@@ -141,7 +141,7 @@ class Inventory:
 
     def auto(self, actions: Iterable[int], words: Sequence[str], tags: Sequence[str]) -> str:
         """`format_derivation(replay(actions, words, tags))`, without building the derivation."""
-        built = itertools.takewhile(self.finish.__ne__, actions)
+        built = itertools.takewhile(lambda action: action != self.finish, actions)
         return format_postorder(map(self._markup.__getitem__, built), words, tags)
 
     @functools.cached_property

@@ -93,10 +93,8 @@ class Schema:
     ) -> None:
         self._own, self._numbers = own, number_categories(inventory).copy()
         self._combinators = _combinators(inventory)
-        self._sparing, self._foreign = (
-            sparing,
-            {c.text for c in given if inventory.shift(c) is None},
-        )
+        self._sparing = sparing
+        self._foreign = {c.text for c in given if inventory.shift(c) is None}
         raised = () if sparing else dict.fromkeys(given)
         self._raisings = [rule for category in raised for rule in _raisings(category)]
         self.categories: list[Any] = [None] * (RARE_CATEGORY + 1) + list(self._numbers)

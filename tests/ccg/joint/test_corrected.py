@@ -141,8 +141,8 @@ def test_the_guide_teaches_the_model_a_verb(tmp_path):
         output = subprocess.check_output([*program, code], cwd=tmp_path, env=env, text=True)
     verb, noun = (line.split()[2].split("|")[2] for line in output.splitlines())
     assert (verb, noun) == (r"(S[dcl]\NP)/NP", "N")
-    for name, is_right in [("ccg", False), (tmp_path / "runs/mine", True)]:
+    for name, wanted in [("ccg", [r"S[dcl]\NP", "N"]), (tmp_path / "runs/mine", [verb] * 2)]:
         parses = xccg.load(name).parse(
             "Our lab ships cargo by sea. The port ships freight to Spain."
         )
-        assert [str(best.supertags[2]) == verb for best, *_ in parses] == [is_right] * 2
+        assert [str(best.supertags[2]) for best, *_ in parses] == wanted
