@@ -12,7 +12,8 @@ from xccg.ccg.constraints import Constraints
 from xccg.ccg.decoding import search
 from xccg.ccg.model import load_model
 from xccg.ccg.nbest import distinct, full_list
-from xccg.ccg.repair import repair
+from xccg.ccg.repair import alternatives, repair
+from xccg.grammar.category import parse_category
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Leaf, Node, leaves, postorder
 from xccg.tagger.tagging import Ranking
@@ -85,6 +86,25 @@ def test_a_foreign_category_may_come_with_a_rule_that_the_model_lacks(parser):
     tagged = r"a||PP/NP b||NP/S[em] c||S[dcl]\(PP/S[em])"
     [[parse]] = parser.parse(tagged, mode="tagged")
     assert parse.complete and str(parse.derivation.category) == "S[dcl]"
+
+
+@pytest.mark.parametrize(
+    "categories",
+    [
+        "N/N N/N N/N N",
+        r"NP (S[dcl]\NP)/PP PP/NP NP",
+        r"NP S[dcl]\NP (S\NP)\(S\NP) (S\NP)\(S\NP) (S\NP)\(S\NP)",
+    ],
+)
+def test_the_chart_does_not_repeat_a_parse_with_composition_for_application(parser, categories):
+    design, categories = parser._design, list(map(parse_category, categories.split()))
+    tags = np.int32([[design.inventory.shift(category)] for category in categories])
+    ranking, words = Ranking(tags, np.ones(tags.shape)), ["word"] * len(tags)
+    [first] = repair(design, ranking, None, Constraints(), [])
+    found = alternatives(design, ranking, first, Constraints(), Decoding(nbest=100))
+    trees = [design.inventory.replay(each.actions, words, words) for each in found]
+    binary = [t for t in trees if all(len(getattr(n, "children", ())) != 1 for n in postorder(t))]
+    assert len({meaning(tree, design.conventions) for tree in binary}) == len(binary) > 0
 
 
 def every_derivation(productions, lexical):

@@ -28,7 +28,7 @@ _WORK_AN_ENTRY = 500
 """The constituents that the chart may build for each entry of an n-best list, beyond the first."""
 _WORK_A_SPAN = 5_000
 """Likewise, to learn whether a span's own words can have its category."""
-_ROUNDS = (0.1, 3), (0.3, 3), (1, 9), (1, 81)
+_ROUNDS = (0.1, 2), (0.3, 4), (1, 9), (1, 27)
 """While the list is short, the chart is filled again: with this share of its work, and for so many
 times as many derivations as the list should have."""
 

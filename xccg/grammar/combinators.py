@@ -139,13 +139,16 @@ def classify(parent: Category, *children: Category) -> Rule:
     return Rule("rtc" if is_punctuation(right) else "other")
 
 
+def defers(functor: Category) -> bool:
+    """Whether the head of its result comes from its argument."""
+    return passes_head(functor) or is_raised(functor) or is_cluster(functor)
+
+
 def head_child(parent: Category, *children: Category) -> int:
     """The child that supplies a node's head word, judged by the categories alone."""
     rule = classify(parent, *children)
     if rule.functor is not None:
-        functor = children[rule.functor]
-        defers = passes_head(functor) or is_raised(functor) or is_cluster(functor)
-        return 1 - rule.functor if defers else rule.functor
+        return 1 - rule.functor if defers(children[rule.functor]) else rule.functor
     if rule.name == "other":
         left, right = children
         return RIGHT if left == CONJ or unmarked(parent) == unmarked(right) != left else LEFT

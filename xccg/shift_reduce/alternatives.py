@@ -1,12 +1,23 @@
 """Further derivations from the chart, for an n-best list that the beam's forest leaves short."""
 
 import heapq
-from typing import Any
+from typing import Any, NamedTuple
 
 from xccg.shift_reduce.chart import NONE, Item, Problem, fill, is_goal, postorder
 from xccg.shift_reduce.tables import Attachment
 
 _BITS = (1 << 60) - 1
+
+
+class Meaning(NamedTuple):
+    """Sums of hashes, which stand for sets."""
+
+    heads: int
+    """Of a derivation's head word, or of those of all its conjuncts."""
+    waiting: int
+    """Of the words that will be linked to its next argument."""
+    past: int
+    """Of its supertags and its links."""
 
 
 def _number_nodes(items: list[Item]) -> list[int]:
@@ -54,16 +65,28 @@ def _outside(
     return outside, users, other_users
 
 
-def _meaning(rules: Any, item: Item, left: Any, right: Any) -> tuple[int, int]:
-    """Hashes of a derivation's head words, and of its supertags and attachments."""
+def _meaning(rules: Any, item: Item, left: Meaning, right: Meaning) -> Meaning:
+    """That of a derivation, from those of its children.
+
+    A link is a product of sums, so it comes out the same whether its words are joined by
+    application or by composition. Most derivations that mean the same therefore hash alike.
+    """
     if item.left == NONE:
-        return hash((item.start, item.action)) & _BITS, hash((item.action, item.start)) & _BITS
-    attachment, past = rules.attachment[item.action], left[1] + right[1]
+        word = hash((item.start, item.action)) & _BITS
+        return Meaning(word, word, hash((item.action, item.start)) & _BITS)
+    attachment, past = rules.attachment[item.action], (left.past + right.past) & _BITS
+    head, side = right if rules.head[item.action] else left, rules.functor[item.action]
+    both = (left.waiting + right.waiting) & _BITS
+    if attachment == Attachment.NOTHING:
+        return Meaning(head.heads, head.waiting, past)
     if attachment == Attachment.COORDINATES:
-        return (left[0] + right[0]) & _BITS, past & _BITS
-    if attachment == Attachment.LINKS:
-        past += hash((left[0], right[0])) & _BITS
-    return right[0] if rules.head[item.action] else left[0], past & _BITS
+        return Meaning((left.heads + right.heads) & _BITS, both, past)
+    if attachment == Attachment.POSTPONES:
+        return Meaning(head.heads, both, past)
+    functor, other = (right, left) if side else (left, right)
+    is_satisfied = attachment == Attachment.LINKS and side == rules.head[item.action]
+    waiting = head.heads if is_satisfied else other.waiting
+    return Meaning(head.heads, waiting, (past + functor.waiting * other.heads) & _BITS)
 
 
 def k_cheapest(
@@ -86,7 +109,7 @@ def k_cheapest(
     outside, users, other_users = _outside(problem, items, nodes)
     # A derivation is an item whose children are derivations. Each node keeps its k cheapest. They
     # are built in the order of the cheapest whole derivation that they could be part of.
-    built, meanings, seen = [items[NONE]], [(0, 0)], {(NONE, 0)}
+    built, meanings, seen = [items[NONE]], [Meaning(0, 0, 0)], {(NONE, 0)}
     ranked, found = {NONE: 0}, [([NONE], 0.0)][:0]
     lists, agenda, leaf = [[NONE]], [(0.0, 0.0, NONE, NONE, NONE)][:0], users[NONE]
     while leaf:
@@ -99,16 +122,17 @@ def k_cheapest(
         if ranked.setdefault(node, len(lists)) == len(lists):
             lists.append([NONE][:0])
         own, meaning = lists[ranked[node]], _meaning(rules, item, meanings[left], meanings[right])
-        if len(own) == k or (node, meaning[1]) in seen:
+        identity = meaning.past + meaning.waiting
+        if len(own) == k or (node, identity) in seen:
             continue
-        seen.add((node, meaning[1]))
+        seen.add((node, identity))
         own.append(len(built))
         meanings.append(meaning)
         built.append(
             Item(item.start, item.end, item.category, item.fits, cost, item.action, left, right)
         )
-        if is_goal(problem, item) and (NONE, meaning[1]) not in seen:
-            seen.add((NONE, meaning[1]))
+        if is_goal(problem, item) and (NONE, identity) not in seen:
+            seen.add((NONE, identity))
             found.append((postorder(built, own[-1]), cost))
         user = users[node]
         while user:

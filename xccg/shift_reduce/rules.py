@@ -99,8 +99,9 @@ class Schema:
         self._raisings = [rule for category in raised for rule in _raisings(category)]
         self.categories: list[Any] = [None] * (RARE_CATEGORY + 1) + list(self._numbers)
         self.productions, self.rarity = list(inventory.productions), list(rarities(inventory))
-        columns = own.kind, own.result, own.head, own.attachment
-        self.kind, self.result, self.head, self.attachment = (c[:-1].tolist() for c in columns)
+        columns = own.kind, own.result, own.head, own.attachment, own.functor
+        lists = (column[:-1].tolist() for column in columns)
+        self.kind, self.result, self.head, self.attachment, self.functor = lists
         self.unary, self.pair = Lazy(self._unary), Lazy(self._row)
         self.binary: list[list[int]] = [[]]
 
@@ -113,7 +114,9 @@ class Schema:
         self.result.append(number)
         self.kind.append(len(rule.children))
         self.head.append(rule.head)
-        self.attachment.append(attachment(rule))
+        kind, functor = attachment(rule)
+        self.attachment.append(kind)
+        self.functor.append(functor)
         self.rarity.append(self._combinators.cost)
         return len(self.productions) - 1
 

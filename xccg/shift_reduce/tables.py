@@ -2,8 +2,9 @@
 
 import enum
 import functools
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from flax import struct
 from jaxtyping import Array, Int
 
 from xccg.grammar.category import Category
+from xccg.grammar.combinators import defers
 from xccg.shift_reduce.inventory import Inventory, Production
 
 NO_CATEGORY, RARE_CATEGORY = 0, 1
@@ -25,16 +27,33 @@ class Attachment(enum.IntEnum):
 
     NOTHING = 0
     """As when punctuation is absorbed."""
-    LINKS = 1
-    COORDINATES = 2
+    COORDINATES = 1
+    LINKS = 2
+    """The functor's head is linked to the other child's. The values below also mean a link."""
+    COMPOSES = 3
+    """The other child still lacks an argument."""
+    POSTPONES = 4
+    """The other child is a modifier, so both children wait for the same word."""
 
 
-def attachment(production: Production) -> Attachment:
-    """What a `production` adds to the meaning of a parse."""
-    name = production.unit.partition(" ")[0]
+_COMBINATOR = re.compile(r"g?([fb])(?:a|([cx])\d*)")
+
+
+def attachment(production: Production) -> tuple[Attachment, int]:
+    """What a `production` adds to the meaning of a parse, and which of its children is the functor.
+
+    In a rule that is no combinator, the child that is not the head counts as the functor.
+    """
+    name, functor = production.unit.partition(" ")[0], 1 - production.head
     if len(production.children) < 2 or name in ("lp", "rp"):
-        return Attachment.NOTHING
-    return Attachment.COORDINATES if name == "coord" else Attachment.LINKS
+        return Attachment.NOTHING, functor
+    if not (combinator := _COMBINATOR.fullmatch(name)):
+        return Attachment.COORDINATES if name == "coord" else Attachment.LINKS, functor
+    functor = "fb".index(combinator[1])
+    if not combinator[2]:
+        return Attachment.LINKS, functor
+    is_modifier = defers(production.children[1 - functor])
+    return Attachment.POSTPONES if is_modifier else Attachment.COMPOSES, functor
 
 
 class Tables(struct.PyTreeNode):
@@ -44,6 +63,7 @@ class Tables(struct.PyTreeNode):
     result: Int[Table, " actions"]
     head: Int[Table, " actions"]
     attachment: Int[Table, " actions"]
+    functor: Int[Table, " actions"]
     unit: Int[Table, " actions"]
     """The output unit of a rule or of finish. Each shift has its own, apart from these."""
     unary: Int[Table, "categories unary_results"]
@@ -66,6 +86,7 @@ class Grammar(NamedTuple):
     result: Int[np.ndarray, " actions"]
     head: Int[np.ndarray, " actions"]
     attachment: Int[np.ndarray, " actions"]
+    functor: Int[np.ndarray, " actions"]
     unit: Int[np.ndarray, " actions"]
     unary: Int[np.ndarray, "categories unary_results"]
     pair: Int[np.ndarray, "categories categories"]
@@ -112,14 +133,16 @@ def compile_tables(inventory: Inventory) -> Tables:
     for row, children in enumerate(pairs, 1):
         pair[children] = row
 
-    def column(values: list[int], finish: int) -> np.ndarray:
+    def column(values: Iterable[int], finish: int) -> np.ndarray:
         return np.array([*values, finish], np.int32)
 
+    attachments, functors = zip(*map(attachment, productions), strict=True)
     return Tables(
         kind=inventory.columns[0],
         result=column([ids[p.parent] for p in productions], NO_CATEGORY),
         head=inventory.columns[1],
-        attachment=column(list(map(attachment, productions)), Attachment.NOTHING),
+        attachment=column(attachments, Attachment.NOTHING),
+        functor=column(functors, 0),
         unit=column([units.get(p.unit, 0) for p in productions], len(units)),
         unary=padded([actions[(child,)] for child in range(size)], NO_ACTION),
         pair=pair,

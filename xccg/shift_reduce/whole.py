@@ -68,7 +68,7 @@ def next_meaning(
     # A modifier of a coordination means something else than one of its first conjunct.
     heads = jnp.where(attachment == Attachment.COORDINATES, left.heads + own.heads, heads)
     heads = jnp.where(kind == Kind.SHIFT, _mix(after.head, action), heads)
-    link = jnp.where(attachment == Attachment.LINKS, _mix(left.heads, own.heads), np.uint32(0))
+    link = jnp.where(attachment >= Attachment.LINKS, _mix(left.heads, own.heads), np.uint32(0))
     past = own.past + jnp.where(kind == Kind.SHIFT, heads, link)
     top = jnp.where(after.finished, after.left, after.category)  # Finishing makes it a child.
     stack = _mix(rest.stack, top) + jnp.uint32(after.finished)
