@@ -31,7 +31,7 @@ SPLIT = flags.DEFINE_enum("split", "dev", ["dev", "test"], "The split on which t
 
 
 def main(_: Sequence[str]) -> None:
-    runtime.prepare()
+    runtime.prepare(training=True)
     corpora, root = (Path(SOURCE.value), Path(TARGET.value)), Path(WORKDIR.value)
     for row in adaptation(MODEL.value, *corpora, SIZE.value, SEEDS.value, SPLIT.value, root):
         print(*row, sep="\t", flush=True)

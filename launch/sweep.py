@@ -45,7 +45,7 @@ def main(_: Sequence[str]) -> None:
     if LIST.value:
         sys.stdout.writelines(f"{each.name}\n" for each in runs)
         return
-    runtime.prepare()
+    runtime.prepare(training=True)
     sweep.sweep(runs, Path(TRAIN.value), Path(DEV.value), Path(WORKDIR.value))
 
 

@@ -5,7 +5,15 @@ import numpy as np
 import pytest
 
 from xccg.search.objective import Loss
-from xccg.training.optimiser import Schedule, direction, rates, start, update
+from xccg.training.optimiser import (
+    Schedule,
+    differentiate,
+    differentiate_in_threads,
+    direction,
+    rates,
+    start,
+    update,
+)
 
 PLAIN = Schedule(optimiser="sgd", clip=0, average=0, decay=1.0, learning_rate=1.0)
 
@@ -22,6 +30,20 @@ def descend(schedule, zeros, updates):
 def test_the_rate_rises_linearly_in_warm_up():
     seen = descend(dataclasses.replace(PLAIN, warmup=4), {"w": np.float32(0)}, 5)
     assert np.diff([0, *(-each["w"] for each in seen)]) == pytest.approx([0.25, 0.5, 0.75, 1, 1])
+
+
+def squared_error(params, batch, key):
+    errors = (batch["x"] @ params["w"] - batch["y"]) ** 2
+    return Loss(errors, np.ones(len(errors)), {"error": errors**0.5})
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3, 20])
+def test_threads_give_the_gradient_and_the_loss_of_the_whole_batch(threads):
+    rng, objective = np.random.default_rng(0), jax.tree_util.Partial(squared_error)
+    batch = {"x": rng.random((7, 3), "f"), "y": rng.random(7, "f")}
+    arguments = objective, {"w": rng.random(3, "f")}, batch, jax.random.key(0)
+    found, expected = differentiate_in_threads(*arguments, threads), differentiate(*arguments)
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=1e-4), found, expected)
 
 
 def test_annealing_reaches_zero_at_the_last_epoch_on_top_of_the_decay():

@@ -39,5 +39,5 @@ def run(args: argparse.Namespace) -> None:
     from xccg.experiments.training import train
     from xccg.workspace import runtime
 
-    runtime.prepare()
+    runtime.prepare(training=True)
     train(args.train, args.dev, args.workdir, args.config, args.set, init=args.init, base=args.base)

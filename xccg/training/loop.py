@@ -22,7 +22,7 @@ from xccg.training.optimiser import (
     Objective,
     Schedule,
     TrainState,
-    differentiate,
+    differentiate_in_threads,
     rates,
     start,
     update,
@@ -238,7 +238,9 @@ def _epoch(
                 state, loss, finite[index] = update_block(schedule, objective, state, batch, key)
             else:
                 step_key = jax.random.fold_in(key, index)
-                gradient, loss = differentiate(objective, state.params, batch, step_key)
+                gradient, loss = differentiate_in_threads(
+                    objective, state.params, batch, step_key, schedule.threads
+                )
                 state, finite[index] = update(schedule, state, gradient, loss, rate[index])
             losses.append(loss)
             done = min(index + stride, len(plans))

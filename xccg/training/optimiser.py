@@ -1,6 +1,7 @@
 """How a stage is optimised, and one jitted update."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import jax
@@ -12,7 +13,7 @@ from jaxtyping import Array, Bool, Float, PRNGKeyArray, PyTree
 from xccg.layers.numerics import Compiled, compiled
 from xccg.search.objective import Loss
 from xccg.training.schedule import Schedule
-from xccg.training.sharding import keep_whole, split_rows
+from xccg.training.sharding import count_rows, is_one_cpu, keep_whole, split_rows
 
 Objective = Callable[[PyTree, Any, Any], Loss]
 """Maps weights, a batch and a key to each example's loss. It is a function or a callable pytree."""
@@ -100,6 +101,28 @@ def differentiate(
         return loss.total, loss
 
     return keep_whole(jax.grad(summed, has_aux=True)(params))
+
+
+_add = Compiled(lambda parts: jax.tree.map(lambda *leaves: sum(leaves), *parts))
+
+
+def differentiate_in_threads(
+    objective: Objective, params: PyTree, batch: Any, key: PRNGKeyArray, threads: int
+) -> tuple[PyTree, Loss]:
+    """As `differentiate`, but a CPU deals the batch's rows out to so many `threads`.
+
+    XLA cannot spread the small steps of a search or a recurrence over cores by itself.
+    """
+    if (parts := min(threads, count_rows(batch))) < 2 or not is_one_cpu():
+        return differentiate(objective, params, batch, key)
+
+    def run(part: int) -> tuple[PyTree, Loss]:
+        own = jax.tree.map(lambda leaf: leaf[part::parts], batch)
+        found = differentiate(objective, params, own, jax.random.fold_in(key, part))
+        return jax.block_until_ready(found)
+
+    with ThreadPoolExecutor(parts, "xccg-gradient") as pool:
+        return _add(list(pool.map(run, range(parts))))
 
 
 @compiled(static_argnames="schedule", donate_argnames="state")

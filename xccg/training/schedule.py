@@ -25,6 +25,9 @@ class Schedule:
     batch_words: Positive = 512
     """The number of words in a batch, with padding. A value of 1 means online learning, in which a
     batch is one sentence and its loss is summed instead of averaged."""
+    threads: Positive = 1
+    """On a CPU, each batch is divided among this many threads, which is faster for large batches.
+    Each thread draws its own dropout masks, so the result depends on this number, as on a seed."""
     optimiser: Literal["adam", "adagrad", "sgd", "muon"] = "adam"
     """The algorithm that turns gradients into updates. `muon` (Jordan et al. 2024) makes each
     matrix's update orthogonal, and leaves embeddings and biases to Adam."""

@@ -162,7 +162,7 @@ def localise(tree: PyTree) -> PyTree:
     return tree if jax.device_count() == 1 else jax.device_put(jax.device_get(tree))
 
 
-def _rows(batch: PyTree) -> int:
+def count_rows(batch: PyTree) -> int:
     """The length of the first axis, or 0 if the arrays share none, as in a packed forest."""
     firsts = {np.shape(leaf)[:1] or (0,) for leaf in jax.tree.leaves(batch)}
     return firsts.pop()[0] if len(firsts) == 1 else 0
@@ -170,13 +170,13 @@ def _rows(batch: PyTree) -> int:
 
 def distribute(batch: PyTree) -> PyTree:
     """Sends each device its rows, or else the whole batch if they do not divide evenly."""
-    rows = _rows(batch)
+    rows = count_rows(batch)
     return _place(batch, DATA) if rows and rows % jax.device_count() == 0 else _place(batch)
 
 
 def split_rows(batch: PyTree) -> PyTree:
     """Under `jit`, shares out the work on a batch's rows, however many there are."""
-    if jax.device_count() == 1 or _rows(batch) < 2:
+    if jax.device_count() == 1 or count_rows(batch) < 2:
         return batch
     return jax.lax.with_sharding_constraint(batch, _over(jax.devices(), DATA))
 

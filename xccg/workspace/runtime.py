@@ -20,14 +20,14 @@ from xccg.workspace.compilation import keep_compiled_code
 CLUSTER, PROCESS = "XCCG_CLUSTER", "XCCG_PROCESS"
 _DETECTORS = {"slurm": "slurm", "tpu": "gcetpu"}
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 _log = logging.getLogger(__name__)
 
 
-def prepare() -> None:
-    """Sets up a command. It must come before the first use of a device."""
+def prepare(training: bool = False) -> None:
+    """Sets up a command, which may be for `training`. Call it before the first use of a device."""
     _quieten_orbax()
-    _share_one_arena()
+    _tune_malloc(training)
     gc.freeze()  # Or each full collection walks over all that JAX has imported.
     gc.set_threshold(50_000)  # Or the many small objects of parses keep starting collections.
     if os.environ.get(CLUSTER) and not jax.distributed.is_initialized():
@@ -47,12 +47,16 @@ def _quieten_orbax() -> None:
         sys.unraisablehook = report
 
 
-def _share_one_arena() -> None:
-    """With an arena of glibc's for each thread, parsing peaks about 150 MB higher."""
+def _tune_malloc(training: bool) -> None:
     chosen = any(name.startswith(("MALLOC_", "GLIBC_TUNABLES")) for name in os.environ)
-    # Many cores would queue for a single one.
-    if not chosen and platform.libc_ver()[0] == "glibc" and len(cores()) <= 4:
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    # Many cores would queue for a single arena.
+    if chosen or platform.libc_ver()[0] != "glibc" or len(cores()) > 4:
+        return
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_ARENA_MAX, 1)  # With one for each thread, parsing peaks about 150 MB higher.
+    if training:  # Or each update gets its buffers afresh from the kernel, a page at a time.
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def _cluster_arguments(cluster: str) -> dict[str, Any]:

@@ -19,7 +19,9 @@ def _epoch(stage: Any, schedule: Any) -> None:
     state, key = replicate(optimiser.start(schedule, stage.params)), jax.random.key(0)
     for plan in stage.plan(np.random.default_rng(0)):
         batch = distribute(stage.batch(plan))
-        gradient, loss = optimiser.differentiate(stage.objective, state.params, batch, key)
+        gradient, loss = optimiser.differentiate_in_threads(
+            stage.objective, state.params, batch, key, schedule.threads
+        )
         state, _ = optimiser.update(schedule, state, gradient, loss, schedule.learning_rate)
     jax.block_until_ready(state)
 
@@ -33,8 +35,10 @@ def training(bench: Bench) -> Figures:
     from xccg.ccg.expected_f1 import expected_f1_stage
     from xccg.training.batching import plan_batches
     from xccg.training.sharding import local_scale
+    from xccg.workspace import runtime
     from xccg.workspace.settings import part
 
+    runtime.prepare(training=True)
     design, params, scale = bench.model.design, bench.model.params, local_scale()
     batch_words = ExpectedF1Settings.batch_words * scale
     settings = ExpectedF1Settings(beta=bench.model.decoding.beta, batch_words=batch_words)
@@ -54,16 +58,17 @@ def training(bench: Bench) -> Figures:
 
 
 def whole_training(bench: Bench) -> Figures:
-    """Updates for expected F1 through the encoder, as the default model's recipe makes them."""
+    """Updates for expected F1 through the encoder, by `ccg`'s recipe, on every core."""
     from xccg import machine
     from xccg.ccg.config import Schedule
     from xccg.ccg.joint.train import Training, configure
     from xccg.workspace import runtime
     from xccg.workspace.settings import Setting, bundled_config, part, read_settings
 
-    runtime.prepare()
+    runtime.prepare(training=True)
     recipe = read_settings(bundled_config("configs/joint/distilled-xf1.toml"))
     own = {"init": bench.model_name or "ccg", "greedy.epochs": 0, "xf1.seen_share": 1.0}
+    own["xf1.threads"] = len(machine.cores())
     own["compute.dtype"] = "bfloat16" if machine.multiplies_bfloat16() else "float32"
     config = configure(
         {key: setting for key, setting in recipe.items() if key.startswith("xf1.")}
@@ -86,7 +91,7 @@ def folds(bench: Bench) -> Figures:
     from xccg.workspace.driver import random_key
     from xccg.workspace.settings import part
 
-    runtime.prepare()
+    runtime.prepare(training=True)
     config = Config()
     trainer = Training(config, Path(bench.gold), Path(bench.gold)).taggers
     every_eighth = np.arange(len(trainer.train.lengths))[::8]
