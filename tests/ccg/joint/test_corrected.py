@@ -13,7 +13,7 @@ import pytest
 
 import xccg
 from tests.commands import ROOT
-from xccg.ccg.joint import train
+from xccg.ccg.joint import corrected, train
 from xccg.ccg.joint.corrected import corrected_examples, reparse
 from xccg.ccg.model import load_model
 from xccg.errors import InputError
@@ -80,6 +80,18 @@ def test_a_category_without_features_stands_for_the_likeliest_with_them(model):
     words, bare = ["Our", "lab", "ships", "samples", "."], parse_category(r"(S\NP)/NP")
     marks = Corrections("", words, [], [SpanMark(2, 3, bare, True, True)], {2: bare})
     assert str(corrected_examples(model, [marks], 0)[0].leaves[2].category) == r"(S[dcl]\NP)/NP"
+
+
+def test_a_second_round_keeps_a_sentence_whose_marks_only_the_first_model_meets(model, monkeypatch):
+    search, stubborn = corrected._best_parses, object()
+
+    def best_parses(own, sentences, nbest, steered):
+        return search(model, sentences, *((1, False) if own is stubborn else (nbest, steered)))
+
+    monkeypatch.setattr(corrected, "_best_parses", best_parses)
+    sentences = [marked(DependencyMark(4, None, None, head, True)) for head in (2, 3)]
+    trees = reparse(model, sentences, stubborn)
+    assert all(trees) and trees == reparse(model, sentences)
 
 
 def test_marks_that_cannot_be_met_are_reported(model, caplog):

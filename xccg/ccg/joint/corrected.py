@@ -12,7 +12,7 @@ import itertools
 import logging
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -104,22 +104,11 @@ def _best_parses(
         yield best
 
 
-def reparse(
-    model: Model, sentences: Sequence[Corrections], adapted: Model | None = None
-) -> list[Derivation | None]:
-    """For each sentence, the parse that best suits its marks.
-
-    It is None if the `model`'s default parse misses marks, and none is found that misses fewer.
-
-    Args:
-        model: The model whose parses were corrected.
-        sentences: The sentences, with their marks.
-        adapted: If it is given, this model's parses are searched instead.
-    """
-    best: list[Any] = list(_best_parses(model, sentences, 1, steered=False))
-    at_first, unsteerable = [missed for _, missed in best], set[int]()
-    if adapted:
-        best = list(_best_parses(model := adapted, sentences, 1, steered=False))
+def _closest(
+    model: Model, sentences: Sequence[Corrections], defaults: Iterable[Any]
+) -> list[tuple[Derivation, int]]:
+    """Improves on the `model`'s default parses, which come as `_best_parses` gives them."""
+    best, unsteerable = list(defaults), set[int]()
     for nbest, steered in itertools.product(_LISTS, (True, False)):
         unmet = [
             i for i, (_, missed) in enumerate(best) if missed and (i in unsteerable) != steered
@@ -136,15 +125,36 @@ def reparse(
                     unsteerable.add(i)
                 elif parse[1] < best[i][1]:
                     best[i] = parse
+    return best
+
+
+def reparse(
+    model: Model, sentences: Sequence[Corrections], adapted: Model | None = None
+) -> list[Derivation | None]:
+    """For each sentence, the parse that best suits its marks.
+
+    It is None if the `model`'s default parse misses marks, and none is found that misses fewer.
+
+    Args:
+        model: The model whose parses were corrected.
+        sentences: The sentences, with their marks.
+        adapted: If it is given, its parses are preferred, unless they meet fewer marks.
+    """
+    defaults: list[Any] = list(_best_parses(model, sentences, 1, steered=False))
+    best = defaults.copy()
+    if adapted:
+        best = _closest(adapted, sentences, _best_parses(adapted, sentences, 1, steered=False))
+    unmet = [i for i, (_, missed) in enumerate(best) if missed]
+    own = _closest(model, [sentences[i] for i in unmet], (defaults[i] for i in unmet))
+    for i, parse in zip(unmet, own, strict=True):
+        best[i] = min(best[i], parse, key=lambda each: each[1])
     trees = []
-    for marks, (tree, missed), before in zip(sentences, best, at_first, strict=True):
+    for marks, (tree, missed), (_, before) in zip(sentences, best, defaults, strict=True):
         trees.append(None if missed and missed >= before else tree)
         if missed and not adapted:
             message = "%s: no parse was found that meets more than %d of its %d marks%s"
             fate = "" if trees[-1] else ", so it is left out"
             _log.warning(message, marks.place, marks.size - missed, marks.size, fate)
-    if adapted and (left_out := sum(tree is None for tree in trees)):
-        _log.warning("%d corrected sentences are left out of the second round", left_out)
     return trees
 
 
