@@ -149,11 +149,12 @@ def test_the_global_stage_can_start_from_an_earlier_greedy_epoch(workdir, comman
     assert not np.allclose(ours, theirs)
 
 
-def test_an_earlier_greedy_epoch_that_was_kept_is_not_trained_again(workdir, command, tmp_path):
-    settings = {"keep_checkpoints": "all", "parser_seed": 1, "xf1.greedy_epochs": 2}
+@pytest.mark.parametrize("first", [2, 50])
+def test_a_greedy_epoch_that_was_kept_is_not_trained_again(workdir, command, tmp_path, first):
+    settings = {"keep_checkpoints": "all", "parser_seed": 1, "xf1.greedy_epochs": first}
     train(command, tmp_path, workdir, settings | {"xf1.max_words": 8, "xf1.epochs": 1})
     greedy, xf1 = (tmp_path / "checkpoints" / name for name in ("greedy", "xf1"))
-    best = max(history.read(greedy)[:2], key=lambda record: record["dev"]["lf"])["epoch"]
+    best = max(history.read(greedy)[:first], key=lambda record: record["dev"]["lf"])["epoch"]
     start, kept = load_model(xf1 / "start").params["parser"], read_weights(greedy / str(best))
     np.testing.assert_array_equal(start["params"]["W"], kept["params"]["W"])
     assert not (xf1 / "greedy").exists()

@@ -115,11 +115,12 @@ class Training:
         """Takes the best of the first greedy `epochs`, and trains them anew if it was not kept."""
         folder, schedule = session.workdir.directory("greedy"), self.config.greedy
         scores = {record["epoch"]: record["dev"]["lf"] for record in history.read(folder)}
-        first = range(1, epochs + 1)
+        kept = saved_epochs(folder)  # The last is among them.
+        first = range(1, min(epochs, max(kept, default=epochs)) + 1)
         # An annealed rate depends on the number of epochs, so a shorter run would differ.
         if scores.keys() >= set(first) and not schedule.anneal:
             best = max(first, key=scores.__getitem__)
-            if best in saved_epochs(folder):
+            if best in kept:
                 self.params["parser"] = read_weights(folder / str(best))
                 return
         self.fit_greedy(session, replace(schedule, epochs=epochs))
