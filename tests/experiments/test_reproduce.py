@@ -54,7 +54,7 @@ def test_every_config_is_run_but_those_that_need_other_data(calls):
     run = {ROOT / config for call in calls for config in values(call, "--config")}
     bundled = "joint/large", "joint/distilled", "joint/distilled-xf1", "cvg/distilled"
     names = *bundled, "cvg/large", "joint/xlarge", "ccgbank", "joint/ccgbank", "cvg/transfer"
-    names += ("joint/large-distilled",)
+    names += "joint/large-distilled", "joint/large-last"
     names += "joint/adapt", "joint/dependencies", "joint/corrections"  # The defaults of --init.
     assert "launch/adaptation.py" in [call[0] for call in calls]
     others = {ROOT / f"configs/{name}.toml" for name in names}
