@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 import xccg
 from tests.commands import ROOT
 from xccg.formats.penn import format_penn
@@ -16,6 +18,15 @@ def test_the_bundled_model_is_small_private_and_parses_english():
     assert format_penn(best.tree) == (
         "(TOP (S (NP (DT The) (NN dog)) (VP (VBD chased) (NP (DT a) (NN cat))) (. .)))"
     )
+
+
+@pytest.mark.parametrize(
+    "text", ["The book that she wrote sold well.", "Every owl hunts mice.", "Mice hide."]
+)
+def test_the_readme_s_examples_are_clauses(text):
+    [[best]] = xccg.load("cvg").parse(text)
+    [clause] = best.tree.children
+    assert [node.label for node in (clause, *clause.children)] == ["S", "NP", "VP", "."]
 
 
 def test_the_commands_print_and_score_its_trees(command, tmp_path, monkeypatch):
