@@ -14,8 +14,10 @@ from xccg.ccg.model import load_model
 from xccg.ccg.nbest import distinct, full_list
 from xccg.ccg.repair import alternatives, repair
 from xccg.grammar.category import parse_category
+from xccg.grammar.combinators import classify
 from xccg.grammar.dependencies import extract
 from xccg.grammar.derivation import Leaf, Node, leaves, postorder
+from xccg.shift_reduce.tables import Attachment
 from xccg.tagger.tagging import Ranking
 
 TEXT = "The keeper of the old mill sold flour and oats to farmers in the valley last spring ."
@@ -105,6 +107,15 @@ def test_the_chart_does_not_repeat_a_parse_with_composition_for_application(pars
     trees = [design.inventory.replay(each.actions, words, words) for each in found]
     binary = [t for t in trees if all(len(getattr(n, "children", ())) != 1 for n in postorder(t))]
     assert len({meaning(tree, design.conventions) for tree in binary}) == len(binary) > 0
+
+
+def test_the_tables_name_each_rule_s_functor_and_kind_as_classify_does(parser):
+    tables, productions = parser._design.grammar, parser._design.inventory.productions
+    rules = {i: classify(p.parent, *p.children) for i, p in enumerate(productions) if p.children}
+    functors = {i: rule.functor for i, rule in rules.items() if rule.functor is not None}
+    assert {i: tables.functor[i] for i in functors} == functors
+    composing = {i for i, rule in rules.items() if rule.degree}
+    assert set(np.flatnonzero(tables.attachment > Attachment.LINKS)) == composing != set()
 
 
 def every_derivation(productions, lexical):

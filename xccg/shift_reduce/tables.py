@@ -37,6 +37,7 @@ class Attachment(enum.IntEnum):
 
 
 _COMBINATOR = re.compile(r"g?([fb])(?:a|([cx])\d*)")
+"""Reads a rule off its unit's name. Calling `classify` for every rule would slow the start."""
 
 
 def attachment(production: Production) -> tuple[Attachment, int]:
